@@ -1,0 +1,3 @@
+from veery.cli.main import main
+
+raise SystemExit(main())

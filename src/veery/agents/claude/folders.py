@@ -1,0 +1,17 @@
+"""Where Claude Code keeps its files."""
+
+import os
+
+from veery.config.keys.fleet import CLAUDE_CONFIG_DIRS
+from veery.config.settings import Settings
+from veery.system import paths
+
+
+def default_config_dir() -> str:
+    return os.path.join(paths.home(), ".claude")
+
+
+def config_dirs(settings: Settings) -> list[str]:
+    """The folder that a `claude` started here would use, then those in the config."""
+    own = paths.absolute(os.environ.get("CLAUDE_CONFIG_DIR") or default_config_dir())
+    return list(dict.fromkeys(map(os.path.realpath, (own, *settings.get(CLAUDE_CONFIG_DIRS)))))

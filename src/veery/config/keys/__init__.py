@@ -1,0 +1,1 @@
+"""Every setting, one module for each area. `veery.config.catalogue` collects them."""

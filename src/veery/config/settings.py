@@ -1,0 +1,91 @@
+"""Reads the settings: the environment beats a project's file, which beats the user's."""
+
+import os
+from typing import NamedTuple, TypeVar
+
+from veery.config.setting import Setting
+from veery.model.errors import VeeryError
+from veery.model.loose import Json
+from veery.system import files, paths
+
+T = TypeVar("T")
+PROJECT_FILE = ".veery.toml"
+
+
+class Layer(NamedTuple):
+    path: str
+    values: Json
+    of_project: bool = False
+
+
+class Settings:
+    """A bad value never stops a command: it adds to `warnings`, and the default is used."""
+
+    def __init__(self, layers: list[Layer] | None = None) -> None:
+        self.layers = layers or []
+        self.warnings: list[str] = []
+        self.unreadable: list[VeeryError] = []
+
+    @classmethod
+    def load(cls, worktree: str | None = None) -> "Settings":
+        """The user's settings, with those of the project checked out at `worktree`."""
+        settings = cls()
+        if worktree:
+            settings._add(os.path.join(worktree, PROJECT_FILE), of_project=True)
+        settings._add(paths.config_file(), of_project=False)
+        return settings
+
+    def _add(self, path: str, *, of_project: bool) -> None:
+        if not os.path.exists(path):
+            return
+        import tomllib
+
+        from veery.config.catalogue import misplaced_keys
+
+        try:
+            values = tomllib.loads(files.read_bytes(path, 1 << 20).decode("utf-8-sig"))
+        except OSError as error:
+            cause = f"cannot read {files.describe(error)}"
+        except UnicodeDecodeError:
+            cause = f"{path} is not saved as UTF-8"
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            cause = f"{path} is not valid TOML: {error}"
+        else:
+            self.layers.append(Layer(path, values, of_project))
+            self.warnings += [f"{path}: {note}" for note in misplaced_keys(values, of_project)]
+            return
+        self.unreadable.append(VeeryError(cause, "Correct the file, then try again."))
+        self.warnings.append(f"{cause}; its settings are not used")
+
+    def require_readable(self) -> "Settings":
+        """For commands that change things, where going on with defaults could do harm."""
+        if self.unreadable:
+            raise self.unreadable[0]
+        return self
+
+    def get(self, setting: Setting[T]) -> T:
+        return self.explain(setting)[0]
+
+    def explain(self, setting: Setting[T]) -> tuple[T, str]:
+        """The value, and where it came from: a variable, a file, or `default`."""
+        given, source = self._given(setting)
+        if given is None:
+            return setting.default, "default"
+        try:
+            return setting.parse(given), source
+        except ValueError as error:
+            warning = f"{source}: {setting.key} must be {error}, not {given!r}; using the default"
+            if warning not in self.warnings:
+                self.warnings.append(warning)
+            return setting.default, "default"
+
+    def _given(self, setting: Setting[T]) -> tuple[object, str]:
+        if value := os.environ.get(setting.variable):
+            return value, setting.variable
+        for layer in self.layers:
+            found: object = layer.values if setting.per_project or not layer.of_project else None
+            for part in setting.key.split("."):
+                found = found.get(part) if isinstance(found, dict) else None
+            if found is not None:
+                return found, layer.path
+        return None, ""

@@ -1,0 +1,1 @@
+"""Gathers the evidence about every agent and turns it into verdicts."""

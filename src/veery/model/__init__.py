@@ -1,0 +1,1 @@
+"""Plain data and pure functions. Records are named tuples: they import fastest."""

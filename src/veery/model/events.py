@@ -1,0 +1,80 @@
+"""What hooks tell, in words that are the same for every agent program."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from veery.model.loose import Json
+from veery.model.process import ProcessId
+
+
+class Kind(StrEnum):
+    SESSION_START = "session_start"
+    SESSION_END = "session_end"
+    PROMPT = "prompt"  # from a person, or from `veery send`
+    WAKE = "wake"  # a turn that the program began itself, such as for a subagent's result
+    COMMAND = "command"  # a skill or slash command that the user typed
+    TOOL_START = "tool_start"
+    TOOL_END = "tool_end"
+    ASK = "ask"
+    ANSWERED = "answered"
+    STOP = "stop"
+    FAIL = "fail"
+    INTERRUPT = "interrupt"
+    SUBAGENT_START = "subagent_start"
+    SUBAGENT_STOP = "subagent_stop"
+    COMPACT_START = "compact_start"
+    COMPACT_END = "compact_end"
+    AT_PROMPT = "at_prompt"  # a reminder that the agent is idle, with no word on why
+    NOTE = "note"  # known, and silent about the state
+    UNKNOWN = "unknown"
+
+
+class Event(NamedTuple):
+    """One hook call, trimmed: it holds no prompt or file content beyond short details."""
+
+    # From the payload, by the agent's reader.
+    kind: Kind
+    name: str  # the program's own name for the event
+    session_id: str = ""
+    cwd: str = ""
+    transcript: str = ""
+    subagent: str = ""  # the id of the subagent that this is from or about
+    subagent_type: str = ""
+    tool: str = ""
+    call: str = ""  # pairs the start, the dialog and the end of one tool call
+    reason: str = ""  # for ASK, a `Reason`; otherwise the program's word for the cause
+    detail: str = ""
+    skill: str = ""  # picked by the model (TOOL_START) or typed by the user (COMMAND)
+    skill_args: str = ""
+    files: tuple[str, ...] = ()  # absolute paths that a finished tool call edited
+    extra: Mapping[str, Any] = MappingProxyType({})  # small JSON values; see docs/architecture.md
+    # From the spool, by folding.
+    id: str = ""
+    at: float = 0.0
+    program: str = ""
+    agent_id: str = ""
+
+
+def event_to_json(event: Event) -> Json:
+    return {key: value for key, value in zip(Event._fields, event, strict=True) if value}
+
+
+def event_from_json(data: Json) -> Event:
+    """Raises ValueError or TypeError for what `event_to_json` did not write."""
+    event = Event(**{"name": "", **data, "kind": Kind(data.get("kind", ""))})
+    return event._replace(files=tuple(event.files)) if event.files else event
+
+
+class Record(NamedTuple):
+    """All that is kept of one process: the events that still matter, and its last known self."""
+
+    agent_id: str
+    program: str
+    pid: int
+    process: ProcessId | None  # None if it had ended before veery could look at it
+    socket: str = ""
+    pane: str = ""  # as a hook named it: a hint, since panes are matched by ancestry
+    config_dir: str = ""
+    events: tuple[Event, ...] = ()  # oldest first

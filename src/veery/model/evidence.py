@@ -1,0 +1,86 @@
+"""What each source says about an agent, and the verdict that is drawn from it."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from veery.model.process import Process
+from veery.model.states import Reason, State
+
+
+class Source(StrEnum):
+    PRESENCE = "presence"  # the program's own, current word on its state
+    HOOKS = "hooks"
+    TRANSCRIPT = "transcript"
+    SCREEN = "screen"
+    REPORT = "report"  # `veery report`, or a state file
+    PROCESS = "process"
+
+
+class Life(StrEnum):
+    ALIVE = "alive"
+    SUSPENDED = "suspended"
+    DEAD = "dead"
+    UNCHECKED = "unchecked"  # there is no process to look at
+
+
+class Claim(NamedTuple):
+    """One source's view. A reason or detail that the source cannot see is left empty."""
+
+    source: Source
+    state: State
+    at: float  # when the source last confirmed this
+    reason: Reason | None = None
+    detail: str = ""
+    note: str = ""  # what was seen, for `veery why`
+    since: float | None = None  # when the state began, if before `at`
+    call: str = ""  # the tool call that a dialog is about, or that would be if one were open
+    certain: bool = True
+
+
+class Verdict(NamedTuple):
+    state: State
+    reason: Reason | None
+    detail: str
+    certain: bool
+    since: float
+    rule: str  # one sentence on what decided, for `veery why`
+    call: str = ""
+
+
+class Task(NamedTuple):
+    """A subagent, an in-process teammate or a background shell."""
+
+    id: str
+    type: str
+    description: str
+    started_at: float | None = None
+
+
+class Sighting(NamedTuple):
+    """One agent as its program's reader found it, before any verdict."""
+
+    id: str
+    process: Process | None
+    life: Life
+    claims: tuple[Claim, ...]
+    cwd: str = ""
+    name: str = ""
+    session_id: str = ""
+    task: str = ""
+    transcript: str = ""
+    config_dir: str = ""
+    version: str = ""
+    headless: bool = False
+    active_at: float | None = None  # activity that changed no claim, such as a subagent's
+    subagents: tuple[Task, ...] = ()
+    background: tuple[Task, ...] = ()
+
+
+class Exchange(NamedTuple):
+    """The end of a conversation, whole and as the agent wrote it: not yet safe to show."""
+
+    prompt: str = ""
+    prompt_at: float | None = None
+    reply: str = ""
+    pending: str = ""  # the command, question or plan of a tool call that has no result yet
+    options: tuple[str, ...] = ()  # the answers that a pending question offers

@@ -1,0 +1,38 @@
+"""Reads JSON that another program wrote, where any field can be missing or of any type."""
+
+import json
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def parse_object(data: bytes | str) -> Json:
+    """Raises ValueError, with the cause, for anything but a JSON object."""
+    try:
+        value = json.loads(data)
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+    if not isinstance(value, dict):
+        raise ValueError("the JSON is not an object")
+    return value
+
+
+def text(source: Json, key: str) -> str:
+    value = source.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def number(source: Json, key: str) -> float | None:
+    value = source.get(key)
+    usable = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e18
+    return value if usable else None
+
+
+def table(source: Json, key: str) -> Json:
+    value = source.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def tables(source: Json, key: str) -> list[Json]:
+    value = source.get(key)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

@@ -1,0 +1,35 @@
+"""Processes, as veery identifies them."""
+
+import zlib
+from typing import NamedTuple
+
+
+def short_id(*parts: object) -> str:
+    """Eight hex digits that depend on nothing but `parts`."""
+    return f"{zlib.crc32(' '.join(map(str, parts)).encode(errors='replace')):08x}"
+
+
+class ProcessId(NamedTuple):
+    """A pid alone can be reused. With the start time and the boot it cannot."""
+
+    pid: int
+    start: float  # seconds after boot, which setting the clock does not change
+    boot: str
+
+    @property
+    def agent_id(self) -> str:
+        return short_id(self.boot, self.pid, int(self.start))
+
+
+class Process(NamedTuple):
+    """A live process. Zombies never become one."""
+
+    id: ProcessId
+    parent: int
+    name: str
+    started_at: float
+    suspended: bool
+
+    @property
+    def pid(self) -> int:
+        return self.id.pid

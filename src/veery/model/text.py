@@ -1,0 +1,27 @@
+"""Other people's text, made safe to show."""
+
+import re
+
+# Compiled on first use, by `re`'s cache: most text is printable and never needs them.
+_ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])"
+_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+DETAIL_LENGTH = 200
+TASK_LENGTH = 80
+
+
+def plain(text: str) -> str:
+    """Without escape codes, and without control characters other than tab and newline."""
+    if text.isprintable():
+        return text
+    return re.sub(_CONTROLS, "", re.sub(_ESCAPES, "", text))
+
+
+def one_line(text: str, limit: int = DETAIL_LENGTH) -> str:
+    """Plain text on one line, of at most `limit` characters."""
+    line = " ".join(plain(" ".join(text[: limit * 8].split())).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -1,0 +1,31 @@
+"""Times are seconds since the epoch inside veery, and ISO 8601 in UTC outside it."""
+
+import time
+from datetime import UTC, datetime
+
+_LAST = 253_402_300_799  # the end of the year 9999
+
+
+def iso(moment: float | None) -> str | None:
+    if moment is None:
+        return None
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(min(max(moment, 0), _LAST)))
+
+
+def parse_iso(value: object) -> float | None:
+    """None for anything that is not a time. A time without a zone is in UTC."""
+    if not isinstance(value, str):
+        return None
+    try:
+        moment = datetime.fromisoformat(value.strip().upper())
+    except ValueError:
+        return None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def span(seconds: float) -> str:
+    """A length of time in its largest whole unit: 40s, 25m, 3h, 2d."""
+    for size, unit in ((86400, "d"), (3600, "h"), (60, "m")):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit}"
+    return f"{max(int(seconds), 0)}s"

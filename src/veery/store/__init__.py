@@ -1,0 +1,1 @@
+"""What veery keeps in its state folder. Every format carries a version."""

@@ -1,0 +1,29 @@
+"""veery's own logs: timestamped, capped, and never a cause of failure."""
+
+import sys
+import time
+
+from veery import __version__
+from veery.model.times import iso
+from veery.system import files, paths
+
+LIMIT = 512 << 10  # for a log, and again for its one predecessor
+
+
+def log(name: str, *entries: str) -> str | None:
+    """Append to `logs/NAME.log`. Returns its path, or None if it cannot be written."""
+    path = paths.state("logs", f"{name}.log")
+    stamp = iso(time.time())
+    text = "".join(f"{stamp} {entry}\n" for entry in entries)
+    try:
+        files.append_capped(path, text.encode(errors="replace"), LIMIT)
+    except OSError:
+        return None
+    return path
+
+
+def log_crash(error: BaseException) -> str | None:
+    import traceback
+
+    versions = f"veery {__version__}, Python {sys.version.split()[0]}, {sys.platform}"
+    return log("errors", f"{versions}\n{''.join(traceback.format_exception(error))}")

@@ -1,0 +1,109 @@
+"""The files that hooks drop, one for each event.
+
+A file is named `PROGRAM.WRITER.N`, WRITER being the pid of the hook. It holds six fields, each
+ended by a NUL byte, and then the payload: the format's version, the hook's parent, the pid in the
+program's own variable, `$TMUX_PANE`, `$TMUX`, and the program's config folder variable.
+"""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from veery.model import loose
+from veery.model.errors import VeeryError
+from veery.model.loose import Json
+from veery.store import documents
+from veery.system import files, paths
+
+VERSION = 1
+LARGEST_PAYLOAD = 16 << 20
+_MOST_SET_ASIDE = 50
+_KEPT_OF_PAYLOAD = 400
+
+
+class Entry(NamedTuple):
+    at_ns: int
+    name: str
+
+    @property
+    def id(self) -> str:
+        """Unique, although a name can come again when a pid does."""
+        return f"{self.name}.{self.at_ns}"
+
+    @property
+    def at(self) -> float:
+        return self.at_ns / 1e9
+
+    @property
+    def program(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def writer(self) -> int:
+        return _pid(self.name.partition(".")[2].partition(".")[0])
+
+
+class Call(NamedTuple):
+    parent: int
+    claimed: int
+    pane: str
+    tmux: str
+    config_dir: str
+    payload: Json
+
+
+def _pid(text: str) -> int:
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else 0
+
+
+def folder() -> str:
+    return paths.state("spool")
+
+
+def entries() -> list[Entry]:
+    """Oldest first."""
+    found = []
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder()) as listing:
+        for file in listing:
+            with suppress(FileNotFoundError):
+                if file.is_file() and not file.name.startswith("."):
+                    found.append(Entry(file.stat().st_mtime_ns, file.name))
+    return sorted(found)
+
+
+def read(entry: Entry) -> Call:
+    """Raises ValueError for a file that is malformed or unfinished, TooNew, or OSError."""
+    path = os.path.join(folder(), entry.name)
+    *header, payload = files.read_bytes(path, LARGEST_PAYLOAD).split(b"\0", 6)
+    if header and _pid(os.fsdecode(header[0])) > VERSION:
+        raise documents.TooNew(f"{folder()} has events from a newer veery", "Upgrade veery.")
+    if len(header) != 6:
+        raise ValueError("the hook's header is incomplete")
+    _, parent, claimed, pane, tmux, config_dir = map(os.fsdecode, header)
+    return Call(_pid(parent), _pid(claimed), pane, tmux, config_dir, loose.parse_object(payload))
+
+
+def remove(entry: Entry) -> None:
+    files.remove(os.path.join(folder(), entry.name))
+
+
+def set_aside(entry: Entry, cause: str) -> None:
+    """Keep the cause and the start of the payload: the rest may be a prompt or a whole file."""
+    start = b""
+    with suppress(OSError), files.open_regular(os.path.join(folder(), entry.name)) as file:
+        start = file.read(8192).split(b"\0", 6)[-1][:_KEPT_OF_PAYLOAD]
+    note = {"at": entry.at, "error": cause, "payload": start.decode(errors="replace")}
+    documents.save(paths.state("rejected", f"{entry.at_ns}.{entry.name}.json"), VERSION, note)
+    remove(entry)
+    for name in sorted(files.names_in(paths.state("rejected")))[:-_MOST_SET_ASIDE]:
+        files.remove(paths.state("rejected", name))
+
+
+def rejected() -> dict[str, Json]:
+    """What was set aside, by path, oldest first."""
+    notes = {}
+    for name in sorted(files.names_in(paths.state("rejected"))):
+        with suppress(OSError, VeeryError):
+            path = paths.state("rejected", name)
+            notes[path] = documents.load(path, VERSION) or {}
+    return notes

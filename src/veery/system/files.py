@@ -1,0 +1,125 @@
+"""Private folders, atomic writes and locks."""
+
+import fcntl
+import os
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BufferedReader
+
+from veery.model.errors import TimedOut
+
+
+def make_folder(path: str) -> None:
+    """Create `path` and its missing parents, each for this user alone."""
+    if not os.path.isdir(path):
+        make_folder(os.path.dirname(os.path.abspath(path)))
+        with suppress(FileExistsError):
+            os.mkdir(path, 0o700)
+
+
+def names_in(folder: str) -> list[str]:
+    """The entries of a folder that need not exist, without dot files and unfinished writes."""
+    try:
+        return [name for name in os.listdir(folder) if not name.startswith(".")]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def modified_at(path: str) -> float | None:
+    try:
+        return os.stat(path).st_mtime
+    except (OSError, ValueError):
+        return None
+
+
+def open_regular(path: str) -> BufferedReader:
+    """Open a file for reading. A named pipe in its place is an error, not an endless wait."""
+    file = open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))  # noqa: SIM115
+    if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        file.close()
+        raise OSError(0, "not a regular file", path)
+    return file
+
+
+def read_bytes(path: str, limit: int = 4 << 20) -> bytes:
+    """Raises OSError, also for a file of more than `limit` bytes."""
+    with open_regular(path) as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise OSError(0, f"larger than the limit of {limit >> 10} KB", path)
+        return file.read()
+
+
+def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = False) -> None:
+    """Readers see the old content or the new. `durable` also survives a power cut.
+
+    A symlink at `path` is replaced: resolve it first to keep it.
+    """
+    folder, name = os.path.split(path)
+    make_folder(folder)
+    temporary = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            os.fchmod(file.fileno(), mode)
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(temporary, path)
+    except BaseException:
+        remove(temporary)
+        raise
+
+
+def append(path: str, data: bytes) -> None:
+    """One `write`, so that simultaneous appends do not interleave."""
+    make_folder(os.path.dirname(path))
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
+        file.write(data)
+
+
+def append_capped(path: str, data: bytes, limit: int) -> None:
+    """Append to a log. At `limit` bytes it moves to `path.1`, in place of the one before."""
+    with suppress(FileNotFoundError):
+        if os.stat(path).st_size >= limit:
+            os.replace(path, f"{path}.1")
+    append(path, data)
+
+
+def remove(path: str) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        os.unlink(path)
+
+
+class LockHeld(TimedOut):
+    pass
+
+
+@contextmanager
+def lock(path: str, timeout: float = 10) -> Iterator[None]:
+    """Hold `path`, a file that serves only as a lock. It is released when its holder dies."""
+    make_folder(os.path.dirname(path))
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        deadline = time.monotonic() + timeout
+        while True:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    raise LockHeld(
+                        f"another veery process holds {path}",
+                        "Try again. If it stays so, resume or end that process.",
+                    ) from None
+                time.sleep(0.002)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def describe(error: OSError) -> str:
+    """The path and the cause, without an error number."""
+    cause = error.strerror or str(error)
+    return f"{error.filename}: {cause}" if error.filename else cause

@@ -1,0 +1,46 @@
+"""Reads the ends of a line-based file of any size, in bounded time and memory."""
+
+import os
+from collections.abc import Iterator
+
+from veery.system.files import open_regular
+
+_BLOCK = 1 << 16
+LONGEST_LINE = 2 << 20
+_MOST_SKIPPED = 64 << 20
+
+
+def backwards(path: str, limit: int = 2 << 20, longest: int = LONGEST_LINE) -> Iterator[bytes]:
+    """The lines of a file, last first, until `limit` bytes of them have been given.
+
+    A line longer than `longest` is passed over without being held in memory. The last line may
+    be unfinished.
+    """
+    with open_regular(path) as file:
+        descriptor = file.fileno()
+        position = line_end = size = os.fstat(descriptor).st_size
+        while position > 0 and limit > 0 and size - position < _MOST_SKIPPED:
+            start = max(position - _BLOCK, 0)
+            block = os.pread(descriptor, position - start, start)
+            cut = len(block)
+            while limit > 0 and cut >= 0:
+                cut = block.rfind(b"\n", 0, cut)
+                if cut < 0 and start > 0:
+                    break
+                length = line_end - (start + cut + 1)
+                if 0 < length <= longest:
+                    limit -= length
+                    if line_end <= position:
+                        yield block[cut + 1 : line_end - start]
+                    else:
+                        yield os.pread(descriptor, length, start + cut + 1)
+                line_end = start + cut
+            position = start
+
+
+def forwards(path: str, limit: int = 1 << 18) -> Iterator[bytes]:
+    """The lines within the first `limit` bytes of a file. The last may be cut short."""
+    with open_regular(path) as file:
+        while limit > 0 and (line := file.readline(limit)):
+            limit -= len(line)
+            yield line

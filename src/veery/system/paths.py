@@ -1,0 +1,45 @@
+"""Where veery keeps things."""
+
+import os
+
+
+def home() -> str:
+    return os.path.expanduser("~")
+
+
+def xdg(variable: str, default: str) -> str:
+    """A base folder. The XDG specification says to ignore a relative one."""
+    value = os.environ.get(variable, "")
+    return value if os.path.isabs(value) else os.path.join(home(), default)
+
+
+def config_file() -> str:
+    return os.path.join(xdg("XDG_CONFIG_HOME", ".config"), "veery", "config.toml")
+
+
+def state(*parts: str) -> str:
+    """The state folder, or a path within it."""
+    folder = os.environ.get("VEERY_STATE_DIR")
+    folder = absolute(folder) if folder else f"{xdg('XDG_STATE_HOME', '.local/state')}/veery"
+    return os.path.join(folder, *parts)
+
+
+def absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def current_folder() -> str | None:
+    """None when it has been deleted."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return None
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def tilde(path: str) -> str:
+    """For display: `~` in place of the home folder."""
+    return "~" + path[len(home()) :] if home() != "/" and is_within(path, home()) else path

@@ -1,0 +1,67 @@
+"""The process back end for systems without `/proc`, on psutil."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import psutil
+
+from veery.model.process import Process, ProcessId
+
+START_TOLERANCE = 3.0  # psutil's start times move when the clock is set
+T = TypeVar("T")
+
+
+def _ask(pid: int, question: Callable[[psutil.Process], T], otherwise: T) -> T:
+    try:
+        return question(psutil.Process(pid))
+    except (psutil.Error, OverflowError, ValueError):
+        return otherwise
+
+
+def boot_id() -> str:
+    """There is none that stays the same when the clock is set."""
+    return ""
+
+
+def pids() -> list[int]:
+    return psutil.pids()
+
+
+def _describe(process: psutil.Process) -> Process | None:
+    with process.oneshot():
+        status = process.status()
+        if status in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
+            return None
+        started_at = process.create_time()
+        return Process(
+            id=ProcessId(process.pid, round(started_at - psutil.boot_time(), 2), boot_id()),
+            parent=process.ppid(),
+            name=process.name(),
+            started_at=started_at,
+            suspended=status == psutil.STATUS_STOPPED,
+        )
+
+
+def look(pid: int) -> Process | None:
+    return _ask(pid, _describe, None)
+
+
+def children(pid: int) -> list[int] | None:
+    """psutil would scan every process for each call; the caller's one scan is cheaper."""
+    return None
+
+
+def argv(pid: int) -> list[str]:
+    return _ask(pid, psutil.Process.cmdline, []) or [""]
+
+
+def variable(pid: int, name: str) -> str | None:
+    return _ask(pid, lambda process: process.environ().get(name), None)
+
+
+def cwd(pid: int) -> str:
+    return _ask(pid, psutil.Process.cwd, "")
+
+
+def executable(pid: int) -> str:
+    return _ask(pid, psutil.Process.exe, "")

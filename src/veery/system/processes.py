@@ -1,0 +1,102 @@
+"""The door to processes."""
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import Protocol
+
+from veery.model.process import Process, ProcessId
+
+
+class Backend(Protocol):
+    """Each look at a process that is gone, or not ours to see, gives an empty answer."""
+
+    START_TOLERANCE: float
+
+    def boot_id(self) -> str: ...
+    def pids(self) -> list[int]: ...
+    def look(self, pid: int) -> Process | None: ...
+    def children(self, pid: int) -> list[int] | None: ...
+    def argv(self, pid: int) -> list[str]: ...
+    def variable(self, pid: int, name: str) -> str | None: ...
+    def cwd(self, pid: int) -> str: ...
+    def executable(self, pid: int) -> str: ...
+
+
+def backend() -> Backend:
+    if sys.platform == "linux" and os.environ.get("VEERY_PROCESS_BACKEND") != "portable":
+        from veery.system import procfs
+
+        return procfs
+    from veery.system import portable
+
+    return portable
+
+
+class Processes:
+    """The processes at one moment. Each is read when first asked for, and only once."""
+
+    def __init__(self) -> None:
+        self.system = backend()
+        self._seen: dict[int, Process | None] = {}
+        self._argv: dict[int, list[str]] = {}
+        self._tree: dict[int, list[int]] | None = None
+
+    def get(self, pid: int) -> Process | None:
+        if pid not in self._seen:
+            self._seen[pid] = self.system.look(pid) if pid > 0 else None
+        return self._seen[pid]
+
+    def find(self, wanted: ProcessId) -> Process | None:
+        """That very process, and not a later one with its pid."""
+        process = self.get(wanted.pid)
+        if process is None or process.id.boot != wanted.boot:
+            return None
+        same = abs(process.id.start - wanted.start) <= self.system.START_TOLERANCE
+        return process if same else None
+
+    def owner(self, pid: int, evidence_at: float) -> Process | None:
+        """The process with this pid, unless it is too young to have left that evidence."""
+        process = self.get(pid)
+        slack = max(self.system.START_TOLERANCE, 0.1)  # file times lag by a clock tick
+        return process if process and process.started_at <= evidence_at + slack else None
+
+    def all(self) -> list[Process]:
+        return [process for pid in self.system.pids() if (process := self.get(pid))]
+
+    def argv(self, pid: int) -> list[str]:
+        """Never empty."""
+        if pid not in self._argv:
+            self._argv[pid] = self.system.argv(pid)
+        return self._argv[pid]
+
+    def lineage(self, pid: int) -> Iterator[Process]:
+        """The process itself, then its ancestors."""
+        passed = set()
+        while pid not in passed and (process := self.get(pid)):
+            yield process
+            passed.add(pid)
+            pid = process.parent
+
+    def children(self, pid: int) -> list[Process]:
+        """Quick, but may leave out those that other threads started: see `descendants`."""
+        if self.get(pid) is None:
+            return []
+        listed = self.system.children(pid)
+        if listed is None:
+            listed = self._whole_tree().get(pid, [])
+        return [process for child in listed if (process := self.get(child))]
+
+    def descendants(self, pid: int) -> list[Process]:
+        """All of them, parents first. It reads every process once."""
+        found = [pid]
+        for parent in found:
+            found += [child for child in self._whole_tree().get(parent, []) if child not in found]
+        return [process for child in found[1:] if (process := self.get(child))]
+
+    def _whole_tree(self) -> dict[int, list[int]]:
+        if self._tree is None:
+            self._tree = {}
+            for process in self.all():
+                self._tree.setdefault(process.parent, []).append(process.pid)
+        return self._tree

@@ -1,0 +1,82 @@
+"""The process back end for Linux: `/proc`, read directly because psutil is slow to import."""
+
+import os
+import time
+
+from veery.model.process import Process, ProcessId
+
+START_TOLERANCE = 0.001
+TICKS = os.sysconf("SC_CLK_TCK")
+
+
+def _read(path: str) -> bytes | None:
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except OSError:
+        return None
+    try:
+        return b"".join(iter(lambda: os.read(descriptor, 65536), b""))
+    except OSError:
+        return None
+    finally:
+        os.close(descriptor)
+
+
+_BOOT = (_read("/proc/sys/kernel/random/boot_id") or b"").decode().strip()
+
+
+def boot_id() -> str:
+    return _BOOT
+
+
+def pids() -> list[int]:
+    return [int(name) for name in os.listdir("/proc") if name.isdigit()]
+
+
+def look(pid: int) -> Process | None:
+    head, _, tail = (_read(f"/proc/{pid}/stat") or b"").rpartition(b")")
+    fields = tail.split(None, 20)
+    if not head or fields[0] in (b"Z", b"X"):
+        return None
+    start = int(fields[19]) / TICKS
+    return Process(
+        id=ProcessId(pid, start, _BOOT),
+        parent=int(fields[1]),
+        name=os.fsdecode(head.partition(b"(")[2]),
+        started_at=time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + start,
+        suspended=fields[0] == b"T",
+    )
+
+
+def children(pid: int) -> list[int] | None:
+    """Those of the main thread; None on a kernel that does not list them."""
+    listed = _read(f"/proc/{pid}/task/{pid}/children")
+    return None if listed is None else [int(child) for child in listed.split()]
+
+
+def _strings(path: str) -> list[str]:
+    return [os.fsdecode(part) for part in (_read(path) or b"").rstrip(b"\0").split(b"\0")]
+
+
+def argv(pid: int) -> list[str]:
+    return _strings(f"/proc/{pid}/cmdline")
+
+
+def variable(pid: int, name: str) -> str | None:
+    pairs = (entry.partition("=") for entry in _strings(f"/proc/{pid}/environ"))
+    return next((value for key, _, value in pairs if key == name), None)
+
+
+def _link(path: str) -> str:
+    try:
+        return os.readlink(path).removesuffix(" (deleted)")
+    except OSError:
+        return ""
+
+
+def cwd(pid: int) -> str:
+    return _link(f"/proc/{pid}/cwd")
+
+
+def executable(pid: int) -> str:
+    return _link(f"/proc/{pid}/exe")

@@ -1,0 +1,63 @@
+"""Runs other programs, never for longer than they are given."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from veery.model.errors import TimedOut, VeeryError
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+class NotInstalled(VeeryError):
+    pass
+
+
+def run(
+    command: Sequence[str],
+    *,
+    timeout: float,
+    stdin: bytes | None = None,
+    cwd: str | None = None,
+    env: Mapping[str, str] | None = None,
+) -> Finished:
+    """Run without a terminal. At the timeout, end it with all that it started."""
+    try:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=cwd,
+            env=env,
+            start_new_session=True,
+        )
+    except FileNotFoundError as error:
+        if cwd is not None and error.filename == cwd:
+            raise VeeryError(f"the folder {cwd} does not exist") from None
+        raise NotInstalled(
+            f"{command[0]} is not installed, or not on PATH", f"Install {command[0]} and try again."
+        ) from None
+    with process:  # closes the pipes unread: a stalled tmux server would hold them open
+        try:
+            out, err = process.communicate(stdin, timeout)
+        except BaseException as error:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            if isinstance(error, subprocess.TimeoutExpired):
+                raise TimedOut(f"{command[0]} did not answer within {timeout:g} s") from None
+            raise
+    return Finished(process.returncode, os.fsdecode(out), os.fsdecode(err))
+
+
+def veery_command(*arguments: str) -> list[str]:
+    """This very installation. Isolated mode keeps a project's own modules out of it."""
+    return [sys.executable, "-I", "-m", "veery", *arguments]

@@ -1,0 +1,179 @@
+"""The door to tmux."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from veery.model.agent import Place
+from veery.model.errors import TimedOut, VeeryError
+from veery.system import files, programs
+
+TIMEOUT = 3.0
+_NO_SERVER = ("no server running", "No such file or directory", "Connection refused")
+
+
+class TmuxError(VeeryError):
+    pass
+
+
+class NoServer(TmuxError):
+    pass
+
+
+class Pane(NamedTuple):
+    """One row for each session that shows the pane: linked windows have several."""
+
+    socket: str
+    id: str
+    pid: int  # of a dead pane: no longer its own, so never signal it
+    dead: bool
+    window: str
+    window_name: str
+    session_id: str
+    session_name: str
+    title: str
+    window_shown: bool  # the current window of a session that has a client
+    active: bool  # within its window
+    server: str  # pid and start time: ids begin again with each server
+    worker: str  # the pane option `@veery_worker`
+
+    @property
+    def place(self) -> Place:
+        return Place(self.socket, self.session_name, self.session_id, self.window, self.id)
+
+
+_PANE_FIELDS = (
+    "#{pane_id}",
+    "#{pane_pid}",
+    "#{pane_dead}",
+    "#{window_id}",
+    "#{window_name}",
+    "#{session_id}",
+    "#{session_name}",
+    "#{pane_title}",
+    "#{&&:#{window_active},#{session_attached}}",
+    "#{pane_active}",
+    "#{pid}.#{start_time}",
+    "#{@veery_worker}",
+)
+
+
+def checked(target: str) -> str:
+    """Only ids are safe targets: names match by prefix, and an empty target means any pane."""
+    if not re.fullmatch(r"[%@$][0-9]+", target):
+        raise TmuxError(f"{target!r} is not the id of a tmux pane, window or session")
+    return target
+
+
+class Tmux:
+    """One server, named by the path of its socket."""
+
+    def __init__(self, socket: str) -> None:
+        self.socket = socket
+
+    def run(
+        self,
+        *commands: Sequence[str],
+        stdin: bytes | None = None,
+        cwd: str | None = None,
+        timeout: float = TIMEOUT,
+    ) -> str:
+        """Run several commands in one call. Each argument arrives as it is, a final `;` too.
+
+        After TimedOut the commands may still take effect.
+        """
+        words = ["tmux", "-u", "-S", self.socket]
+        for command in commands:
+            words += [word[:-1] + r"\;" if word.endswith(";") else word for word in command]
+            words.append(";")
+        try:
+            done = programs.run(words[:-1], timeout=timeout, stdin=stdin, cwd=cwd)
+        except TimedOut:
+            raise TimedOut(f"the tmux server at {self.socket} does not answer") from None
+        if done.code:
+            gone = done.err.startswith(("no server", "error connecting")) and any(
+                text in done.err for text in _NO_SERVER
+            )
+            raise (NoServer if gone else TmuxError)(f"tmux: {done.err.strip()}")
+        return done.out
+
+    def rows(self, command: Sequence[str], fields: Sequence[str]) -> list[list[str]]:
+        """The `fields` of a list command. Values can hold any character, so a token parts them."""
+        token = os.urandom(4).hex()
+        try:
+            out = self.run([*command, "-F", f"{token},".join(fields) + f"{token}."])
+        except NoServer:
+            return []
+        return [row.split(f"{token},") for row in out.split(f"{token}.\n")[:-1]]
+
+    def panes(self) -> list[Pane]:
+        try:
+            rows = self.rows(["list-panes", "-a"], _PANE_FIELDS)
+        except TmuxError as error:
+            if "no current target" in error.cause or "server exited" in error.cause:
+                return []  # a server without sessions, or one that is just ending
+            raise
+        return [
+            Pane(
+                self.socket,
+                id=row[0],
+                pid=int(row[1] or 0),
+                dead=row[2] == "1",
+                window=row[3],
+                window_name=row[4],
+                session_id=row[5],
+                session_name=row[6],
+                title=row[7],
+                window_shown=row[8] == "1",
+                active=row[9] == "1",
+                server=row[10],
+                worker=row[11],
+            )
+            for row in rows
+        ]
+
+    def screens(self, panes: Sequence[str]) -> dict[str, str]:
+        """What each pane shows, as text with wrapped lines joined, in one call per 100 panes."""
+        token = os.urandom(4).hex()
+        shown: list[str] = []
+        for first in range(0, len(panes), 100):
+            commands = []
+            for pane in panes[first : first + 100]:
+                commands += [["capture-pane", "-pJ", "-t", checked(pane)], ["display", "-p", token]]
+            shown += self.run(*commands).split(f"{token}\n")[:-1]
+        return dict(zip(panes, shown, strict=False))
+
+
+def socket_folder() -> str:
+    return os.path.realpath(f"{os.environ.get('TMUX_TMPDIR') or '/tmp'}/tmux-{os.getuid()}")
+
+
+def socket_path(name: str = "default") -> str:
+    """The resolved socket for a name as `tmux -L` takes it, or for a path."""
+    return os.path.realpath(name if "/" in name else os.path.join(socket_folder(), name))
+
+
+def socket_in(variable: str) -> str:
+    """The resolved socket in a value of `$TMUX`; empty for an empty value."""
+    return os.path.realpath(variable.rsplit(",", 2)[0]) if variable else ""
+
+
+def own_socket() -> str:
+    """The server that this process runs in, if any."""
+    return socket_in(os.environ.get("TMUX", ""))
+
+
+def sockets(named: Iterable[str] = ()) -> list[str]:
+    """The user's servers: those `named`, this process's own, and those in the socket folder."""
+    folder = socket_folder()
+    found = {*named, own_socket(), *(os.path.join(folder, name) for name in files.names_in(folder))}
+    return sorted(path for path in found if _is_socket(path))
+
+
+def _is_socket(path: str) -> bool:
+    try:
+        return stat.S_ISSOCK(os.stat(path).st_mode)
+    except (OSError, ValueError):
+        return False

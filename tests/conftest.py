@@ -1,0 +1,56 @@
+import contextlib
+import io
+import os
+import subprocess
+import sys
+from unittest import mock
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.sandbox import Sandbox
+from veery.cli.main import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def box(request, monkeypatch):
+    """Every test has a sandbox, and code that it calls directly sees the sandbox's environment."""
+    with Sandbox(**getattr(request, "param", {})) as sandbox:
+        kept = {k: v for k, v in os.environ.items() if k == "CI" or k.startswith("VEERY_TEST_")}
+        monkeypatch.chdir(sandbox.home)
+        with mock.patch.dict(os.environ, sandbox.env | kept, clear=True):
+            yield sandbox
+
+
+@pytest.fixture
+def call(box):
+    """Like `box.veery`, but within this process, which is about twenty times quicker."""
+
+    def call(*arguments, code=0, input="", cwd=None, env=None):
+        out, err = io.StringIO(), io.StringIO()
+        with (
+            mock.patch.dict(os.environ, box.env | (env or {})),
+            mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(input.encode()))),
+            contextlib.chdir(cwd or box.cwd),
+            contextlib.redirect_stdout(out),
+            contextlib.redirect_stderr(err),
+        ):
+            try:
+                result = main([str(word) for word in arguments])
+            except SystemExit as exit:
+                result = exit.code
+        assert "a bug in veery" not in err.getvalue(), (box.state / "logs/errors.log").read_text()
+        assert code in (None, result), (arguments, result, out.getvalue(), err.getvalue())
+        return subprocess.CompletedProcess(arguments, result, out.getvalue(), err.getvalue())
+
+    return call

@@ -1,0 +1,174 @@
+"""A throw-away home, environment and tmux server, for tests and benchmarks."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+BIN = Path(sys.executable).parent
+MARK = "SANDBOX_ROOT"
+
+
+def until(condition, what="the condition", timeout=30, explain=None):
+    """Wait for `condition()` to give something true, and return that."""
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"never saw {what}\n{explain() if explain else ''}")
+        time.sleep(0.02)
+    return result
+
+
+def require(available, why):
+    """Skip a test that this machine cannot run. In CI that is a failure."""
+    if not available:
+        import pytest
+
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(why)
+
+
+class Sandbox:
+    def __init__(self, home="home"):
+        # Not pytest's folder: a socket's path must stay under about 100 bytes.
+        self.root = Path(tempfile.mkdtemp(prefix="veery-", dir="/tmp")).resolve()
+        self.home = self.root / home
+        self.bin = self.root / "bin"
+        self.state = self.home / ".local/state/veery"
+        self.cwd = self.home
+        for folder in (self.home, self.bin, self.root / "tmp"):
+            folder.mkdir()
+        (self.bin / "veery").symlink_to(BIN / "veery")
+        for name in ("tmux", "git", "node"):
+            if found := shutil.which(name):
+                (self.bin / name).symlink_to(found)
+        self.env = {
+            MARK: str(self.root),
+            "HOME": str(self.home),
+            "PATH": f"{self.bin}:{self._system_programs()}",
+            "TMPDIR": str(self.root / "tmp"),
+            "TMUX_TMPDIR": str(self.root / "tmp"),
+            "LANG": "C.UTF-8",
+            "TERM": "xterm-256color",
+            "SHELL": "/bin/sh",
+            "USER": "dev",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+        if backend := os.environ.get("VEERY_PROCESS_BACKEND"):
+            self.env["VEERY_PROCESS_BACKEND"] = backend
+        (self.home / ".gitconfig").write_text(
+            "[user]\nname = dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
+        )
+        self._children = []
+
+    def _system_programs(self):
+        """The system's folders. An agent program installed there is hidden, so none ever runs."""
+        folders = ["/usr/bin", "/bin"]
+        agents = {"claude", "codex", "gemini", "opencode"}
+        if not any(Path(folder, name).exists() for folder in folders for name in agents):
+            return ":".join(folders)
+        copy = self.root / "system"
+        copy.mkdir()
+        for program in {p.name: p for folder in folders for p in Path(folder).iterdir()}.values():
+            if program.name not in agents:
+                (copy / program.name).symlink_to(program)
+        return str(copy)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *failure):
+        self.close()
+
+    def run(self, *command, code=0, input="", cwd=None, env=None, timeout=60):
+        """Run a program to its end. `code=None` accepts any exit code."""
+        done = subprocess.run(
+            [str(word) for word in command],
+            env=self.env | (env or {}),
+            cwd=cwd or self.cwd,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout,
+        )
+        assert code in (None, done.returncode), (command, done.returncode, done.stdout, done.stderr)
+        return done
+
+    def start(self, *command, cwd=None, env=None, **options):
+        """Start a program that ends with the sandbox."""
+        options.setdefault("stdin", subprocess.DEVNULL)
+        child = subprocess.Popen(
+            [str(word) for word in command],
+            env=self.env | (env or {}),
+            cwd=cwd or self.cwd,
+            **options,
+        )
+        self._children.append(child)
+        return child
+
+    def veery(self, *arguments, **options):
+        return self.run(self.bin / "veery", *arguments, **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.veery(*arguments, "--json", **options).stdout)
+
+    def tmux(self, *arguments, **options):
+        return self.run("tmux", "-u", "-f", "/dev/null", *arguments, **options).stdout.rstrip("\n")
+
+    def pane(self, *command, session="work", size=(110, 40)):
+        """A new window, and its session if that is new. Returns the pane's id."""
+        if self.run("tmux", "has-session", "-t", f"={session}:", code=None).returncode:
+            where = ["new-session", "-s", session, "-x", size[0], "-y", size[1]]
+        else:
+            where = ["new-window", "-t", f"={session}:"]
+        return self.tmux(*where, "-dP", "-F", "#{pane_id}", *command)
+
+    def screen(self, pane):
+        return self.tmux("capture-pane", "-p", "-t", pane)
+
+    def git(self, *arguments, **options):
+        return self.run("git", *arguments, **options).stdout.strip()
+
+    def repository(self, name="shop"):
+        """A repository with one commit, which becomes the folder that commands run in."""
+        self.cwd = self.home / "code" / name
+        self.cwd.mkdir(parents=True)
+        (self.cwd / "cart.py").write_text("price = 1\n")
+        self.run("sh", "-c", "git init -q && git add . && git commit -qm start")
+        return self.cwd
+
+    def configure(self, toml):
+        file = self.home / ".config/veery/config.toml"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(toml)
+        return file
+
+    def processes(self):
+        """Those that were started in this sandbox, which alone have its variables."""
+        found = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                variables = process.environ()
+                ours = variables.get(MARK) == str(self.root)
+                if process.pid != os.getpid() and (ours or variables.get("HOME") == str(self.home)):
+                    found.append(process)
+        return found
+
+    def close(self):
+        while found := self.processes():
+            for process in found:
+                with contextlib.suppress(psutil.Error):
+                    process.send_signal(signal.SIGKILL)
+            time.sleep(0.002)
+        for child in self._children:
+            child.kill()
+            child.__exit__(None, None, None)
+        shutil.rmtree(self.root, ignore_errors=True)
