@@ -1,0 +1,1 @@
+"""Speed and memory, each beside a baseline from the same run. `scripts/bench` runs them."""

@@ -1,0 +1,69 @@
+"""The dialect of the Messages API, which Claude Code speaks."""
+
+import json
+
+from tests.support.api.script import Request, fresh_id
+
+_ERRORS = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    429: "rate_limit_error",
+    529: "overloaded_error",
+}
+_USAGE = {"input_tokens": 2000, "output_tokens": 25}
+
+
+def parse(path, body):
+    if not path.endswith("/messages"):
+        return None
+    from_user = [turn["content"] for turn in body["messages"] if turn["role"] == "user"]
+    return Request(path, body, json.dumps(from_user, ensure_ascii=False), bool(body.get("tools")))
+
+
+def error(failure):
+    kind = _ERRORS.get(failure.status, "api_error")
+    return {"type": "error", "error": {"type": kind, "message": failure.message}}
+
+
+def whole(request, reply):
+    """The reply as one JSON value; None if the request wants a stream."""
+    return None if request.body.get("stream") else _message(request, reply)
+
+
+def stream(request, reply):
+    """The server-sent events, as (name, data): those with the content, and those that end it."""
+    message = _message(request, reply)
+    opening = [_event("message_start", message=message | {"content": [], "stop_reason": None})]
+    for index, block in enumerate(message["content"]):
+        if "text" in block:
+            emptied, delta = {"text": ""}, {"type": "text_delta", "text": block["text"]}
+        else:
+            emptied = {"input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        opening += [
+            _event("content_block_start", index=index, content_block=block | emptied),
+            _event("content_block_delta", index=index, delta=delta),
+            _event("content_block_stop", index=index),
+        ]
+    ending = _event("message_delta", delta={"stop_reason": message["stop_reason"]}, usage=_USAGE)
+    return opening[:-1], [opening[-1], ending, _event("message_stop")]
+
+
+def _event(name, **data):
+    return name, {"type": name, **data}
+
+
+def _message(request, reply):
+    content = [
+        {"type": "tool_use", "id": fresh_id("toolu"), "name": name, "input": arguments}
+        for name, arguments in reply.calls
+    ]
+    return {
+        "type": "message",
+        "id": fresh_id("msg"),
+        "role": "assistant",
+        "model": request.body["model"],
+        "content": [{"type": "text", "text": reply.text}, *content] if reply.text else content,
+        "stop_reason": "tool_use" if reply.calls else "end_turn",
+        "usage": _USAGE,
+    }

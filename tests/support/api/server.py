@@ -1,0 +1,120 @@
+"""Serves scripts over HTTP.
+
+A dialect is a module with `parse`, `error`, `whole` and `stream`: see `messages`. One server
+speaks them all, and takes the first whose `parse` knows the path.
+"""
+
+import json
+import threading
+from collections import deque
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.api import messages
+from tests.support.api.script import say
+
+DIALECTS = [messages]
+ON_THE_SIDE = "An aside."
+OFF_SCRIPT = "The script has ended."
+
+
+class ScriptedApi:
+    def __init__(self):
+        self.requests = []
+        self._scripts = {}
+        self._holds = []
+        self._lock = threading.Lock()
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Connection)
+        self._http.api = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *failure):
+        for hold in self._holds:
+            hold.release()
+        self._http.shutdown()
+        self._http.server_close()
+
+    @property
+    def turns(self):
+        return [request for request in self.requests if request.is_turn]
+
+    def script(self, *replies, cue=None):
+        """Returns the cue: a conversation gets these replies once a prompt contains it.
+
+        The cue that was said last wins, so a later prompt moves on to its own script, and a
+        subagent follows the one in its task. A reply may be a function of the `Request`.
+        """
+        with self._lock:
+            cue = cue or f"errand-{len(self._scripts) + 1:03}"
+            self._scripts[cue] = deque(replies)
+        return cue
+
+    def reply_to(self, request):
+        with self._lock:
+            self.requests.append(request)
+            reply = self._next(request.said) if request.is_turn else say(ON_THE_SIDE)
+            reply = reply(request) if callable(reply) else reply
+            self._holds += filter(None, (reply.before, reply.within))
+        return reply
+
+    def _next(self, said):
+        heard = sorted((said.rfind(cue), cue) for cue in self._scripts if cue in said)
+        replies = self._scripts[heard[-1][1]] if heard else None
+        if not replies:
+            return say(OFF_SCRIPT)
+        lasting = len(replies) == 1 and getattr(replies[0], "failure", None)
+        return replies[0] if lasting else replies.popleft()
+
+
+class _Connection(BaseHTTPRequestHandler):
+    def handle(self):
+        with suppress(ConnectionError):  # Esc and `kill` hang up
+            super().handle()
+
+    def log_message(self, *ignored):
+        pass
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        for dialect in DIALECTS:
+            if request := dialect.parse(self.path.partition("?")[0], body):
+                return self._play(dialect, request, self.server.api.reply_to(request))
+        return self._send(404, {})
+
+    def _play(self, dialect, request, reply):
+        if reply.before:
+            reply.before.stall()
+        if failure := reply.failure:
+            again = {"x-should-retry": "false"}
+            if failure.retry_after is not None:
+                again = {"retry-after": failure.retry_after}
+            self._send(failure.status, dialect.error(failure), again)
+        elif answer := dialect.whole(request, reply):
+            self._send(200, answer)
+        else:
+            opening, ending = dialect.stream(request, reply)
+            self._begin(200, {"Content-Type": "text/event-stream"})
+            self._emit(opening)
+            if reply.within:
+                reply.within.stall()
+            self._emit(ending)
+
+    def _begin(self, status, headers):
+        self.send_response(status)
+        for header in headers.items():
+            self.send_header(*header)
+        self.end_headers()
+
+    def _send(self, status, value, headers=None):
+        self._begin(status, {"Content-Type": "application/json"} | (headers or {}))
+        self.wfile.write(json.dumps(value).encode())
+
+    def _emit(self, events):
+        for name, data in events:
+            label = f"event: {name}\n" if name else ""
+            text = data if isinstance(data, str) else json.dumps(data)
+            self.wfile.write(f"{label}data: {text}\n\n".encode())

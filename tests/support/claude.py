@@ -1,0 +1,133 @@
+"""The real Claude Code in a sandbox, talking to a scripted API."""
+
+import json
+import time
+from pathlib import Path
+
+from tests.support import programs
+from tests.support.api import tool
+from tests.support.terminal import Terminal
+
+KEY = "not-a-real-key-only-for-tests"
+PROMPT = "❯"
+PERMISSION_DIALOG = "Do you want to"
+
+
+def bash(command, **options):
+    return tool("Bash", command=command, description="Run a command", **options)
+
+
+def subagent(cue, description="Look around", kind="general-purpose", **options):
+    """Start a subagent that follows the script with this cue."""
+    return tool("Agent", prompt=cue, description=description, subagent_type=kind, **options)
+
+
+def question(text, *choices):
+    options = [{"label": choice, "description": f"Take {choice}"} for choice in choices]
+    asked = {"question": text, "header": "Choice", "options": options, "multiSelect": False}
+    return tool("AskUserQuestion", questions=[asked])
+
+
+def merge_into(file, values):
+    """Set top-level keys of a JSON file, and keep the others."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | values))
+
+
+class Claude:
+    """Makes `claude` work in the sandbox, whoever starts it. Create it before any tmux server."""
+
+    def __init__(self, box, api):
+        self.box, self.api = box, api
+        self.executable = programs.provide(box, "claude")
+        self.config = box.home / ".claude"
+        self._allowed = []
+        box.env |= {
+            "ANTHROPIC_API_KEY": KEY,
+            "ANTHROPIC_BASE_URL": api.url,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "SHELL": "/bin/bash",
+        }
+        self.allow()
+        self.trust(box.cwd)
+
+    def trust(self, *folders, config=None):
+        """Skip the first-run screens, and the trust dialog in exactly these folders.
+
+        `config` is a folder for CLAUDE_CONFIG_DIR.
+        """
+        merge_into(
+            Path(config or self.box.home, ".claude.json"),
+            {
+                "hasCompletedOnboarding": True,
+                "hasSeenAutoDefaultNudge": True,
+                "hasSeenAutoDefaultNotice": True,
+                "customApiKeyResponses": {"approved": [KEY[-20:]]},
+                "projects": {str(folder): {"hasTrustDialogAccepted": True} for folder in folders},
+            },
+        )
+
+    def configure(self, **settings):
+        merge_into(self.config / "settings.json", settings)
+
+    def allow(self, *rules):
+        """Permission rules, such as `Bash(ls)`. Anything else brings up a dialog."""
+        self._allowed += rules
+        self.configure(permissions={"defaultMode": "default", "allow": self._allowed})
+
+    def start(self, *arguments, ready=PROMPT, **where):
+        """In a new window, from a shell. `where` is `cwd`, `env` or `session`."""
+        terminal = Terminal.running(self.box, "claude", *arguments, **where)
+        session = self.adopt(terminal.pane, terminal.pid)
+        if ready:
+            session.see(ready)
+        return session
+
+    def adopt(self, pane, pid=None):
+        """One that something else has started, such as `veery spawn`."""
+        return Session(self.box, pane, pid, self.api)
+
+    def headless(self, *replies, arguments=(), **options):
+        """Run `claude -p` through these replies, to its end."""
+        cue = self.api.script(*replies)
+        return self.box.run("claude", "-p", cue, *arguments, timeout=120, **options)
+
+
+class Session(Terminal):
+    def __init__(self, box, pane, pid, api):
+        super().__init__(box, pane, pid)
+        self.api = api
+
+    def submit(self, text):
+        """Enter a prompt or a slash command."""
+        before = self.screen()
+        self.paste(text)
+        shown = text.strip().splitlines()[0][:30]
+        self.until(
+            lambda: any(self.screen().count(s) > before.count(s) for s in (shown, "[Pasted text")),
+            "the text in the input box",
+        )
+        self.press("Enter")
+
+    def ask(self, *replies, prompt=None):
+        """Submit a prompt to which the model gives these replies, one for each request."""
+        self.submit(self.api.script(*replies, cue=prompt))
+
+    def answer(self, key="Enter", dialog=PERMISSION_DIALOG):
+        """Press a key at the dialog that shows this text, until it closes.
+
+        A dialog is deaf for a moment after it opens, and does not show when that ends.
+        """
+        self.see(dialog)
+        pressed_at = time.monotonic() - 1.5
+
+        def closed():
+            nonlocal pressed_at
+            if dialog not in self.screen():
+                return True
+            if time.monotonic() - pressed_at > 2:
+                self.press(key)
+                pressed_at = time.monotonic()
+            return False
+
+        self.until(closed, "the dialog close")

@@ -1,0 +1,63 @@
+"""The pinned programs from npm. Run as a module, it fetches those that are missing."""
+
+import fcntl
+import glob
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+from tests.support.sandbox import require
+
+PINS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+CACHE = Path(os.environ.get("VEERY_TEST_AGENTS") or Path(__file__).parents[2] / ".cache/agents")
+
+
+def _package(name):
+    processor = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+    libc = "-musl" if glob.glob("/lib/ld-musl-*") else ""
+    return PINS[name]["package"].format(platform=f"{sys.platform}-{processor}", libc=libc)
+
+
+def _folder(name):
+    return CACHE.absolute() / f"{name}-{PINS[name]['version']}"
+
+
+def fetch(name):
+    """None of the package's code runs here. Its folder appears whole, or not at all."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if _folder(name).exists():
+            return
+        wanted = f"{_package(name)}@{PINS[name]['version']}"
+        print(f"Fetching {wanted} ...", file=sys.stderr)
+        unfinished = CACHE.absolute() / "unfinished"
+        shutil.rmtree(unfinished, ignore_errors=True)
+        options = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
+        npm = ["npm", "install", *options, "--prefix", unfinished, wanted]
+        if subprocess.run(npm, stdout=subprocess.DEVNULL).returncode == 0:
+            unfinished.rename(_folder(name))
+
+
+def provide(box, name):
+    """Put the program on the sandbox's PATH, or skip the test if it may not run here."""
+    executable = _folder(name) / "node_modules" / _package(name) / PINS[name]["executable"]
+    require(
+        os.environ.get("VEERY_TEST_ISOLATED"),
+        f"{name} runs only without a network: use scripts/test, with `unshare` and `ip` working",
+    )
+    require(executable.exists(), f"{name} is not fetched: scripts/test does that, with npm")
+    require(shutil.which("tmux", path=box.env["PATH"]), "tmux is not installed")
+    if not (box.bin / name).exists():
+        (box.bin / name).symlink_to(executable)
+    return box.bin / name
+
+
+if __name__ == "__main__" and shutil.which("npm"):
+    for pinned, pin in PINS.items():
+        if sys.argv[1:] == ["benchmarks"] or not pin.get("benchmarks_only"):
+            fetch(pinned)
