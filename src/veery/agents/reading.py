@@ -20,7 +20,7 @@ class Reader(Protocol):
     def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int:
         """The agent's pid, given the hook's parent and the pid in the program's own variable."""
 
-    def is_program(self, process: Process, processes: Processes) -> bool:
+    def is_program(self, candidate: Process, processes: Processes) -> bool:
         """Whether this process is an agent, and not one of the program's helpers."""
 
     def sightings(self, scene: Scene) -> list[Sighting]:

@@ -55,7 +55,7 @@ class Scene:
     def screens(self, panes: Iterable[Pane]) -> dict[Pane, str]:
         """The last resort. It costs one tmux call for each server, so ask for all at once."""
         wanted = set(panes)
-        shown = {}
+        shown: dict[Pane, str] = {}
         for socket in {pane.socket for pane in wanted}:
             here = [pane for pane in wanted if pane.socket == socket]
             try:

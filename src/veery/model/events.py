@@ -49,12 +49,21 @@ class Event(NamedTuple):
     skill: str = ""  # picked by the model (TOOL_START) or typed by the user (COMMAND)
     skill_args: str = ""
     files: tuple[str, ...] = ()  # absolute paths that a finished tool call edited
-    extra: Mapping[str, Any] = MappingProxyType({})  # small JSON values; see docs/architecture.md
+    extra: Mapping[str, Any] = MappingProxyType({})  # see below
     # From the spool, by folding.
     id: str = ""
     at: float = 0.0
     program: str = ""
     agent_id: str = ""
+
+
+# Keys of `Event.extra` that mean the same for every program.
+TASKS = "tasks"  # all that runs in the background: [{"id", "kind", "type", "description"}]
+DESCRIPTION = "description"  # of the subagent that a tool call starts
+LAUNCHED = "launched"  # the id of the subagent or shell that a tool call left running
+
+_TYPES: dict[str, Any] = dict.fromkeys(Event._fields, str)
+_TYPES |= {"files": list | tuple, "extra": dict, "at": int | float}
 
 
 def event_to_json(event: Event) -> Json:
@@ -63,12 +72,16 @@ def event_to_json(event: Event) -> Json:
 
 def event_from_json(data: Json) -> Event:
     """Raises ValueError or TypeError for what `event_to_json` did not write."""
-    event = Event(**{"name": "", **data, "kind": Kind(data.get("kind", ""))})
-    return event._replace(files=tuple(event.files)) if event.files else event
+    fields = {key: value for key, value in data.items() if key in _TYPES}
+    if not all(isinstance(value, _TYPES[key]) for key, value in fields.items()):
+        raise TypeError("a field of an event has the wrong type")
+    fields["kind"] = Kind(fields.get("kind", ""))
+    fields["files"] = tuple(fields.get("files", ()))
+    return Event(**{"name": "", **fields})
 
 
 class Record(NamedTuple):
-    """All that is kept of one process: the events that still matter, and its last known self."""
+    """What hooks have told of one process: the events that still matter, and where it runs."""
 
     agent_id: str
     program: str

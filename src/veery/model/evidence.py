@@ -35,6 +35,7 @@ class Claim(NamedTuple):
     since: float | None = None  # when the state began, if before `at`
     call: str = ""  # the tool call that a dialog is about, or that would be if one were open
     certain: bool = True
+    final: bool = False  # the source saw the turn closed, with no work of any kind left
 
 
 class Verdict(NamedTuple):
@@ -71,6 +72,8 @@ class Sighting(NamedTuple):
     config_dir: str = ""
     version: str = ""
     headless: bool = False
+    pid: int | None = None  # if not that of `process`: a wrapper's, or that of one that is gone
+    tmux_session: str = ""  # for an agent that has a session's name in place of a process
     active_at: float | None = None  # activity that changed no claim, such as a subagent's
     subagents: tuple[Task, ...] = ()
     background: tuple[Task, ...] = ()

@@ -3,11 +3,16 @@
 import json
 import os
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Generic, NamedTuple, TypeVar
 
 from veery.model import loose
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.system import files
+
+T = TypeVar("T")
 
 
 class Damaged(VeeryError):
@@ -45,3 +50,27 @@ def set_aside(path: str) -> str:
     kept = f"{path}.damaged-{time.time_ns()}"
     os.replace(path, kept)
     return kept
+
+
+class Loaded(NamedTuple, Generic[T]):
+    value: T | None
+    writable: bool  # whether saving in its place would lose nothing
+
+
+def load_lenient(
+    path: str, version: int, parse: Callable[[Json], T], warn: Callable[[str], None]
+) -> Loaded[T]:
+    """For a file that a command can do without. A damaged one is set aside, with a warning."""
+    try:
+        document = load(path, version)
+        return Loaded(None if document is None else parse(document), True)
+    except TooNew as error:
+        warn(f"{error.cause}; upgrade veery to read it")
+    except OSError as error:
+        warn(f"cannot read {files.describe(error)}")
+    except (Damaged, LookupError, TypeError, ValueError, AttributeError, OverflowError):
+        with suppress(OSError):
+            warn(f"{path} was damaged, and is kept as {set_aside(path)}")
+            return Loaded(None, True)
+        warn(f"{path} is damaged")
+    return Loaded(None, False)

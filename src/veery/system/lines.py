@@ -44,3 +44,10 @@ def forwards(path: str, limit: int = 1 << 18) -> Iterator[bytes]:
         while limit > 0 and (line := file.readline(limit)):
             limit -= len(line)
             yield line
+
+
+def last(path: str, size: int = 2 * _BLOCK) -> list[bytes]:
+    """The lines within the last `size` bytes of a file, in order. The first may be cut short."""
+    with open_regular(path) as file:
+        file.seek(max(os.fstat(file.fileno()).st_size - size, 0))
+        return file.read(size).split(b"\n")

@@ -15,3 +15,8 @@ def config_dirs(settings: Settings) -> list[str]:
     """The folder that a `claude` started here would use, then those in the config."""
     own = paths.absolute(os.environ.get("CLAUDE_CONFIG_DIR") or default_config_dir())
     return list(dict.fromkeys(map(os.path.realpath, (own, *settings.get(CLAUDE_CONFIG_DIRS)))))
+
+
+def read_dirs(settings: Settings) -> list[str]:
+    """Those in which to look for agents: the default one always counts."""
+    return list(dict.fromkeys([*config_dirs(settings), os.path.realpath(default_config_dir())]))

@@ -1,0 +1,212 @@
+"""Finds every Claude Code process, and gathers the evidence about each."""
+
+import os
+from contextlib import suppress
+from functools import cache
+
+from veery.agents import hooked
+from veery.agents.claude import folders, helpers, jobs, presence, process, screen, transcript
+from veery.agents.claude.conversation import Conversation
+from veery.agents.claude.presence import Presence
+from veery.agents.scene import Scene
+from veery.model import loose
+from veery.model.events import Event, Kind, Record
+from veery.model.evidence import Claim, Life, Sighting, Source
+from veery.model.process import Process, short_id
+from veery.model.states import Reason, State
+from veery.model.times import parse_iso
+from veery.system import paths
+
+NAME = "claude"
+_RESUMING = ("-c", "--continue", "-r", "--resume")
+
+
+class Census:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._processes = scene.processes
+        self._records = [record for record in scene.records if record.program == NAME]
+        told = {
+            os.path.realpath(paths.absolute(r.config_dir)) for r in self._records if r.config_dir
+        }
+        self._config_dirs = list(dict.fromkeys([*folders.read_dirs(scene.settings), *sorted(told)]))
+        self._teammates = cache(helpers.teammates)
+
+    def take(self) -> list[Sighting]:
+        found: dict[str, Sighting] = {}
+        for config_dir in self._config_dirs:
+            found |= {job.id: job for job in jobs.read_all(config_dir, self._scene.warn)}
+        present = self._presences(found)
+        recorded = self._recorded(found)
+        for agent in {**recorded, **present}:
+            own = present.get(agent)
+            if not (own and own.fields.get("spare")):
+                sighting = self._sighting(agent, own, recorded.get(agent))
+                found[sighting.id] = sighting
+        found |= {sighting.id: sighting for sighting in self._silent([*present, *recorded], found)}
+        return list(found.values())
+
+    def _presences(self, found: dict[str, Sighting]) -> dict[Process, Presence]:
+        """Those of live processes. The dead go into `found`."""
+        live = {}
+        for config_dir in self._config_dirs:
+            for file in presence.read_all(config_dir, self._scene.warn):
+                if agent := file.process(self._processes):
+                    live[agent] = file
+                    if not file.fields:
+                        self._scene.warn(f"cannot understand {config_dir}/sessions/{file.pid}.json")
+                elif file.fields and not (file.text("jobId") or file.fields.get("spare")):
+                    was = file.process_id(self._processes)
+                    id = was.agent_id if was else short_id(file.pid, file.written_at)
+                    found[id] = Sighting(
+                        id,
+                        None,
+                        Life.DEAD,
+                        (file.claim(),),
+                        cwd=file.text("cwd"),
+                        name=file.text("name"),
+                        session_id=file.text("sessionId"),
+                        config_dir=config_dir,
+                        pid=file.pid,
+                    )
+        return live
+
+    def _recorded(self, found: dict[str, Sighting]) -> dict[Process, Record]:
+        """Those of live processes. The dead go into `found`."""
+        live = {}
+        left_behind = {(s.pid, s.session_id): s for s in found.values() if s.pid}
+        for record in self._records:
+            if record.process and (agent := self._processes.find(record.process)):
+                live[agent] = record
+            elif record.events:
+                story = hooked.tell(hooked.foremost(record.events))
+                same = left_behind.get((record.pid, story.session_id))
+                if same:
+                    del found[same.id]
+                found[record.agent_id] = Sighting(
+                    record.agent_id,
+                    None,
+                    Life.DEAD,
+                    (*(same.claims if same else ()), story.claim),
+                    cwd=story.cwd,
+                    name=same.name if same else "",
+                    session_id=story.session_id,
+                    task=story.task,
+                    transcript=story.transcript,
+                    pid=record.pid,
+                    active_at=record.events[-1].at,
+                )
+        return live
+
+    def _sighting(
+        self, agent: Process, file: Presence | None, record: Record | None, guess: str = ""
+    ) -> Sighting:
+        own = file or Presence(agent.pid, self._config_dirs[0], agent.started_at, {})
+        config_dir = own.config_dir if file or not record else record.config_dir or own.config_dir
+        said = own.claim() if file else None
+        events = hooked.foremost(record.events) if record else []
+        session_id = own.text("sessionId") or (events[-1].session_id if events else "")
+        if record and events and events[-1].session_id != session_id:
+            events = hooked.by_session(record.events).get(session_id, [])
+        cwd = own.text("cwd") or self._processes.system.cwd(agent.pid)
+        path = guess or next((e.transcript for e in reversed(events) if e.transcript), "")
+        if not os.path.exists(path):
+            used = bool(own.time("promptedAt") or own.time("sessionSince"))
+            path = transcript.locate(config_dir, cwd, session_id, search=used) or path
+        at_rest = said is not None and said.state is State.IDLE
+        began = _began(agent, own, events)
+        talk = Conversation(self._scene, agent, path, events, began, at_rest=at_rest)
+        claims = talk.claims(said.at if said and said.state is State.WAITING else None)
+        life = Life.SUSPENDED if agent.suspended else Life.ALIVE
+        if talk.story and (ended := talk.story.ended) and not file:
+            # The process is about to exit, or to open its next conversation.
+            between = Claim(Source.HOOKS, State.IDLE, ended.at, Reason.READY, note=ended.name)
+            claims = [between._replace(certain=False)]
+            if ended.reason not in ("clear", "resume") and not self._is_agent(agent):
+                life = Life.DEAD
+        if guess:
+            claims = [claim._replace(certain=False) for claim in claims]
+        words = process.arguments(agent, self._processes) or [] if not file else []
+        mates = self._teammates(config_dir).get(session_id, []) if session_id else []
+        return Sighting(
+            id=jobs.agent_id(job) if (job := own.text("jobId")) else agent.id.agent_id,
+            process=agent,
+            life=life,
+            claims=tuple(filter(None, (said, *claims))),
+            cwd=own.text("cwd") or (talk.story and talk.story.cwd) or cwd,
+            name=own.text("name") or process.option(words, "--agent-name", "--name", "-n"),
+            session_id=session_id or os.path.basename(path).removesuffix(".jsonl"),
+            task=talk.title or (talk.story.task if talk.story else ""),
+            transcript=path,
+            config_dir=config_dir,
+            version=own.text("version"),
+            headless=own.text("entrypoint").startswith("sdk")
+            or "-p" in words
+            or "--print" in words,
+            active_at=talk.active_at or agent.started_at,
+            subagents=(*talk.subagents(), *mates),
+            background=talk.background(own.text("status")),
+        )
+
+    def _is_agent(self, candidate: Process) -> bool:
+        return process.is_agent(candidate, self._processes)
+
+    def _silent(self, known: list[Process], found: dict[str, Sighting]) -> list[Sighting]:
+        """Agents in panes with neither presence nor hooks: starting, old, or teammates."""
+        pids = {agent.pid for agent in known}
+        above = {parent.pid for pid in pids for parent in self._processes.lineage(pid)}
+        outermost = self._scene.in_panes(lambda p: p.pid in pids or self._is_agent(p))
+        silent = [agent for agent in outermost if agent.pid not in above]
+        panes = {agent: self._scene.pane_of(agent.pid) for agent in silent}
+        screens = self._scene.screens(pane for pane in panes.values() if pane)
+        taken = {sighting.transcript for sighting in found.values() if sighting.process}
+        sightings = []
+        for agent in sorted(silent, key=lambda agent: -agent.started_at):
+            path = self._likely_transcript(agent, taken)
+            taken.add(path)
+            sighting = self._sighting(agent, None, None, path)
+            pane = panes[agent]
+            shown = screens.get(pane, "") if pane and not sighting.headless else ""
+            sightings.append(sighting._replace(claims=_with_screen(sighting.claims, shown, agent)))
+        return sightings
+
+    def _likely_transcript(self, agent: Process, taken: set[str]) -> str:
+        words = process.arguments(agent, self._processes) or []
+        cwd = self._processes.system.cwd(agent.pid)
+        named = process.option(words, "--session-id", "--resume", "-r")
+        teammate = process.option(words, "--agent-name")
+        for config_dir in self._config_dirs:
+            with suppress(OSError):
+                if path := transcript.locate(config_dir, cwd, named, search=False):
+                    return path
+                for folder in transcript.project_folders(config_dir, cwd):
+                    for written_at, path in transcript.newest_first(folder):
+                        if written_at < agent.started_at:
+                            break
+                        first = {} if path in taken else transcript.first_entry(path)
+                        new = (parse_iso(first.get("timestamp")) or 0) >= agent.started_at
+                        resumed = first and any(flag in words for flag in _RESUMING)
+                        if (new or resumed) and loose.text(first, "agentName") == teammate:
+                            return path
+        return ""
+
+
+def _began(agent: Process, own: Presence, events: list[Event]) -> float:
+    """When this process took up its conversation, or a little before."""
+    # The presence file's time is on the transcript's clock, even after the clock has been set.
+    started = min(agent.started_at, own.time("startedAt") or agent.started_at)
+    resumed = (e.at for e in events if e.kind is Kind.SESSION_START and e.reason == "resume")
+    return own.time("sessionSince") or max(resumed, default=started)
+
+
+def _with_screen(claims: tuple[Claim, ...], shown: str, agent: Process) -> tuple[Claim, ...]:
+    if not claims:
+        return (screen.claim(shown, agent.started_at),)
+    # A transcript cannot tell a tool call that runs from one that waits for permission.
+    asking = screen.dialog(shown) is not None
+    return tuple(
+        claim._replace(state=State.WAITING, note=f"{claim.note}, and a dialog on the screen")
+        if claim.call and asking
+        else claim
+        for claim in claims
+    )

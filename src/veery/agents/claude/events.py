@@ -1,0 +1,146 @@
+"""Trims the payloads of Claude Code's hooks."""
+
+import os
+
+from veery.agents.claude import prompts, tools
+from veery.model import loose
+from veery.model.events import DESCRIPTION, LAUNCHED, TASKS, Event, Kind
+from veery.model.loose import Json
+from veery.model.states import Reason
+from veery.model.text import TASK_LENGTH, one_line
+
+_KINDS = {
+    "SessionStart": Kind.SESSION_START,
+    "SessionEnd": Kind.SESSION_END,
+    "UserPromptSubmit": Kind.PROMPT,
+    "UserPromptExpansion": Kind.COMMAND,
+    "PreToolUse": Kind.TOOL_START,
+    "PostToolUse": Kind.TOOL_END,
+    "PostToolUseFailure": Kind.TOOL_END,
+    "PermissionDenied": Kind.TOOL_END,
+    "PostToolBatch": Kind.ANSWERED,
+    "PermissionRequest": Kind.ASK,
+    "Elicitation": Kind.ASK,
+    "ElicitationResult": Kind.ANSWERED,
+    "Stop": Kind.STOP,
+    "StopFailure": Kind.FAIL,
+    "Interrupt": Kind.INTERRUPT,
+    "SubagentStart": Kind.SUBAGENT_START,
+    "SubagentStop": Kind.SUBAGENT_STOP,
+    "PreCompact": Kind.COMPACT_START,
+    "PostCompact": Kind.COMPACT_END,
+    "Notification": Kind.NOTE,
+    "TeammateIdle": Kind.NOTE,
+    "TaskCreated": Kind.NOTE,
+    "TaskCompleted": Kind.NOTE,
+    "CwdChanged": Kind.NOTE,
+}
+_NOTIFIED = {"permission_prompt": Reason.PERMISSION, "elicitation_dialog": Reason.QUESTION}
+_MOST_TASKS = 32
+
+
+def _word(source: Json, key: str) -> str:
+    return one_line(loose.text(source, key), TASK_LENGTH)
+
+
+def _path(source: Json, key: str) -> str:
+    path = loose.text(source, key)
+    return path if len(path) <= 4096 and "\0" not in path else ""
+
+
+def trim(payload: Json) -> Event:
+    name = _word(payload, "hook_event_name")
+    if not name:
+        raise ValueError("the payload has no hook_event_name")
+    subagent = _word(payload, "agent_id")
+    event = Event(
+        _KINDS.get(name, Kind.UNKNOWN),
+        name,
+        session_id=_word(payload, "session_id"),
+        cwd=_path(payload, "cwd"),
+        transcript=_path(payload, "transcript_path"),
+        subagent=subagent,
+        subagent_type=_word(payload, "agent_type") if subagent else "",
+        reason=_word(payload, "reason") or _word(payload, "source") or _word(payload, "trigger"),
+    )
+    if loose.text(payload, "tool_name") and event.kind is not Kind.UNKNOWN:
+        return _tool_event(event, payload)
+    if isinstance(payload.get("background_tasks"), list):
+        listed = loose.tables(payload, "background_tasks")[:_MOST_TASKS]
+        event = event._replace(extra={TASKS: [_task(entry) for entry in listed]})
+    return _other_event(event, payload)
+
+
+def _task(entry: Json) -> Json:
+    kind = _word(entry, "type")
+    return {
+        "id": _word(entry, "id"),
+        "kind": kind,
+        "type": _word(entry, "agent_type") or kind,
+        DESCRIPTION: _word(entry, "description") or _word(entry, "command"),
+    }
+
+
+def _other_event(event: Event, payload: Json) -> Event:
+    said = one_line(loose.text(payload, "last_assistant_message") or loose.text(payload, "message"))
+    match event.kind:
+        case Kind.PROMPT:
+            prompt = loose.text(payload, "prompt")
+            if prompts.is_from_program(prompt):
+                return event._replace(kind=Kind.WAKE)
+            return event._replace(detail=one_line(prompts.as_typed(prompt[:2000]), TASK_LENGTH))
+        case Kind.COMMAND:
+            skill, arguments = _word(payload, "command_name"), _word(payload, "command_args")
+            return event._replace(skill=skill, skill_args=arguments)
+        case Kind.SESSION_START if event.reason == "compact":
+            return event._replace(kind=Kind.COMPACT_END)
+        case Kind.COMPACT_START:
+            return event._replace(detail="compacting")
+        case Kind.STOP:
+            return event._replace(detail=said)
+        case Kind.FAIL:
+            error = _word(payload, "error")
+            text = said or one_line(loose.text(payload, "error_details"))
+            return event._replace(reason=error, detail=failure(error, text))
+        case Kind.ASK:
+            return event._replace(reason=Reason.QUESTION, detail=said)
+        case Kind.NOTE if event.name == "Notification":
+            kind = _word(payload, "notification_type")
+            if kind in _NOTIFIED:
+                return event._replace(kind=Kind.ASK, reason=_NOTIFIED[kind], detail=said)
+            return event._replace(kind=Kind.AT_PROMPT) if kind == "idle_prompt" else event
+    return event
+
+
+def failure(error: str, text: str) -> str:
+    """The cause of a failed turn, from Claude Code's word for it and its message."""
+    cause = "" if error == "unknown" else error.replace("_", " ")
+    return one_line(": ".join(filter(None, (cause, text))) or "API error")
+
+
+def _tool_event(event: Event, payload: Json) -> Event:
+    tool, arguments = _word(payload, "tool_name"), loose.table(payload, "tool_input")
+    result = loose.table(payload, "tool_response")
+    event = event._replace(
+        tool=tool,
+        call=_word(payload, "tool_use_id"),
+        detail=tools.summary(tool, arguments),
+        reason=tools.dialog_reason(tool) if event.kind is Kind.ASK else "",
+    )
+    if payload.get("is_interrupt") is True:
+        return event._replace(kind=Kind.INTERRUPT, detail="")
+    if tool == "Skill":
+        return event._replace(skill=_word(arguments, "skill"), skill_args=_word(arguments, "args"))
+    if tool in tools.EDIT_TOOLS and event.name == "PostToolUse":
+        file = _path(arguments, "file_path") or _path(arguments, "notebook_path")
+        return event._replace(files=(os.path.join(event.cwd, file),) if file else ())
+    description = _word(arguments, "description") or _word(arguments, "command")
+    if tool in tools.SUBAGENT_TOOLS and event.kind is not Kind.ASK:
+        launched = {LAUNCHED: _word(result, "agentId")} if result.get("isAsync") else {}
+        return event._replace(
+            subagent_type=_word(arguments, "subagent_type") or "general-purpose",
+            extra={DESCRIPTION: description, **launched},
+        )
+    if shell := _word(result, "backgroundTaskId"):
+        return event._replace(subagent_type="", extra={DESCRIPTION: description, LAUNCHED: shell})
+    return event

@@ -1,0 +1,100 @@
+"""Finds a conversation's transcript, and reads the entries that matter from either end of it."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from veery.agents.claude import prompts
+from veery.model import loose
+from veery.model.loose import Json
+from veery.system import files, lines
+
+_LONGEST_FOLDER = 200  # a longer name is cut here, and gets a hash
+# Most of a transcript's bytes are these. They are recognised without being parsed.
+_BULK = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"progress"')
+_TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
+
+
+def project_folders(config_dir: str, cwd: str) -> list[str]:
+    """Where the transcripts of `cwd` would be. Other paths can share such a folder."""
+    root = os.path.join(config_dir, "projects")
+    wide = re.sub(r"[^\x00-\uffff]", "--", cwd) if not cwd.isascii() else cwd  # as in UTF-16
+    name = re.sub(r"[^A-Za-z0-9]", "-", wide)
+    if len(name) <= _LONGEST_FOLDER:
+        return [os.path.join(root, name)]
+    start = name[:_LONGEST_FOLDER]
+    return [os.path.join(root, other) for other in files.names_in(root) if other.startswith(start)]
+
+
+def locate(config_dir: str, cwd: str, session_id: str, *, search: bool) -> str:
+    """Empty if there is none. `search` looks in every project, as the agent may have moved."""
+    if not session_id.replace("-", "").replace("_", "").isalnum():
+        return ""
+    folders: Iterable[str] = project_folders(config_dir, cwd)
+    root = os.path.join(config_dir, "projects")
+    for _ in range(1 + search):
+        for folder in folders:
+            if os.path.exists(path := os.path.join(folder, f"{session_id}.jsonl")):
+                return path
+        folders = (os.path.join(root, name) for name in files.names_in(root)) if search else ()
+    return ""
+
+
+def newest_first(folder: str) -> list[tuple[float, str]]:
+    """The transcripts in a folder, each after the time when it was last written."""
+    paths = (os.path.join(folder, n) for n in files.names_in(folder) if n.endswith(".jsonl"))
+    return sorted(((files.modified_at(path) or 0, path) for path in paths), reverse=True)
+
+
+def entries(raw: Iterable[bytes]) -> Iterator[Json]:
+    for line in raw:
+        if not line.startswith(_BULK) and b',"attachment":{' not in line[:120]:
+            try:
+                yield loose.parse_object(line)
+            except ValueError:
+                continue
+
+
+def blocks(entry: Json, kind: str) -> list[Json]:
+    content = loose.tables(loose.table(entry, "message"), "content")
+    return [block for block in content if block.get("type") == kind]
+
+
+def text_of(entry: Json) -> str:
+    whole = loose.text(loose.table(entry, "message"), "content")
+    return whole or "\n".join(loose.text(block, "text") for block in blocks(entry, "text"))
+
+
+def stop_reason(entry: Json) -> str:
+    inner = loose.text(loose.table(entry, "message"), "stop_reason")
+    return inner or loose.text(entry, "stop_reason")
+
+
+def typed_prompt(entry: Json) -> str:
+    """The prompt, if this entry is one that a person gave."""
+    if entry.get("type") != "user" or entry.get("isMeta") or entry.get("isCompactSummary"):
+        return ""
+    text = text_of(entry)
+    other = prompts.is_local(text) or prompts.is_interruption(text)
+    return "" if other or text.startswith("<task-notification>") else prompts.as_typed(text)
+
+
+def title(path: str) -> str:
+    """The conversation's title, else its first prompt. The agent repeats titles near the end."""
+    found: dict[str, str] = {}
+    first_prompt = ""
+    for entry in entries(line for line in lines.last(path) if b'itle"' in line[:40]):
+        kind = loose.text(entry, "type")
+        found[kind] = loose.text(entry, _TITLES.get(kind, ""))
+    if not any(found.values()):
+        for entry in entries(lines.forwards(path)):
+            if (kind := loose.text(entry, "type")) in _TITLES:
+                found[kind] = loose.text(entry, _TITLES[kind])
+            elif first_prompt := typed_prompt(entry):
+                break
+    return next((found[kind] for kind in _TITLES if found.get(kind)), first_prompt)
+
+
+def first_entry(path: str) -> Json:
+    """The first entry that belongs to the conversation, with its time and folder."""
+    return next((entry for entry in entries(lines.forwards(path)) if "cwd" in entry), {})

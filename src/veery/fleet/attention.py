@@ -1,0 +1,37 @@
+"""Which agents need you, and in what order."""
+
+import time
+from collections.abc import Iterable
+
+from veery.model.agent import Agent
+from veery.model.states import Attention, Reason, State
+from veery.store import seen
+
+_RANK: dict[Attention | State, int] = {
+    key: rank
+    for rank, key in enumerate(
+        (*Attention, State.RUNNING, State.ERROR, State.IDLE, State.UNKNOWN, State.STOPPED)
+    )
+}
+_CLOCK_SLACK = 5.0
+
+
+def attention(agent: Agent, seen_at: float, now: float) -> Attention | None:
+    if agent.state is State.WAITING:
+        return Attention.BLOCKED
+    if agent.since <= seen_at <= now + _CLOCK_SLACK:
+        return None
+    if agent.state is State.ERROR:
+        return Attention.FAILED
+    return Attention.DONE if agent.reason is Reason.DONE else None
+
+
+def order(agent: Agent) -> tuple[int, float, str, str]:
+    """Those that need you come first, oldest first. The others keep their places by name."""
+    if agent.attention:
+        return _RANK[agent.attention], agent.since, agent.name, agent.id
+    return _RANK.get(agent.state, 0), 0, agent.name, agent.id
+
+
+def mark_seen(agents: Iterable[Agent]) -> None:
+    seen.mark((agent.id for agent in agents), time.time())

@@ -1,0 +1,97 @@
+"""Remembers agents, so that those which have stopped are listed for a while."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from veery.agents.scene import Scene
+from veery.model.agent import Agent
+from veery.model.evidence import Life
+from veery.model.states import State
+from veery.store import records, roster
+from veery.store.roster import Known
+from veery.system import files
+
+RECENT = 3600.0
+_MOST = 200
+_REFRESH = 60.0  # how stale `alive_at` may get, and so how far off the time of an exit can be
+
+
+def remember(agents: Sequence[Agent], scene: Scene) -> list[Agent]:
+    """The live agents, and those that stopped within the last hour."""
+    stored, writable = roster.load(scene.warn)
+    before = stored or {}
+    after = {a.id: _known(a, before.get(a.id), scene.now) for a in agents if _has_process(a)}
+    found = {agent.id: agent for agent in agents}
+    for id in before.keys() - after.keys():
+        known = before[id]
+        if id in found and found[id].life is not Life.DEAD:
+            continue  # a background job that goes on without its process
+        if scene.processes.find(known.process):
+            after[id] = known
+            if id not in found and known.place and known.place.socket in scene.unanswered:
+                rule = "The process lives, and its tmux server does not answer."
+                found[id] = _agent(known, State.UNKNOWN, known.alive_at, Life.ALIVE, rule)
+            continue
+        ended_at = known.ended_at or _end(known, found.get(id), scene.now)
+        after[id] = known._replace(ended_at=ended_at)
+        gone = _agent(known, State.STOPPED, ended_at, Life.DEAD, "The process is gone.")
+        found[id] = gone._replace(claims=found[id].claims) if id in found else gone
+    dead = sorted((a for a in found.values() if a.life is Life.DEAD), key=lambda a: -a.since)
+    old = {a.id for i, a in enumerate(dead) if i >= _MOST or scene.now - a.since > RECENT}
+    after = {id: known for id, known in after.items() if id not in old}
+    with suppress(OSError):  # a reader works without a state folder, too
+        if writable and after != before:
+            roster.save(after.values())
+        for id in old & {record.agent_id for record in scene.records}:
+            records.remove(id)
+    return [agent for agent in found.values() if agent.id not in old]
+
+
+def _has_process(agent: Agent) -> bool:
+    return agent.process is not None and agent.life is not Life.DEAD
+
+
+def _known(agent: Agent, before: Known | None, now: float) -> Known:
+    assert agent.process
+    fresh = before and 0 <= now - before.alive_at < _REFRESH
+    return Known(
+        agent.id,
+        agent.program,
+        agent.name,
+        agent.pid,
+        agent.process,
+        agent.session_id,
+        agent.task,
+        agent.cwd,
+        agent.transcript,
+        agent.config_dir,
+        agent.tmux,
+        alive_at=before.alive_at if before and fresh else now,
+    )
+
+
+def _end(known: Known, traces: Agent | None, now: float) -> float:
+    written_at = files.modified_at(known.transcript) or 0
+    return min(now, max(known.alive_at + _REFRESH, written_at, traces.since if traces else 0))
+
+
+def _agent(known: Known, state: State, since: float, life: Life, rule: str) -> Agent:
+    return Agent(
+        known.id,
+        known.name,
+        known.program,
+        state,
+        since,
+        certain=life is Life.DEAD,
+        last_activity_at=since,
+        pid=known.pid,
+        process=known.process,
+        session_id=known.session_id,
+        task=known.task,
+        cwd=known.cwd,
+        tmux=known.place,
+        transcript=known.transcript,
+        config_dir=known.config_dir,
+        life=life,
+        rule=rule,
+    )

@@ -1,0 +1,1 @@
+"""The fleet as the surfaces show it: with what the features add to it."""

@@ -1,0 +1,54 @@
+"""One file for each process that has fired a hook."""
+
+from collections.abc import Callable
+
+from veery.model.events import Record, event_from_json, event_to_json
+from veery.model.loose import Json
+from veery.model.process import ProcessId
+from veery.store import documents
+from veery.system import files, paths
+
+VERSION = 1
+_SHARED = ("program", "agent_id")  # the same for all of a record's events, so stored once
+
+
+def _path(agent_id: str) -> str:
+    return paths.state("agents", f"{agent_id}.json")
+
+
+def _parse(stored: Json) -> Record:
+    shared = {key: str(stored[key]) for key in _SHARED}
+    process = stored["process"]
+    return Record(
+        agent_id=shared["agent_id"],
+        program=shared["program"],
+        pid=int(stored["pid"]),
+        process=process and ProcessId(int(process[0]), float(process[1]), str(process[2])),
+        socket=str(stored["socket"]),
+        pane=str(stored["pane"]),
+        config_dir=str(stored["config_dir"]),
+        events=tuple(event_from_json(event | shared) for event in stored["events"]),
+    )
+
+
+def load_all(warn: Callable[[str], None]) -> tuple[dict[str, Record], set[str]]:
+    """The records by agent id, and the ids of those that must not be written over."""
+    records, protected = {}, set()
+    for name in files.names_in(paths.state("agents")):
+        agent_id = name.removesuffix(".json")
+        if agent_id != name:
+            loaded = documents.load_lenient(_path(agent_id), VERSION, _parse, warn)
+            if loaded.value and loaded.value.events:
+                records[agent_id] = loaded.value
+            if not loaded.writable:
+                protected.add(agent_id)
+    return records, protected
+
+
+def save(record: Record) -> None:
+    events = [event_to_json(event._replace(program="", agent_id="")) for event in record.events]
+    documents.save(_path(record.agent_id), VERSION, {**record._asdict(), "events": events})
+
+
+def remove(agent_id: str) -> None:
+    files.remove(_path(agent_id))
