@@ -1,0 +1,129 @@
+"""Registers the hook in Claude Code's settings."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+
+from veery.agents import hook_table
+from veery.agents.claude import folders, hook_versions
+from veery.agents.installing import Installation, Installer, Registration, hook_command
+from veery.config.settings import Settings
+from veery.model.errors import UsageError, VeeryError
+from veery.store.json_draft import JsonDraft
+from veery.store.plan import SHARED, Draft, Plan
+from veery.system import files, paths, programs
+
+MANAGED = (
+    "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+)
+_OFF_PATH = (".local/bin", ".claude/local")  # where its own installers put it
+_HOOKLESS_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+_TIMEOUT_SECONDS = 10
+
+
+class ClaudeInstaller:
+    title = "Claude Code"
+    command = hook_command("claude", "CLAUDE_PID", "CLAUDE_CONFIG_DIR")
+    hookless_flags: tuple[str, ...] = ("--bare", "--safe-mode")
+
+    def find(self, settings: Settings) -> Installation:
+        places = [*os.get_exec_path(), *(os.path.join(paths.home(), p) for p in _OFF_PATH)]
+        executable = shutil.which("claude", path=os.pathsep.join(places)) or ""
+        configured = any(map(os.path.isdir, folders.config_dirs(settings)))
+        return Installation(executable, _version(executable) if executable else "", configured)
+
+    def add_hooks(
+        self, plan: Plan, settings: Settings, found: Installation, project: str | None
+    ) -> None:
+        events = hook_versions.events_for(found.version, long_standing=bool(project))
+        handler = {"type": "command", "command": self.command, "timeout": _TIMEOUT_SECONDS}
+        for file in settings_files(plan, settings, project):
+            hook_table.register(file, events, handler)
+
+    def remove_hooks(self, plan: Plan, settings: Settings, project: str | None) -> None:
+        for file in settings_files(plan, settings, project):
+            hook_table.unregister(file)
+
+    def registrations(
+        self, settings: Settings, found: Installation, project: str | None
+    ) -> list[Registration]:
+        return [self._registration(path, found, project) for path in _user_files(settings)]
+
+    def _registration(self, path: str, found: Installation, project: str | None) -> Registration:
+        managed = _managed_files()
+        local = [_project_file(project), _project_file(project, ".local")] if project else []
+        layers, obstacles = [], []
+        for name in dict.fromkeys([path, *local, *managed]):  # each beats those before it
+            try:
+                layers.append(JsonDraft(Draft(name)))
+            except VeeryError as error:
+                obstacles.append(error)
+        wanted = hook_versions.events_for(found.version)
+        present = {event for file in layers for event in hook_table.registered(file, self.command)}
+        named = {event for file in layers for event in hook_table.named(file)}
+        return Registration(
+            path,
+            registered=tuple(sorted(present)),
+            missing=tuple(event for event in wanted if event not in present),
+            unsupported=tuple(sorted(named - set(wanted))) if found.version else (),
+            obstacles=(*obstacles, *_switches(layers, managed)),
+        )
+
+
+def settings_files(plan: Plan, settings: Settings, project: str | None) -> list[JsonDraft]:
+    """The project's file for committing, or else that of each of the user's accounts."""
+    own = _user_files(settings)
+    if not project:
+        return [JsonDraft(plan.file(path)) for path in own]
+    path = _project_file(project)
+    if project == os.path.realpath(paths.home()) or os.path.realpath(path) in own:
+        raise UsageError(
+            f"{path} holds your own settings, not a project's",
+            "Run this in the project's folder, or leave out --project.",
+        )
+    return [JsonDraft(plan.file(path, SHARED))]
+
+
+def _user_files(settings: Settings) -> list[str]:
+    return [os.path.join(folder, "settings.json") for folder in folders.config_dirs(settings)]
+
+
+def _project_file(project: str, variant: str = "") -> str:
+    return os.path.join(project, ".claude", f"settings{variant}.json")
+
+
+def _managed_files() -> list[str]:
+    parts = os.path.join(MANAGED, "managed-settings.d")
+    names = sorted(files.names_in(parts)) if os.access(parts, os.R_OK) else []
+    found = [os.path.join(parts, name) for name in names if name.endswith(".json")]
+    return [os.path.join(MANAGED, "managed-settings.json"), *found]
+
+
+def _version(executable: str) -> str:
+    try:
+        done = programs.run([executable, "--version"], timeout=20)
+    except (VeeryError, OSError):
+        return ""
+    # A wrapper, such as a version manager's, may print versions of its own first.
+    found = re.search(r"^(\d+\.\d+\.\d+)\S*(?: \(Claude Code\))?\s*$", done.out, re.MULTILINE)
+    return found[1] if found and done.code == 0 else ""
+
+
+def _switches(layers: list[JsonDraft], managed: list[str]) -> Iterator[VeeryError]:
+    """The settings that keep the hook from running."""
+    policy = [file for file in layers if file.draft.path in managed]
+    for key, heeded in (("disableAllHooks", layers), ("allowManagedHooksOnly", policy)):
+        decisive = next((file for file in reversed(heeded) if file.has(key)), None)
+        if decisive and decisive.get(key) is True:
+            ask = "Ask your administrator to remove" if decisive in policy else "Remove"
+            yield VeeryError(
+                f'"{key}" in {decisive.draft.path} turns the hook off', f"{ask} that setting."
+            )
+    for name in _HOOKLESS_VARIABLES:
+        if os.environ.get(name, "").lower() in ("1", "true", "yes", "on"):
+            yield VeeryError(f"{name} turns the hook off", f"Start the agent without {name}.")
+
+
+INSTALLER: Installer = ClaudeInstaller()

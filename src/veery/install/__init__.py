@@ -1,0 +1,1 @@
+"""`veery setup`: what veery adds to the settings of other programs, and takes out again."""

@@ -1,0 +1,28 @@
+"""The parts of `veery setup`. To add one, write its function and list it here."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from veery.install.hooks import plan_hooks
+from veery.install.request import Request
+from veery.store.plan import Plan
+
+
+class Part(NamedTuple):
+    """`plan` writes nothing itself. It plans the undo instead when the request says `remove`."""
+
+    plan: Callable[[Plan, Request], None]
+    flag: str = ""  # without its dashes; a part that has none is always installed
+    help: str = ""
+
+
+PARTS = (Part(plan_hooks),)
+
+
+def make_plan(request: Request, flags: Collection[str] = ()) -> Plan:
+    """Flags add parts to an installation, and narrow a removal, which otherwise takes all."""
+    plan = Plan()
+    for part in PARTS:
+        if part.flag in flags or not (flags if request.remove else part.flag):
+            part.plan(plan, request)
+    return plan

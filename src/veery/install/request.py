@@ -1,0 +1,29 @@
+"""What the user asked of `veery setup`."""
+
+from typing import NamedTuple
+
+from veery.agents.installing import Installation, Installer, installers
+from veery.config.settings import Settings
+
+
+class Program(NamedTuple):
+    installer: Installer
+    found: Installation
+
+
+class Request(NamedTuple):
+    settings: Settings
+    programs: dict[str, Program]
+    project: str | None = None  # the top folder of a checkout; None for the user's own settings
+    remove: bool = False
+
+
+def find_programs(settings: Settings, names: list[str] | None = None) -> dict[str, Program]:
+    """Those named, or else those on this machine. Without any, the first that veery knows."""
+    every = {
+        name: Program(installer, installer.find(settings))
+        for name, installer in installers().items()
+        if not names or name in names
+    }
+    chosen = {name: program for name, program in every.items() if names or program.found.present}
+    return chosen or dict([next(iter(every.items()))])

@@ -1,0 +1,52 @@
+"""What `veery setup` registers, as the real Claude Code takes it."""
+
+import json
+
+import pytest
+
+from tests.support.api import say
+from tests.support.claude import bash
+from tests.support.installed import hooked_events, install_script, stop_watcher
+from veery.agents.claude import hook_versions
+from veery.agents.installing import HOOK_SCRIPT
+from veery.store import spool
+
+
+def test_both_scopes_count_an_event_once(box, claude):
+    claude.allow("Bash(true)")
+    box.veery("setup", "--yes")
+    box.veery("setup", "--yes", "--project")
+    assert hooked_events(claude.config / "settings.json") == list(hook_versions.SINCE)
+    stop_watcher(box)
+    box.veery("watcher", "stop", code=None)
+    agent = claude.start()
+    agent.ask(bash("true"), say("Ran it."))  # a warning about the settings would swallow this
+    agent.see("Ran it.")
+    assert "hook error" not in agent.screen()
+    agent.submit("/exit")
+    agent.see_exit()
+    calls = [spool.read(entry) for entry in spool.entries()]
+    assert sorted(call.payload["hook_event_name"] for call in calls) == [
+        *("PostToolBatch", "PostToolUse", "PreToolUse", "SessionEnd", "SessionStart"),
+        *("Stop", "UserPromptSubmit"),
+    ]
+    assert {call[:3] for call in calls} == {(agent.pid, agent.pid, agent.pane)}
+
+
+@pytest.mark.parametrize("gone", ["script", "veery"])
+def test_it_is_silent_without_veery(box, claude, gone):
+    claude.allow("Bash(true)")
+    box.veery("setup", "--yes", "--project")
+    box.veery("watcher", "stop", code=None)
+    (box.bin / "veery").unlink()
+    if gone == "script":
+        (box.home / HOOK_SCRIPT).unlink()
+    else:
+        install_script(box, box.root / "uninstalled")
+    verbose = ("--output-format", "stream-json", "--verbose", "--include-hook-events")
+    done = claude.headless(bash("true"), say("Ran it."), arguments=verbose)
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
+    answers = [line for line in lines if line.get("subtype") == "hook_response"]
+    assert {"PreToolUse", "Stop"} <= {answer["hook_event"] for answer in answers}
+    assert {(answer["exit_code"], answer["output"]) for answer in answers} == {(0, "")}
+    assert spool.entries() == []
