@@ -24,10 +24,11 @@ class Registration(NamedTuple):
     """The hook as one account of a program sees it, in one folder."""
 
     path: str  # the account's own file
-    registered: tuple[str, ...] = ()  # events, in that file or the project's
+    registered: tuple[str, ...] = ()  # events
     missing: tuple[str, ...] = ()  # those that `veery setup` would add or bring up to date
     unsupported: tuple[str, ...] = ()  # registered, but unknown to the installed version
     obstacles: tuple[VeeryError, ...] = ()  # unreadable files, and settings that turn hooks off
+    project_only: bool = False  # that file has no entry, so all this is about the project's
 
     @property
     def complete(self) -> bool:

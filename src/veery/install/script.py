@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 
 from veery.agents.installing import HOOK_SCRIPT
 from veery.store.documents import TooNew
@@ -33,10 +34,13 @@ def text(executable: str) -> str:
     return _template().replace("@VEERY@", shlex.quote(executable))
 
 
-def is_current(script: str) -> bool:
-    """Whether this version wrote it, for whichever installation."""
+def recorded_in(script: str) -> str | None:
+    """The executable that a script names; None unless it is just as this version writes it."""
     head, _, tail = _template().partition("@VEERY@")
-    return script.startswith(head) and script.endswith(tail)
+    with suppress(ValueError):
+        (executable,) = shlex.split(script.removeprefix(head).removesuffix(tail))
+        return executable if text(executable) == script else None
+    return None
 
 
 def _version(script: str) -> int:

@@ -60,15 +60,20 @@ class ClaudeInstaller:
                 layers.append(JsonDraft(Draft(name)))
             except VeeryError as error:
                 obstacles.append(error)
-        wanted = hook_versions.events_for(found.version)
-        present = {event for file in layers for event in hook_table.registered(file, self.command)}
-        named = {event for file in layers for event in hook_table.named(file)}
+        hooked = [file for file in layers if hook_table.named(file)]
+        own = [file for file in hooked if file.draft.path in (path, *managed)]
+        project_only = bool(hooked and not own)
+        wanted = hook_versions.events_for(found.version, long_standing=project_only)
+        present = {e for file in own or hooked for e in hook_table.registered(file, self.command)}
+        named = {event for file in hooked for event in hook_table.named(file)}
+        unknown = named - set(hook_versions.events_for(found.version))
         return Registration(
             path,
             registered=tuple(sorted(present)),
             missing=tuple(event for event in wanted if event not in present),
-            unsupported=tuple(sorted(named - set(wanted))) if found.version else (),
+            unsupported=tuple(sorted(unknown)) if found.version else (),
             obstacles=(*obstacles, *_switches(layers, managed)),
+            project_only=project_only,
         )
 
 

@@ -1,0 +1,62 @@
+"""Check the set-up, and say how to mend what is broken.
+
+It exits 1 if something is broken. A note does not count.
+
+examples:
+  veery diagnose
+  veery diagnose --json | jq '.checks[] | select(.status == "broken")'
+"""
+
+import argparse
+import textwrap
+
+from veery.cli.options import add_json
+from veery.cli.output import print_json, styled
+from veery.cli.table import terminal_width
+from veery.diagnose import checks
+from veery.diagnose.finding import Status
+from veery.model.text import count, one_line
+
+_STYLES = {Status.OK: "green", Status.NOTE: "yellow", Status.BROKEN: "red"}
+_MARGIN = " " * 10
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    report = checks.examine()
+    if args.json:
+        print_json(checks.report_json(report))
+    else:
+        _print(report)
+    return 1 if checks.broken(report) else 0
+
+
+def _wrapped(text: str) -> str:
+    line, width = one_line(text, 4000), terminal_width()
+    if width is None:
+        return line
+    room = max(width - len(_MARGIN), 20)
+    parts = textwrap.wrap(line, room, break_long_words=False, break_on_hyphens=False)
+    return f"\n{_MARGIN}".join(parts)
+
+
+def _print(report: checks.Report) -> None:
+    heading = ""
+    for name, finding in report:
+        if name != heading:
+            print(styled((heading := name).replace("_", " "), "bold"))
+        status = styled(f"{finding.status:<8}", _STYLES[finding.status])
+        print(f"  {status}{_wrapped(finding.message)}")
+        for line in finding.details:
+            print(_MARGIN + _wrapped(line))
+        if finding.fix:
+            print(_MARGIN + _wrapped(f"fix: {finding.fix}"))
+    if not (broken := checks.broken(report)):
+        print("\nNothing is broken.")
+        return
+    print(f"\n{count(len(broken), 'problem')}. To mend:")
+    for fix in dict.fromkeys(f.fix for f in broken):
+        print(f"  {one_line(fix, 4000)}")

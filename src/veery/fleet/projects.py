@@ -1,0 +1,43 @@
+"""The repositories under `project_dirs`, whether or not an agent works in them."""
+
+import os
+from collections.abc import Callable, Iterator
+
+from veery.config.keys.fleet import PROJECT_DIRS
+from veery.config.settings import Settings
+from veery.model.agent import Checkout
+from veery.system import checkout, files
+
+DEPTH = 3  # enough for HOST/OWNER/REPOSITORY
+
+
+def repositories(settings: Settings, warn: Callable[[str], None]) -> list[Checkout]:
+    """By name, each once however many worktrees it has. It starts no program."""
+    found: dict[str, Checkout] = {}
+    for root in settings.get(PROJECT_DIRS):
+        for folder in _checkouts(root, DEPTH, warn):
+            place = checkout.locate(folder)
+            is_main = place.worktree == place.project_path
+            if place.git_dir and (is_main or place.project_path not in found):
+                found[place.project_path] = place
+    return sorted(found.values(), key=lambda place: (place.project.lower(), place.project_path))
+
+
+def _checkouts(folder: str, depth: int, warn: Callable[[str], None]) -> Iterator[str]:
+    is_root = depth == DEPTH
+    if os.path.exists(os.path.join(folder, ".git")):
+        yield folder
+        if not is_root:  # a root may be a repository itself, as a home folder with dotfiles is
+            return
+    if not depth:
+        return
+    try:
+        with os.scandir(folder) as listing:
+            names = sorted(entry.name for entry in listing if not entry.name.startswith("."))
+    except OSError as error:
+        if is_root:
+            warn(f"{PROJECT_DIRS.key}: cannot read {files.describe(error)}")
+        return
+    for name in names:
+        if name != "node_modules" and os.path.isdir(inner := os.path.join(folder, name)):
+            yield from _checkouts(inner, depth - 1, warn)
