@@ -14,6 +14,8 @@ from veery.system.processes import Processes
 
 
 class Reader(Protocol):
+    variables: tuple[str, ...]  # those that say where the program keeps its files
+
     def event(self, payload: Json) -> Event:
         """Trim a hook's payload. Raises ValueError, with the cause, if it is not one."""
 

@@ -2,6 +2,7 @@
 
 import argparse
 
+from veery.config.setting import positive_number
 from veery.model.states import State
 
 
@@ -20,3 +21,10 @@ def state_argument(word: str) -> State:
     if word not in list(State):
         raise argparse.ArgumentTypeError(f"{word!r} is not a state; use {', '.join(State)}")
     return State(word)
+
+
+def seconds_argument(word: str) -> float:
+    try:
+        return positive_number(word)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"{word!r} is not {error}") from None

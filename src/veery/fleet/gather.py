@@ -122,8 +122,9 @@ def _agent(program: str, sighting: Sighting, scene: Scene) -> Agent:
 
 def _place(sighting: Sighting, scene: Scene) -> Place | None:
     if name := sighting.tmux_session:
-        pane = next((pane for pane in scene.panes if pane.session_name == name), None)
-        return Place(pane.socket, name, pane.session_id) if pane else Place("", name)
+        panes = [pane for pane in scene.panes if pane.session_name == name]
+        session = Place(panes[0].socket, name, panes[0].session_id) if panes else Place("", name)
+        return next((pane.place for pane in panes if pane.id == sighting.tmux_pane), session)
     pane = scene.pane_of(sighting.process.pid) if sighting.process else None
     return pane.place if pane else None
 

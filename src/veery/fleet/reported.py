@@ -6,6 +6,7 @@ from veery.model.evidence import Claim, Life, Sighting, Source
 from veery.model.process import short_id
 from veery.model.states import Reason
 from veery.model.text import one_line
+from veery.model.times import parse_iso
 from veery.store import reports
 from veery.store.reports import Report
 from veery.system import files
@@ -23,6 +24,7 @@ def sighting(report: Report, now: float) -> Sighting:
         reason=Reason(word) if word in list(Reason) else None,
         detail=one_line(loose.text(report.fields, "detail")),
         note=reports.path(report.session),
+        since=parse_iso(report.fields.get("since")),
     )
     return Sighting(
         id=short_id(PROGRAM, report.session, report.id),
@@ -33,6 +35,7 @@ def sighting(report: Report, now: float) -> Sighting:
         name=report.session if report.id == reports.DEFAULT_ID else report.id,
         session_id=report.id,
         tmux_session=report.session,
+        tmux_pane=loose.text(report.fields, "pane"),
     )
 
 

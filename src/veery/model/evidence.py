@@ -73,7 +73,8 @@ class Sighting(NamedTuple):
     version: str = ""
     headless: bool = False
     pid: int | None = None  # if not that of `process`: a wrapper's, or that of one that is gone
-    tmux_session: str = ""  # for an agent that has a session's name in place of a process
+    tmux_session: str = ""  # for an agent that has no process to be placed by
+    tmux_pane: str = ""
     active_at: float | None = None  # activity that changed no claim, such as a subagent's
     subagents: tuple[Task, ...] = ()
     background: tuple[Task, ...] = ()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from veery.model.agent import Agent
-from veery.model.states import Attention, State
+from veery.model.states import Attention, Reason, State
 from veery.model.times import span
 
 QUIET_AFTER = 600.0
@@ -33,3 +33,14 @@ def attention_words(agents: Iterable[Agent]) -> str:
     """Such as `2 blocked, 1 done`."""
     kinds = [agent.attention for agent in agents]
     return ", ".join(f"{kinds.count(kind)} {kind}" for kind in Attention if kind in kinds)
+
+
+def tally(agents: Iterable[Agent]) -> dict[str, int]:
+    """Each live agent once: under why it needs you, else as running, idle or unknown."""
+    counts = dict.fromkeys((*Attention, State.RUNNING, State.IDLE, State.UNKNOWN), 0)
+    for agent in agents:
+        if agent.attention or agent.state in counts:
+            counts[agent.attention or agent.state] += 1
+        elif agent.state is State.ERROR and agent.reason is not Reason.EXIT:
+            counts[State.IDLE] += 1  # its failure has been seen, and it is back at its prompt
+    return {kind.value: number for kind, number in counts.items()}

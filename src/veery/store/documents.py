@@ -13,6 +13,8 @@ from veery.model.loose import Json
 from veery.system import files
 
 T = TypeVar("T")
+# What taking a document apart raises when it has not the shape that veery gave it.
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 
 
 class Damaged(VeeryError):
@@ -68,7 +70,7 @@ def load_lenient(
         warn(f"{error.cause}; upgrade veery to read it")
     except OSError as error:
         warn(f"cannot read {files.describe(error)}")
-    except (Damaged, LookupError, TypeError, ValueError, AttributeError, OverflowError):
+    except (Damaged, *MALFORMED):
         with suppress(OSError):
             warn(f"{path} was damaged, and is kept as {set_aside(path)}")
             return Loaded(None, True)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from veery.model.errors import VeeryError
 from veery.model.events import Record, event_from_json, event_to_json
 from veery.model.loose import Json
 from veery.model.process import ProcessId
 from veery.store import documents
 from veery.system import files, paths
+from veery.system.memo import until_changed
 
 VERSION = 1
 _SHARED = ("program", "agent_id")  # the same for all of a record's events, so stored once
@@ -31,13 +33,25 @@ def _parse(stored: Json) -> Record:
     )
 
 
+@until_changed
+def _load_sound(path: str) -> Record:
+    return _parse(documents.load(path, VERSION) or {})
+
+
+def _load(path: str, warn: Callable[[str], None]) -> documents.Loaded[Record]:
+    try:
+        return documents.Loaded(_load_sound(path), True)
+    except (OSError, VeeryError, *documents.MALFORMED):
+        return documents.load_lenient(path, VERSION, _parse, warn)
+
+
 def load_all(warn: Callable[[str], None]) -> tuple[dict[str, Record], set[str]]:
     """The records by agent id, and the ids of those that must not be written over."""
     records, protected = {}, set()
     for name in files.names_in(paths.state("agents")):
         agent_id = name.removesuffix(".json")
         if agent_id != name:
-            loaded = documents.load_lenient(_path(agent_id), VERSION, _parse, warn)
+            loaded = _load(_path(agent_id), warn)
             if loaded.value and loaded.value.events:
                 records[agent_id] = loaded.value
             if not loaded.writable:

@@ -106,7 +106,10 @@ def put(
     session: str, id: str, state: State, now: float, more: Json, warn: Callable[[str], None]
 ) -> None:
     with _editing(session, warn) as entries:
+        before = entries.get(id, {})
         entries[id] = {"state": state.value, "updated_at": iso(now), **more}
+        if (before.get("state"), before.get("reason")) == (state, more.get("reason")):
+            entries[id]["since"] = before.get("since") or before.get("updated_at")
 
 
 def end(session: str, id: str, warn: Callable[[str], None] = lambda warning: None) -> bool:

@@ -13,6 +13,7 @@ from veery.model.states import State
 from veery.model.text import TASK_LENGTH, one_line
 from veery.model.times import parse_iso
 from veery.system import files, lines
+from veery.system.memo import until_changed
 from veery.system.processes import Processes
 
 _MOST_SUBAGENTS = 32
@@ -34,6 +35,7 @@ class Ledger(NamedTuple):
     all_back_at: float  # when a turn last ended with no subagent at work
 
 
+@until_changed
 def ledger(path: str, since: float) -> Ledger:
     shells: dict[str, Task] = {}
     ended: dict[str, float] = {}

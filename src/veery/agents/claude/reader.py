@@ -16,6 +16,8 @@ from veery.system.processes import Processes
 
 
 class ClaudeReader:
+    variables: tuple[str, ...] = ("CLAUDE_CONFIG_DIR",)
+
     def event(self, payload: Json) -> Event:
         return events.trim(payload)
 

@@ -8,6 +8,7 @@ from veery.agents.claude import prompts
 from veery.model import loose
 from veery.model.loose import Json
 from veery.system import files, lines
+from veery.system.memo import until_changed
 
 _LONGEST_FOLDER = 200  # a longer name is cut here, and gets a hash
 # Most of a transcript's bytes are these. They are recognised without being parsed.
@@ -79,6 +80,7 @@ def typed_prompt(entry: Json) -> str:
     return "" if other or text.startswith("<task-notification>") else prompts.as_typed(text)
 
 
+@until_changed
 def title(path: str) -> str:
     """The conversation's title, else its first prompt. The agent repeats titles near the end."""
     found: dict[str, str] = {}

@@ -11,6 +11,7 @@ from veery.model.states import Reason, State
 from veery.model.text import one_line
 from veery.model.times import parse_iso
 from veery.system import lines
+from veery.system.memo import until_changed
 
 _FINISHED = ("end_turn", "stop_sequence", "refusal")
 
@@ -33,6 +34,7 @@ class Turn(NamedTuple):
     cwd: str = ""
 
 
+@until_changed
 def read(path: str, *, subagent: bool = False) -> Turn:
     """Raises OSError."""
     claim: Claim | None = None

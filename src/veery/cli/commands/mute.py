@@ -1,0 +1,32 @@
+"""Silence the notifications of one agent, or of all.
+
+examples:
+  veery mute shop-25
+  veery mute          every agent, new ones too
+  veery mute --off    hear from all of them again
+"""
+
+import argparse
+
+from veery.cli.output import tell
+from veery.fleet.gather import gather
+from veery.fleet.targets import resolve
+from veery.store import muted
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("target", metavar="TARGET", nargs="?", help="the agent (default: all)")
+    parser.add_argument("--off", action="store_true", help="notify again")
+
+
+def run(args: argparse.Namespace) -> int:
+    agent = None if args.target is None else resolve(gather(), args.target)
+    muted.change(agent.id if agent else muted.EVERYONE, muted=not args.off)
+    who = agent.name if agent else "Every agent"
+    if not args.off:
+        print(f"{who} is muted, until `veery mute --off`.")
+    elif muted.EVERYONE in muted.load(tell):
+        print("Every agent is still muted. `veery mute --off`, with no target, ends that.")
+    else:
+        print(f"{who} notifies again.")
+    return 0

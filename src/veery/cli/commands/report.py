@@ -1,0 +1,37 @@
+"""Give a state to a program that veery has no adapter for.
+
+The entry goes stale unless it is reported again within `stale_after_minutes`.
+
+examples:
+  veery report running --id deploy
+  veery report waiting_for_input --id deploy --reason question --detail "To production?"
+  veery report --end --id deploy
+"""
+
+import argparse
+
+from veery.cli.options import state_argument
+from veery.cli.output import warn
+from veery.fleet import reporting
+from veery.model.errors import UsageError
+from veery.model.states import Reason
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("state", metavar="STATE", nargs="?", type=state_argument, help="such as running or idle")
+    add("--id", help="tells it from others in the session (default: `default`)")
+    add("--session", metavar="NAME", help="a tmux session (default: this one, else `default`)")
+    add("--reason", choices=[reason.value for reason in Reason], metavar="R", help="such as done")
+    add("--detail", metavar="TEXT", default="", help="what it does, or waits for")
+    add("--end", action="store_true", help="remove the entry")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.state is None and not args.end:
+        raise UsageError("give a STATE, or --end", "For example: veery report running --id build")
+    if args.end:
+        warn(reporting.end(args.session, args.id))
+    else:
+        warn(reporting.report(args.state, args.session, args.id, args.reason, args.detail))
+    return 0

@@ -1,0 +1,33 @@
+"""Spares a long-lived process from reading files again that have not changed."""
+
+import os
+import time
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+_MOST = 4096
+_SETTLED = 0.1  # a file can change twice within one tick of the clock that stamps it
+
+
+def until_changed(read: Callable[Concatenate[str, P], T]) -> Callable[Concatenate[str, P], T]:
+    """For a function of a file's content alone, whose first argument is the path."""
+    known: dict[str, tuple[object, T]] = {}
+
+    @wraps(read)
+    def cached(path: str, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        status = os.stat(path)
+        stamp = (status.st_ino, status.st_size, status.st_ctime_ns, args, kwargs)
+        if (entry := known.get(path)) and entry[0] == stamp:
+            return entry[1]
+        settled = time.time() - status.st_ctime > _SETTLED
+        value = read(path, *args, **kwargs)
+        if len(known) >= _MOST:
+            known.clear()
+        if settled:
+            known[path] = stamp, value
+        return value
+
+    return cached

@@ -1,0 +1,107 @@
+"""Starts and stops the watcher. Light enough for the status line to import.
+
+`watcher.pid` holds one line, `PID BOOT_ID START_TICKS`, which the hook reads too. Without `/proc`
+the last two are `-`. While `watcher.stopped` exists, nothing starts a watcher; `watcher.tried`
+holds the time of a start that has not yet succeeded.
+"""
+
+import os
+import signal
+import time
+from contextlib import suppress
+
+from veery.model.errors import VeeryError
+from veery.model.process import Process, ProcessId
+from veery.system import files, paths
+from veery.system.processes import Processes
+
+_RETRY_AFTER = 10
+_PATIENCE = 20
+
+
+def _line(name: str) -> list[str]:
+    try:
+        return files.read_bytes(paths.state(name), 1024).decode(errors="replace").split()
+    except OSError:
+        return []
+
+
+def running() -> Process | None:
+    try:
+        pid, boot, ticks = _line("watcher.pid")
+        processes = Processes()
+        if ticks == "-":
+            return processes.owner(int(pid), files.modified_at(paths.state("watcher.pid")) or 0)
+        return processes.find(ProcessId(int(pid), int(ticks) / os.sysconf("SC_CLK_TCK"), boot))
+    except (ValueError, OverflowError):
+        return None
+
+
+def is_held() -> bool:
+    """Whether `veery watcher stop` is in force."""
+    return os.path.exists(paths.state("watcher.stopped"))
+
+
+def announce() -> None:
+    """Called by the watcher, once it holds its lock."""
+    own = Processes().get(os.getpid())
+    known = own and own.id.boot
+    start = f"{known} {round(own.id.start * os.sysconf('SC_CLK_TCK'))}" if own and known else "- -"
+    files.write_atomic(paths.state("watcher.pid"), f"{os.getpid()} {start}\n".encode())
+    files.remove(paths.state("watcher.tried"))
+
+
+def ensure() -> None:
+    """Start a watcher if one is wanted and none runs. Never waits, and never fails."""
+    if is_held() or running():
+        return
+    tried = next((int(word) for word in _line("watcher.tried") if word.isdecimal()), 0)
+    if not 0 <= time.time() - tried < _RETRY_AFTER:
+        with suppress(OSError):
+            files.write_atomic(paths.state("watcher.tried"), f"{int(time.time())}\n".encode())
+            from veery.watcher.launch import launch
+
+            launch()
+
+
+def start() -> Process:
+    """Lift a `stop`, and wait until a watcher runs."""
+    from veery.watcher.launch import launch
+
+    files.remove(paths.state("watcher.stopped"))
+    files.make_folder(paths.state())
+    child = None if running() else launch()
+    deadline = time.monotonic() + _PATIENCE
+    while not (watcher := running()):
+        if time.monotonic() > deadline or (child and child.poll()):
+            raise VeeryError(
+                "the watcher did not start", f"See {paths.state('logs', 'errors.log')}"
+            )
+        time.sleep(0.01)
+    return watcher
+
+
+def stop(*, hold: bool) -> bool:
+    """End the watcher and take its marks away. Returns whether one was running."""
+    from veery.watcher.marks import clear_everywhere
+
+    if hold:
+        files.write_atomic(paths.state("watcher.stopped"), b"")
+    watcher = running()
+    if watcher:
+        _end(watcher)
+    clear_everywhere()
+    return watcher is not None
+
+
+def _end(watcher: Process) -> None:
+    for numbers in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
+        with suppress(ProcessLookupError):
+            for number in numbers:
+                os.kill(watcher.pid, number)
+        deadline = time.monotonic() + _PATIENCE / 2
+        while time.monotonic() < deadline:
+            if not Processes().find(watcher.id):
+                return
+            time.sleep(0.01)
+    raise VeeryError(f"the watcher, pid {watcher.pid}, does not end")

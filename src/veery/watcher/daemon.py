@@ -1,0 +1,118 @@
+"""The watcher's process: one for each state folder."""
+
+import os
+import resource
+import signal
+import time
+from contextlib import ExitStack, suppress
+
+import veery
+from veery.config.keys.watcher import IDLE_MINUTES
+from veery.model.agent import Agent
+from veery.model.errors import VeeryError
+from veery.model.evidence import Life
+from veery.model.states import Reason, State
+from veery.store import spool
+from veery.store.logs import log, log_crash
+from veery.system import files, paths
+from veery.watcher import control
+from veery.watcher.duty import Duty, Moment
+from veery.watcher.focus import Focus
+from veery.watcher.launch import launch
+from veery.watcher.marks import Marks
+from veery.watcher.notifications import Notifications
+from veery.watcher.pruning import Pruning
+from veery.watcher.stream import Stream
+
+
+def duties() -> list[Duty]:
+    """In the order in which they are done."""
+    return [Focus(), Marks(), Notifications(), Pruning()]
+
+
+def serve() -> None:
+    """Returns at once if another watcher runs."""
+    with ExitStack() as stack:
+        if control.running():
+            return
+        try:
+            stack.enter_context(files.lock(paths.state("locks", "watcher"), timeout=1))
+        except files.LockHeld:
+            return
+        stream = Stream()
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, lambda *_: stream.stop())
+        _allow_many_descriptors()
+        files.make_folder(spool.folder())
+        control.announce()
+        upgraded = _watch(stream)
+    if upgraded:
+        launch()
+
+
+def _allow_many_descriptors() -> None:
+    """Each agent's exit is awaited on one."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 8192)), hard))
+
+
+def _installation() -> tuple[int, int] | None:
+    try:
+        status = os.stat(veery.__file__)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
+def _is_announced() -> bool:
+    """Not so once the state folder has been removed."""
+    found = control.running()
+    return found is not None and found.pid == os.getpid()
+
+
+def _is_live(agent: Agent) -> bool:
+    over = agent.state is State.STOPPED or agent.reason is Reason.STALE
+    return agent.life is not Life.DEAD and not over
+
+
+def _watch(stream: Stream) -> bool:
+    """Returns whether it ended because veery has been upgraded."""
+    installed, needed_at, upgraded = _installation(), time.monotonic(), False
+    work = duties()
+    failures: set[str] = set()
+    try:
+        for fleet, scene in stream:
+            if any(map(_is_live, fleet.agents)):
+                needed_at = time.monotonic()
+            left = needed_at + scene.settings.get(IDLE_MINUTES) * 60 - time.monotonic()
+            if left < 0 or control.is_held() or not _is_announced():
+                break
+            if (found := _installation()) != installed:
+                upgraded = found is not None
+                break
+            moment = Moment(fleet, scene, stream.wake)
+            stream.look_within(left + 0.01)
+            for duty in work:
+                if (wait := _attend(duty, moment, failures)) is not None:
+                    stream.look_within(wait)
+    finally:
+        for duty in work:
+            duty.finish(replaced=upgraded)
+        if _is_announced():
+            files.remove(paths.state("watcher.pid"))
+    return upgraded
+
+
+def _attend(duty: Duty, moment: Moment, failures: set[str]) -> float | None:
+    """One duty's failure stops no other, and is logged once."""
+    try:
+        return duty.attend(moment)
+    except Exception as error:
+        failure = f"{type(duty).__name__}: {error}"
+        if failure not in failures and len(failures) < 100:
+            failures.add(failure)
+            log("watcher", failure)
+            if not isinstance(error, VeeryError | OSError):
+                log_crash(error)
+        return None

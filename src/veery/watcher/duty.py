@@ -1,0 +1,40 @@
+"""What the watcher does with each look at the fleet."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Protocol
+
+from veery.agents.scene import Scene
+from veery.model.agent import Agent, Fleet
+from veery.system import clients
+from veery.system.clients import Client
+
+
+class Moment:
+    """One look at the fleet."""
+
+    def __init__(self, fleet: Fleet, scene: Scene, wake: Callable[[], None]) -> None:
+        self.fleet = fleet
+        self.scene = scene
+        self.settings = scene.settings
+        self.wake = wake  # asks for another look, from any thread
+
+    @cached_property
+    def clients(self) -> list[Client]:
+        attached = {pane.socket for pane in self.scene.panes if pane.window_shown}
+        return [client for socket in sorted(attached) for client in clients.attached(socket)]
+
+    def in_focus(self, agent: Agent) -> bool:
+        if agent.host or not agent.tmux:
+            return False
+        where = (agent.tmux.socket, agent.tmux.pane)
+        shown = any((p.socket, p.id) == where for p in self.scene.panes if p.window_shown)
+        return shown and any((c.socket, c.pane) == where and c.focused for c in self.clients)
+
+
+class Duty(Protocol):
+    def attend(self, moment: Moment) -> float | None:
+        """Must be quick: slow work goes to a thread. May ask for a look within so many seconds."""
+
+    def finish(self, *, replaced: bool) -> None:
+        """The watcher ends. `replaced` says that another takes over at once."""

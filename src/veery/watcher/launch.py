@@ -1,0 +1,41 @@
+"""Starts the watcher's process, apart from whoever asked for it."""
+
+import os
+import subprocess
+
+from veery.agents.reading import readers
+from veery.config.catalogue import all_settings
+from veery.config.settings import Settings
+from veery.system import paths
+from veery.system.programs import veery_command
+
+# An agent's keys and session markers, and a worker's variables, stay behind. These are what the
+# watcher needs to find files and tmux, to reach the desktop, and for git and ssh to log in.
+_KEPT = """HOME PATH USER LOGNAME SHELL LANG TZ TMPDIR TMUX_TMPDIR DISPLAY WAYLAND_DISPLAY
+DBUS_SESSION_BUS_ADDRESS SSH_AUTH_SOCK GIT_SSH GIT_SSH_COMMAND VEERY_PROCESS_BACKEND"""
+_KEPT_PREFIXES = ("XDG_", "LC_", "SSL_CERT_", "GIT_SSL_", "GIT_CONFIG_")
+
+
+def environment() -> dict[str, str]:
+    names = {*_KEPT.split(), *(setting.variable for setting in all_settings().values())}
+    for reader in readers(Settings()).values():
+        names.update(reader.variables)
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name in names or name.startswith(_KEPT_PREFIXES) or name.lower().endswith("_proxy")
+    }
+    return kept | {"VEERY_STATE_DIR": paths.state()}
+
+
+def launch() -> subprocess.Popen[bytes]:
+    """It ends at once, with exit code 0, if another watcher runs."""
+    return subprocess.Popen(
+        veery_command("_watcher"),
+        env=environment(),
+        cwd="/",
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )

@@ -1,0 +1,79 @@
+"""The fleet, again each time that it may have changed."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+
+from veery.agents.reading import readers
+from veery.agents.scene import Scene
+from veery.fleet.verdict import SETTLE
+from veery.model.agent import Fleet
+from veery.model.evidence import Life, Source
+from veery.overview.current import look
+from veery.system import files, paths
+from veery.watcher.triggers import Triggers
+
+POLL = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
+_POLL_WHEN_DEAF = 1.0
+_SHORTEST_GAP = 0.06
+# State folders that hold no evidence, or that are written by looking.
+_UNWATCHED = ("agents", "cache", "journal", "locks", "logs", "rejected", "snapshot")
+
+
+class Stream:
+    """Iterate once. `wake` and `stop` may be called from other threads and signal handlers."""
+
+    def __init__(self) -> None:
+        self._triggers = Triggers()
+        self._stopped = threading.Event()
+        self._due = 0.0
+
+    def wake(self) -> None:
+        self._triggers.wake()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self.wake()
+
+    def look_within(self, seconds: float) -> None:
+        self._due = min(self._due, time.monotonic() + seconds)
+
+    def __iter__(self) -> Iterator[tuple[Fleet, Scene]]:
+        triggered = False
+        try:
+            while not self._stopped.is_set():
+                began = time.monotonic()
+                self._triggers.forget()
+                fleet, scene = look()
+                spent = time.monotonic() - began
+                self._due = began + (_POLL_WHEN_DEAF if self._triggers.deaf else POLL)
+                if self._triggers.follow(_sources(fleet, scene), _pids(fleet)) or triggered:
+                    self.look_within(SETTLE + 0.05)  # the other sources are a little behind
+                yield fleet, scene
+                triggered = self._triggers.wait(max(self._due - time.monotonic(), 0))
+                # However many events come, looking takes at most half of a core.
+                gap = max(_SHORTEST_GAP, min(2 * spent, 1))
+                self._stopped.wait(began + gap - time.monotonic())
+        finally:
+            self._triggers.close()
+
+
+def _pids(fleet: Fleet) -> set[int]:
+    return {a.process.pid for a in fleet.agents if a.process and a.life is not Life.DEAD}
+
+
+def _sources(fleet: Fleet, scene: Scene) -> set[str]:
+    state = paths.state().rstrip("/")
+    found = {state, paths.config_file()}
+    try:
+        inside = (f"{state}/{name}" for name in files.names_in(state) if name not in _UNWATCHED)
+        found |= set(filter(os.path.isdir, inside))
+    except OSError:
+        pass  # the fleet's warnings say so
+    for reader in readers(scene.settings).values():
+        found.update(reader.watched(scene.settings))
+    for agent in fleet.agents:
+        if agent.life is Life.ALIVE and all(c.source is not Source.PRESENCE for c in agent.claims):
+            found.add(agent.transcript)
+    return found

@@ -1,0 +1,89 @@
+"""Sleeps until a file changes, a process exits, or another thread calls."""
+
+import os
+import selectors
+import threading
+from contextlib import suppress
+
+import watchfiles
+
+from veery.store import spool
+from veery.system.exits import Exits
+
+_STEP_MS = 30
+_NOT_NEWS = ("roster.json", "notified.json", "watcher.", ".")
+
+
+def _is_news(change: watchfiles.Change, path: str) -> bool:
+    """What looking at the fleet writes or removes must not cause another look."""
+    folder, name = os.path.split(path)
+    if change is watchfiles.Change.deleted and folder == spool.folder():
+        return False
+    return not name.startswith(_NOT_NEWS) and not name.endswith((".log", ".key"))
+
+
+class Triggers:
+    def __init__(self) -> None:
+        self._selector = selectors.DefaultSelector()
+        self._reading, self._writing = os.pipe()
+        os.set_blocking(self._reading, False)
+        os.set_blocking(self._writing, False)
+        self._selector.register(self._reading, selectors.EVENT_READ)
+        self._exits = Exits(self._selector)
+        self._paths: set[str] = set()
+        self._stop = threading.Event()
+        self._threads: list[threading.Thread] = []
+        self.deaf = False  # the system would not watch the files
+
+    def follow(self, paths: set[str], pids: set[int]) -> bool:
+        """Whether the paths are new, so that a change to them just now may go unnoticed."""
+        self._exits.follow(pids)
+        paths = set(filter(os.path.exists, paths))
+        if paths == self._paths:
+            return False
+        self._stop.set()
+        self._paths, self._stop, self.deaf = paths, threading.Event(), False
+        thread = threading.Thread(target=self._listen, args=(paths, self._stop), daemon=True)
+        self._threads = [*(other for other in self._threads if other.is_alive()), thread]
+        thread.start()
+        return True
+
+    def _listen(self, paths: set[str], stop: threading.Event) -> None:
+        try:
+            for _ in watchfiles.watch(
+                *paths,
+                watch_filter=_is_news,
+                debounce=_STEP_MS,
+                step=_STEP_MS,
+                stop_event=stop,
+                recursive=False,
+                ignore_permission_denied=True,
+            ):
+                self.wake()
+        except (OSError, RuntimeError):
+            self.deaf = not stop.is_set()
+
+    def wake(self) -> None:
+        """Safe from any thread, and from a signal handler."""
+        with suppress(OSError):
+            os.write(self._writing, b".")
+
+    def wait(self, timeout: float) -> bool:
+        """Whether something happened, and not just the time ran out."""
+        ready = self._selector.select(timeout)
+        self.forget()
+        return bool(ready)
+
+    def forget(self) -> None:
+        with suppress(BlockingIOError):
+            os.read(self._reading, 1 << 16)
+
+    def close(self) -> None:
+        self._stop.set()
+        for thread in self._threads:
+            thread.join()
+        writing, self._writing = self._writing, -1
+        self._exits.close()
+        self._selector.close()
+        os.close(self._reading)
+        os.close(writing)
