@@ -213,6 +213,18 @@ def test_only_the_very_watcher_counts(hook, box, linux, recorded, started):
     assert bool(hook.tried_at()) == started
 
 
+@pytest.mark.parametrize("replaced", ["pid file", "process"])
+def test_an_earlier_check_does_not_vouch_for_a_successor(hook, box, linux, replaced):
+    pose_as_watcher(box)
+    hook()
+    assert (box.state / "watcher.vouched").exists() and not hook.tried_at()
+    pose_as_watcher(box, box.start("sleep", "600").pid, ticks="1")
+    if replaced == "process":
+        os.utime(box.state / "watcher.pid", (1e9, 1e9))
+    hook()
+    hook.see_wakes(1)
+
+
 def test_a_zombie_is_no_watcher(hook, box, linux):
     named = box.root / "a) S (b"
     named.symlink_to(shutil.which("sleep"))
@@ -220,6 +232,7 @@ def test_a_zombie_is_no_watcher(hook, box, linux):
     pose_as_watcher(box, watcher.pid)
     hook()
     assert not hook.tried_at()
+    os.utime(box.state / "watcher.vouched", (4e9, 4e9))
     watcher.kill()
     until(lambda: psutil.Process(watcher.pid).status() == psutil.STATUS_ZOMBIE)
     hook()

@@ -140,6 +140,15 @@ def test_removal_keeps_later_edits(call, settings):
     assert settings.read_text() == json.dumps({"hooks": hooks, "theme": "light"}, indent=2)
 
 
+@pytest.mark.parametrize("first", ["", '{"hooks": {"Stop": []}}'])
+def test_removal_after_the_file_was_replaced(call, settings, first):
+    for content in (first, "{}"):
+        settings.write_text(content)
+        call("setup", "--yes")
+    call("setup", "--remove", "--yes")
+    assert settings.read_text() == "{}"
+
+
 def test_removal_without_the_memo(box, call, settings):
     settings.write_text('{\n  "a": 1\n}\n')
     call("setup", "--yes")

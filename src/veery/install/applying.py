@@ -34,11 +34,11 @@ def _write_all(plan: Plan) -> bool:
         if draft.before is None:
             draft.memo["folders"] = _missing_folders(real)
     for real, draft in plan.changes.items():
-        if draft.on_disk() != draft.before:
-            return False
         # The memo must be there whenever the change is: before it is made, until it is undone.
         memos = load_memos()
         save_memos(memos | {real: memos.get(real, {}) | draft.memo})
+        if draft.on_disk() != draft.before:
+            return False
         if draft.text is None:
             _delete(real, draft)
         elif draft.before is None:

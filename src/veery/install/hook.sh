@@ -51,7 +51,7 @@ store() {
 }
 
 # A tally of one byte for each event, since appends need no lock.
-trim_is_due() {
+tally_is_full() {
     tally=
     printf . >>"$state/spool.tally" && read -r tally <"$state/spool.tally"
     [ "${#tally}" -ge "$trim_every" ] && true >|"$state/spool.tally"
@@ -74,21 +74,31 @@ is_number() {
     case $1 in '' | 0* | *[!0-9]*) return 1 ;; esac
 }
 
-watcher_lives() {
-    read -r pid boot ticks <"$state/watcher.pid" && is_number "$pid" || return
-    if [ "$ticks" = - ]; then
-        # Without /proc a reused pid passes for the watcher, so now and then veery has a look.
-        [ -z "$trimmed" ] && kill -0 "$pid"
-        return
-    fi
+is_the_watcher() {
     read -r this_boot </proc/sys/kernel/random/boot_id && [ "$boot" = "$this_boot" ] || return
     read -r stat <"/proc/$pid/stat" || return
-    # Skip the name, which can hold ") " itself. In dash, `##` is far slower than this.
-    while :; do
-        case $stat in *') '*) stat=${stat#*) } ;; *) break ;; esac
-    done
-    set -- $stat
+    set -- ${stat##*) }
     [ "$1" != Z ] && [ "${20}" = "$ticks" ]
+}
+
+# A shell reads byte by byte, which makes `is_the_watcher` dear. Its yes holds until the pid file or
+# the process is replaced, which makes them newer than the stamp. A zombie has no folder.
+is_vouched_for() {
+    [ "$stamp" -nt "$state/watcher.pid" ] && [ "$stamp" -nt "/proc/$pid" ] && [ -e "/proc/$pid/cwd" ]
+}
+
+# The quick ways can be fooled, so they are left out whenever the tally is full.
+watcher_lives() {
+    read -r pid boot ticks <"$state/watcher.pid" && is_number "$pid" || return
+    if [ "$ticks" = - ]; then # there is no /proc, and only veery can tell a reused pid
+        [ -z "$thorough" ] && kill -0 "$pid"
+        return
+    fi
+    stamp=$state/watcher.vouched
+    [ -z "$thorough" ] && is_vouched_for && return
+    is_the_watcher || return
+    echo >|"$stamp"
+    return 0
 } 2>/dev/null
 
 wake_watcher() {
@@ -102,9 +112,9 @@ wake_watcher() {
 PATH=${PATH:+$PATH:}/usr/bin:/bin
 find_state
 if is_installed && store "$@"; then
-    trimmed=
-    if trim_is_due; then
-        trimmed=1
+    thorough=
+    if tally_is_full; then
+        thorough=1
         drop_oldest
     fi
     [ -e "$state/watcher.stopped" ] || watcher_lives || wake_watcher

@@ -40,9 +40,13 @@ class JsonDraft:
         """Set a value. Objects on the way to it are made as needed."""
         if self._spans.blank:
             self._begin()
+        elif not self._spans.value:
+            self.draft.memo.pop("blank", None)  # of a file that has since been replaced
         depth, present = self._walk(path)
         if depth < len(path):
             self._expect(path[:depth], dict)
+            for length in range(depth + 1, len(path) + 1):  # once empty, but now absent
+                self.draft.memo.get("empty", {}).pop(json.dumps(path[:length]), None)
             for key in reversed(path[depth + 1 :]):
                 value = {key: value}
             self._add(path[:depth], str(path[depth]), value)
