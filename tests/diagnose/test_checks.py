@@ -1,11 +1,19 @@
 import json
+import os
 import signal
 import time
 
 import psutil
 import pytest
 
-from tests.support.installed import claude_version, install_script, program, stop_watcher
+from tests.support.installed import (
+    claude_version,
+    install_script,
+    pose_as_watcher,
+    program,
+    stop_watcher,
+)
+from tests.support.sandbox import until
 from veery.agents.claude import hook_versions, installer
 from veery.agents.installing import HOOK_SCRIPT
 from veery.model.times import iso
@@ -134,6 +142,22 @@ def test_a_malformed_payload_shows_at_once_with_its_error(box, diagnose):
     (found,) = diagnose("payloads", "note")
     assert "line 1 column 2" in found["details"][0]
     assert [note["path"] for note in found["data"]["payloads"]] == list(spool.rejected())
+
+
+def test_the_watcher(box, diagnose):
+    assert "watcher start" in diagnose("watcher", "note")[0]["fix"]
+    (box.state / "watcher.stopped").unlink()
+    assert diagnose("watcher", "ok")[0]["data"] == {"running": False, "stopped": False, "pid": None}
+    assert not (box.state / "watcher.tried").exists()
+    (box.state / "watcher.tried").touch()
+    os.utime(box.state / "watcher.tried", (1e9, 1e9))
+    assert "did not start" in diagnose("watcher", "broken")[0]["message"]
+    process = psutil.Process(box.start("sleep", "600").pid)
+    pose_as_watcher(box, process.pid, ticks="-")
+    assert diagnose("watcher", "ok")[0]["data"]["pid"] == process.pid
+    process.suspend()
+    until(lambda: process.status() == psutil.STATUS_STOPPED)
+    assert "kill -CONT" in diagnose("watcher", "broken")[0]["fix"]
 
 
 def test_state_files_show_each_entry_and_the_roll_up(box, diagnose):

@@ -1,13 +1,16 @@
 import json
 import os
+import signal
 
 import pytest
 
-from tests.support.installed import claude_version, hooked_events, program
+from tests.support.installed import claude_version, hooked_events, program, stop_watcher
+from tests.support.sandbox import until
 from veery.agents.claude import hook_versions
 from veery.agents.claude.installer import INSTALLER
 from veery.agents.installing import HOOK_SCRIPT
 from veery.cli.commands import setup as command
+from veery.watcher import control
 
 LONG_STANDING = {
     *("SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse"),
@@ -15,6 +18,11 @@ LONG_STANDING = {
 }
 EVERY = list(hook_versions.SINCE)
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "~/code/veery/hook.sh"}]}
+
+
+@pytest.fixture(autouse=True)
+def without_watcher(box):
+    stop_watcher(box)
 
 
 @pytest.fixture
@@ -260,7 +268,7 @@ def test_it_says_when_hooks_are_turned_off(call, settings):
 )
 def test_what_a_newer_veery_wrote_is_left_alone(box, call, name, content):
     file = box.home / name
-    file.parent.mkdir(parents=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(content)
     assert "newer veery" in call("setup", "--yes", code=1).stderr
     assert file.read_text() == content
@@ -269,3 +277,18 @@ def test_what_a_newer_veery_wrote_is_left_alone(box, call, name, content):
 def test_the_script_records_the_veery_that_wrote_it(box):
     box.veery("setup", "--yes")
     assert os.path.realpath(box.bin / "veery") in (box.home / HOOK_SCRIPT).read_text()
+
+
+def test_the_watcher_comes_and_goes_with_the_set_up(box, call):
+    (box.state / "watcher.stopped").unlink()
+    call("setup", "--dry-run")
+    assert not (box.state / "watcher.tried").exists() and not control.running()
+    box.veery("setup", "--yes")
+    first = until(control.running)
+    until(lambda: not (box.state / "watcher.tried").exists())
+    os.kill(first.pid, signal.SIGKILL)
+    until(lambda: not control.running())
+    box.run("sh", "-c", INSTALLER.command, input='{"hook_event_name": "Stop"}')
+    assert until(control.running).id != first.id
+    call("setup", "--remove", "--yes")
+    assert not control.running() and not control.is_held()

@@ -14,11 +14,10 @@ from veery.store import spool
 
 def test_both_scopes_count_an_event_once(box, claude):
     claude.allow("Bash(true)")
+    stop_watcher(box)
     box.veery("setup", "--yes")
     box.veery("setup", "--yes", "--project")
     assert hooked_events(claude.config / "settings.json") == list(hook_versions.SINCE)
-    stop_watcher(box)
-    box.veery("watcher", "stop", code=None)
     agent = claude.start()
     agent.ask(bash("true"), say("Ran it."))  # a warning about the settings would swallow this
     agent.see("Ran it.")
@@ -36,8 +35,8 @@ def test_both_scopes_count_an_event_once(box, claude):
 @pytest.mark.parametrize("gone", ["script", "veery"])
 def test_it_is_silent_without_veery(box, claude, gone):
     claude.allow("Bash(true)")
+    stop_watcher(box)
     box.veery("setup", "--yes", "--project")
-    box.veery("watcher", "stop", code=None)
     (box.bin / "veery").unlink()
     if gone == "script":
         (box.home / HOOK_SCRIPT).unlink()

@@ -23,6 +23,7 @@ from veery.model.errors import UsageError
 from veery.model.loose import Json
 from veery.model.text import plain
 from veery.system import checkout, paths
+from veery.watcher import control
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
@@ -63,11 +64,20 @@ def run(args: Namespace) -> int:
         return 1
     if plan and not args.dry_run:
         applying.apply(plan, lambda: parts.make_plan(request, args.parts))
+    if not args.dry_run:
+        _tend_watcher(args)
     if args.json:
         print_json({"version": 1, "applied": bool(plan) and not args.dry_run, **shown})
     else:
         print(_outcome(args, bool(plan)))
     return 0
+
+
+def _tend_watcher(args: Namespace) -> None:
+    if not args.remove:
+        control.ensure()
+    elif not (args.project or args.parts or args.agent):
+        control.stop(hold=False)
 
 
 def _project() -> str:
