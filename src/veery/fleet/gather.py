@@ -9,7 +9,7 @@ from veery.agents.reading import readers
 from veery.agents.scene import Scene
 from veery.config.keys.fleet import DEBUG, STALE_AFTER, TMUX_SOCKET, TMUX_SOCKETS
 from veery.config.settings import Settings
-from veery.fleet import attention, departed, groups, reported
+from veery.fleet import attention, departed, groups, reported, workers
 from veery.fleet.folding import Folder
 from veery.fleet.verdict import judge
 from veery.model.agent import Agent, Fleet, Place
@@ -35,7 +35,7 @@ def survey(settings: Settings | None = None) -> tuple[Fleet, Scene]:
     folder = Folder(known, time.time(), warnings.append).run()
     named = [*settings.get(TMUX_SOCKETS), settings.get(TMUX_SOCKET)]
     sockets = {tmux.socket_path(name) for name in named if name}
-    sockets |= {record.socket for record in folder.records.values()}
+    sockets |= {record.socket for record in folder.records.values()} | workers.sockets()
     panes, unanswered = _panes(tmux.sockets(sockets), warnings.append)
     records = list(folder.records.values())
     scene = Scene(settings, time.time(), Processes(), panes, records, unanswered)
@@ -45,7 +45,7 @@ def survey(settings: Settings | None = None) -> tuple[Fleet, Scene]:
     now = scene.now = time.time()  # later than all the evidence
     sighted += [(reported.PROGRAM, reported.sighting(r, now)) for s in states.values() for r in s]
     agents = [_agent(program, sighting, scene) for program, sighting in sighted]
-    agents = departed.remember(agents, scene)
+    agents = workers.merge(departed.remember(agents, scene), scene)
     agents = _finish(agents, scene)
 
     emptied = [session for session, entries in states.items() if not entries]

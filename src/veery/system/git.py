@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from veery.model.errors import VeeryError
@@ -110,7 +110,7 @@ class Git:
         tree, *conflicts = done.out.split("\0")
         return tree, [name for name in dict.fromkeys(conflicts) if name]
 
-    def snapshot(self) -> str:
+    def snapshot(self, pathspecs: Sequence[str] = (":/",)) -> str:
         """A tree of the working files as they are, untracked ones too. The index is not touched."""
         import shutil
         import tempfile
@@ -121,7 +121,8 @@ class Git:
             if os.path.exists(real):
                 shutil.copy2(real, index)  # with its time, by which git knows what to read again
             private = Git(self.folder, self.env | {"GIT_INDEX_FILE": index})
-            private.attempt("-c", "core.splitIndex=false", "add", "--all", "--ignore-errors")
+            add = ("-c", "core.splitIndex=false", "add", "--all", "--ignore-errors")
+            private.attempt(*add, "--", *pathspecs)
             return private.line("write-tree")
 
     def worktrees(self) -> list[Worktree]:

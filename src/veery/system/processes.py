@@ -1,8 +1,10 @@
 """The door to processes."""
 
 import os
+import signal
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Protocol
 
 from veery.model.process import Process, ProcessId
@@ -31,6 +33,32 @@ def backend() -> Backend:
     from veery.system import portable
 
     return portable
+
+
+def send_signal(target: ProcessId, number: int) -> None:
+    """To that very process, if it still lives: never to a later one with its pid."""
+    with suppress(ProcessLookupError, PermissionError):
+        handle = None
+        if sys.platform == "linux" and hasattr(os, "pidfd_open"):
+            with suppress(OSError):  # an old kernel, or a sandbox that forbids it
+                handle = os.pidfd_open(target.pid)
+        try:
+            if Processes().find(target) is None:
+                return
+            if sys.platform == "linux" and handle is not None:
+                signal.pidfd_send_signal(handle, number)
+            else:
+                os.kill(target.pid, number)
+        finally:
+            if handle is not None:
+                os.close(handle)
+
+
+def own_id() -> ProcessId:
+    process = Processes().get(os.getpid())
+    if process is None:
+        raise OSError(0, "cannot look at veery's own process")
+    return process.id
 
 
 class Processes:

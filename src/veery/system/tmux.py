@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from veery.model.agent import Place
@@ -67,6 +67,11 @@ def checked(target: str) -> str:
     return target
 
 
+def literal(text: str) -> str:
+    """For an argument that tmux expands as a format. It leaves any run of `#` before `[` alone."""
+    return re.sub(r"#+(?![#\[])", lambda run: run[0] * 2, text)
+
+
 class Tmux:
     """One server, named by the path of its socket."""
 
@@ -78,6 +83,7 @@ class Tmux:
         *commands: Sequence[str],
         stdin: bytes | None = None,
         cwd: str | None = None,
+        env: Mapping[str, str] | None = None,
         timeout: float = TIMEOUT,
     ) -> str:
         """Run several commands in one call. Each argument arrives as it is, a final `;` too.
@@ -89,7 +95,7 @@ class Tmux:
             words += [word[:-1] + r"\;" if word.endswith(";") else word for word in command]
             words.append(";")
         try:
-            done = programs.run(words[:-1], timeout=timeout, stdin=stdin, cwd=cwd)
+            done = programs.run(words[:-1], timeout=timeout, stdin=stdin, cwd=cwd, env=env)
         except TimedOut:
             raise TimedOut(f"the tmux server at {self.socket} does not answer") from None
         if done.code:

@@ -1,0 +1,79 @@
+"""Reads Claude Code's input box and menus off its screen."""
+
+import re
+
+from veery.agents.driving import View
+from veery.model.text import plain
+
+_RULE = re.compile(r"─{3}.*─$")
+_STYLE = re.compile(r"\x1b\[([0-9;:]*)m")
+_COLOUR = re.compile(r"(?:^|(?<=;))[345]8;(?:5;\d+|2;\d+;\d+;\d+)")
+_NUMBERED = re.compile(r"\s*(❯)?\s*(\d+)\. (.*)")
+_HINT = re.compile(r'Try ".*"|Press up to edit queued messages')  # without colour, nothing is dim
+
+
+def view(screen: str) -> View:
+    styled = screen.split("\n")
+    rows = [plain(row).replace("\xa0", " ").rstrip() for row in styled]
+    rules = [number for number, row in enumerate(rows) if _RULE.match(row)]
+    if len(rules) > 1 and _is_box(rows[rules[-2] + 1 : rules[-1]]):
+        return View(draft=_draft("\n".join(styled[rules[-2] + 1 : rules[-1]])))
+    return _numbered_menu(rows) or _plain_menu(rows) or View()
+
+
+def _is_box(rows: list[str]) -> bool:
+    if not rows or rows[0][:2].rstrip() not in ("❯", ">", "!"):
+        return False
+    return not any(row[:2].strip() for row in rows[1:])
+
+
+def _draft(box: str) -> str:
+    """Hints and suggestions are dim, but for a first letter that the cursor stands on."""
+    solid, under_cursor, has_hint = "", "", False
+    dim = inverse = False
+    for number, part in enumerate(_STYLE.split(box)):
+        if number % 2:
+            for code in _COLOUR.sub("-", part).split(";"):
+                dim = code == "2" or (dim and code not in ("", "0", "22"))
+                inverse = code == "7" or (inverse and code not in ("", "0", "27"))
+        elif dim and solid:
+            has_hint = has_hint or bool(part.strip())
+        else:
+            solid += part
+            under_cursor += part if inverse else ""
+    mark, text = plain(solid)[:1], plain(solid)[1:].strip()
+    if mark == "!":  # shell mode, in which a prompt would run as a command
+        return f"!{text}"
+    return "" if _HINT.fullmatch(text) or (has_hint and text == under_cursor) else text
+
+
+def _numbered_menu(rows: list[str]) -> View | None:
+    """The last list on the screen that counts from 1 and has the mark."""
+    options: list[str] = []
+    selected, found = None, None
+    for row in rows:
+        if not (match := _NUMBERED.fullmatch(row)) or row.startswith("❯"):  # that is a past prompt
+            continue
+        if match[2] == "1":
+            options, selected = [], None
+        if int(match[2]) == len(options) + 1:
+            selected = len(options) if match[1] else selected
+            options.append(match[3])
+            if selected is not None:
+                found = View(None, tuple(options), selected)
+    return found
+
+
+def _plain_menu(rows: list[str]) -> View | None:
+    """The rows next to the mark whose text starts in the same column."""
+    marked = [number for number, row in enumerate(rows) if re.match(r" +❯ \S", row)]
+    if not marked:
+        return None
+    first = last = marked[-1]
+    column = rows[first].index("❯") + 2
+    sibling = re.compile(rf" {{{column}}}\S")
+    while first > 0 and sibling.match(rows[first - 1]):
+        first -= 1
+    while last + 1 < len(rows) and sibling.match(rows[last + 1]):
+        last += 1
+    return View(None, tuple(row[column:] for row in rows[first : last + 1]), marked[-1] - first)

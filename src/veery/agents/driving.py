@@ -1,0 +1,105 @@
+"""How veery starts an agent program and types into it."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from veery.agents import PROGRAMS, role
+from veery.config.settings import Settings
+from veery.model.agent import Agent
+from veery.model.process import Process
+from veery.store.workers import Conversation
+
+
+class Receipt(StrEnum):
+    DELIVERED = "delivered"
+    QUEUED = "queued"  # the agent will take it up when its turn allows
+    UNCONFIRMED = "unconfirmed"
+    SENT = "sent"  # to a plain program, which gives no evidence
+
+
+class Sent(NamedTuple):
+    """A prompt that was submitted, without its text."""
+
+    at: float
+    digest: str  # from `digest`
+    session_id: str  # of the conversation that it was typed into
+
+
+class Taken(NamedTuple):
+    receipt: Receipt
+    at: float
+
+
+class View(NamedTuple):
+    """What an agent's screen offers to the keyboard."""
+
+    draft: str | None = None  # the text in the input box; None when there is no box
+    options: tuple[str, ...] = ()  # those of an open menu, from the top
+    selected: int | None = None  # an index into them
+
+
+class Launch(NamedTuple):
+    command: Sequence[str]
+    env: Mapping[str, str]
+
+
+class Driver(Protocol):
+    """Keys have tmux's names."""
+
+    start_command: Sequence[str]
+    session_markers: Sequence[str]  # variables by which a child knows that it is inside this agent
+    interrupt_keys: Sequence[str]
+    erase_keys: Sequence[str]  # remove some of a draft, and do no harm without one
+    dismiss_keys: Sequence[str]
+    submit_pause: float  # seconds from a paste showing to an Enter that is not taken as part of it
+
+    def starts(self, command: Sequence[str]) -> bool:
+        """Whether the command starts this program."""
+
+    def is_interactive(self, command: Sequence[str]) -> bool:
+        """Whether such a command brings up the input box, and so needs a terminal."""
+
+    def config_dir(self, env: Mapping[str, str]) -> str:
+        """Where the program keeps its files when it is started with this environment."""
+
+    def conversation(self, process: Process, config_dir: str) -> Conversation | None:
+        """The one that the process holds, once there is something to resume.
+
+        A launcher asks every second. None is fine where that is not cheap to tell.
+        """
+
+    def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
+        """The command changed to continue that conversation; None if it no longer exists."""
+
+    def view(self, screen: str) -> View:
+        """`screen` is the pane's rows, with their colour codes."""
+
+    def as_typed(self, text: str) -> str:
+        """What to paste, so that Enter submits `text` and does nothing else."""
+
+    def allowing(self, view: View) -> int | None:
+        """The option that says yes to the dialog and grants the least besides."""
+
+    def choosing(self, view: View, option: int) -> Sequence[str]:
+        """The keys that choose an option, once it is selected."""
+
+    def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
+        """What the agent's own evidence says has become of the prompt."""
+
+    def story(self, transcript: str, position: int) -> tuple[list[str], int]:
+        """A conversation as lines to read, from `position` (first 0), and the next position."""
+
+
+def drivers(settings: Settings) -> dict[str, Driver]:
+    return {program: role(program, "driver") for program in PROGRAMS}
+
+
+def digest(text: str) -> str:
+    """The same for texts that differ only as input boxes change them: spacing, invisible signs."""
+    import hashlib
+    import unicodedata
+
+    normal = unicodedata.normalize("NFC", text)
+    kept = "".join(char for char in normal if "!" <= char <= "~" or char.isalnum())
+    return hashlib.sha256(kept.encode()).hexdigest()

@@ -1,0 +1,26 @@
+"""Cut an agent's turn off. A plain program gets Ctrl-C.
+
+An agent may put the prompt back into its input box as a draft; `send --force` clears that.
+
+examples:
+  veery interrupt tax && veery send tax --force "Use the rates in rates.csv"
+"""
+
+import argparse
+
+from veery.cli.driving import report, target
+from veery.cli.options import add_json, add_target
+from veery.workers.answering import interrupt
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add_target(parser)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    agent = target(args.target)
+    was_working = interrupt(agent)
+    text = f"interrupted {agent.name}" if was_working else f"{agent.name} was not working"
+    report(args, agent, text, interrupted=was_working)
+    return 0

@@ -1,0 +1,65 @@
+"""Give an agent a prompt, or a program a line of input.
+
+It prints the receipt: `delivered` or `queued` by the agent's own evidence, `sent` for a plain
+program, or `unconfirmed` (exit 124). It never types into a dialog or over a draft (exit 4).
+
+examples:
+  veery send tax "Now add a test"
+  git diff | veery send review -      from standard input
+  veery send tax --wait "Go on"       once its dialog has been answered
+"""
+
+import argparse
+import sys
+
+from veery.agents.driving import Receipt
+from veery.cli.driving import read_text, report, seconds, target
+from veery.cli.options import add_json, add_target
+from veery.cli.parsing import parser_for
+from veery.model.errors import TimedOut
+from veery.workers.sending import send
+
+_SWITCHES = ("--wait", "--force", "--json", "--help", "-h")
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add_target(parser)
+    add = parser.add_argument
+    add("text", metavar="TEXT", help="the text, or - for standard input")
+    add("--wait", action="store_true", help="wait for a dialog or a draft to go")
+    add("--force", action="store_true", help="clear a draft")
+    add("--timeout", metavar="SEC", type=seconds, help="for that wait, and for the receipt")
+    add_json(parser)
+
+
+def main(argv: list[str]) -> int:
+    """Any word that is none of the options is the target or the text, even if it starts with -."""
+    options: list[str] = []
+    words: list[str] = []
+    rest = iter(argv)
+    for word in rest:
+        if word == "--":
+            words += rest
+        elif word == "--timeout":
+            options += [word, next(rest, "")]
+        elif word in _SWITCHES or word.startswith("--timeout="):
+            options.append(word)
+        else:
+            words.append(word)
+    stand_ins = [*["word"] * len(words[:2]), *words[2:]]
+    args = parser_for("send", sys.modules[__name__]).parse_args([*options, *stand_ins])
+    args.target, args.text = words
+    return run(args)
+
+
+def run(args: argparse.Namespace) -> int:
+    agent = target(args.target)
+    text = read_text("-") if args.text == "-" else args.text
+    receipt = send(agent, text, wait=args.wait, force=args.force, timeout=args.timeout)
+    report(args, agent, receipt, receipt=receipt)
+    if receipt is Receipt.UNCONFIRMED:
+        raise TimedOut(
+            f"the text was typed, but {agent.name} has not confirmed it",
+            "It may still arrive. Look at the pane before you send it again.",
+        )
+    return 0

@@ -1,0 +1,189 @@
+"""Makes each worker one entry of the fleet, merged with the agent inside it."""
+
+import time
+from contextlib import suppress
+
+from veery.agents.scene import Scene
+from veery.model.agent import Agent
+from veery.model.errors import VeeryError
+from veery.model.evidence import Claim, Life, Source
+from veery.model.loose import Json
+from veery.model.process import Process
+from veery.model.states import Reason, State
+from veery.model.text import one_line
+from veery.store import workers as store
+from veery.store.workers import Conversation, Worker
+from veery.system.tmux import Pane
+
+_EXIT_PATIENCE = 1.0  # for all launchers together
+
+
+def sockets() -> set[str]:
+    """The tmux servers that hold workers."""
+    return {worker.socket for worker in store.read_all()[0] if worker.socket}
+
+
+def merge(agents: list[Agent], scene: Scene) -> list[Agent]:
+    workers, warnings = store.read_all()
+    for warning in warnings:
+        scene.warn(warning)
+    if not workers:
+        return agents
+    deadline = time.monotonic() + _EXIT_PATIENCE
+    workers = [_with_exit(worker, scene, deadline) for worker in workers]
+    inside, others = _sort_out(agents, workers, scene)
+    prefix = store.marker_prefix()
+    panes = {(pane.socket, pane.worker): pane for pane in reversed(scene.panes) if pane.worker}
+    return others + [
+        _entry(worker, inside.get(worker.id), panes.get((worker.socket, prefix + worker.id)), scene)
+        for worker in workers
+    ]
+
+
+def _with_exit(worker: Worker, scene: Scene, deadline: float) -> Worker:
+    """If its process has only just ended, give the launcher a moment to record how."""
+    with suppress(VeeryError, OSError):
+        if worker.ended_at or worker.is_alive(scene.processes):
+            return worker
+        worker = store.read(worker.id)  # it may have been started or ended since the first look
+        if worker.launcher and scene.processes.find(worker.launcher):
+            while not (worker.ended_at or worker.is_alive(scene.processes)):
+                if time.monotonic() > deadline:
+                    break
+                time.sleep(0.01)
+                worker = store.read(worker.id)
+    return worker
+
+
+def _sort_out(
+    agents: list[Agent], workers: list[Worker], scene: Scene
+) -> tuple[dict[str, Agent], list[Agent]]:
+    """The agent of each worker, by the worker's id, and the agents that are no worker's."""
+    by_process = {
+        process.pid: worker
+        for worker in workers
+        if worker.process and (process := scene.processes.find(worker.process))
+    }
+    by_past = {held.agent_id: worker for worker in workers for held in worker.conversations}
+    by_past |= {worker.process.agent_id: worker for worker in workers if worker.process}
+    inside: dict[str, Agent] = {}
+    nested: list[tuple[int, float, Worker, Agent]] = []
+    others = []
+    for agent in agents:
+        if agent.state is State.STOPPED and (worker := by_past.get(agent.id)):
+            if not worker.is_alive(scene.processes):
+                inside[worker.id] = max(agent, inside.get(worker.id, agent), key=lambda a: a.since)
+            continue
+        live = agent.pid if agent.life in (Life.ALIVE, Life.SUSPENDED) and by_process else None
+        for depth, process in enumerate(scene.processes.lineage(live) if live else ()):
+            if worker := by_process.get(process.pid):
+                nested.append((depth, agent.process.start if agent.process else 0, worker, agent))
+                break
+        else:
+            others.append(agent)
+    for _, _, worker, agent in sorted(nested, key=lambda found: found[:2]):
+        if inside.setdefault(worker.id, agent) is not agent:
+            others.append(agent)  # one that the worker's own agent has started
+    return inside, others
+
+
+def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, scene: Scene) -> Agent:
+    alive = worker.is_alive(scene.processes)
+    process = scene.processes.find(worker.process) if alive and worker.process else None
+    if alive and agent:
+        _remember(worker, agent)
+    else:
+        task = agent.task if agent else "" if worker.program else " ".join(worker.command)
+        agent = (_running(worker, process) if alive else _ended(worker))._replace(
+            task=one_line(task, 80)
+        )
+    return agent._replace(
+        id=worker.id,
+        name=worker.name,
+        cwd=agent.cwd or worker.cwd,
+        tmux=pane.place if pane else agent.tmux,
+        worker=_describe(worker, alive),
+    )
+
+
+def _judged(worker: Worker, claim: Claim, life: Life) -> Agent:
+    return Agent(
+        worker.id,
+        worker.name,
+        worker.program,
+        claim.state,
+        claim.at,
+        claim.reason,
+        claim.detail,
+        life=life,
+        claims=(claim,),
+        rule=claim.note,
+        headless=bool(worker.program) and not worker.interactive,
+    )
+
+
+def _running(worker: Worker, process: Process | None) -> Agent:
+    claim = Claim(Source.PROCESS, State.RUNNING, worker.started_at, note="Its process lives.")
+    life = Life.ALIVE
+    if process is None or worker.interactive:
+        claim = claim._replace(detail="starting", note="It is being started.")
+    if process and process.suspended:
+        claim = claim._replace(
+            state=State.UNKNOWN, reason=Reason.SUSPENDED, detail="", note="It is suspended."
+        )
+        life = Life.SUSPENDED
+    entry = _judged(worker, claim, life)
+    return entry._replace(pid=process.pid, process=process.id) if process else entry
+
+
+def _ended(worker: Worker) -> Agent:
+    if worker.killed:
+        detail = "killed"
+    elif worker.signal:
+        detail = f"signal {worker.signal}"
+    else:
+        detail = "lost" if worker.exit_code is None else f"exit {worker.exit_code}"
+    failed = bool(worker.exit_code) and not (worker.killed or worker.cut_short)
+    claim = Claim(
+        Source.PROCESS,
+        State.ERROR if failed else State.STOPPED,
+        worker.ended_at or worker.started_at,
+        Reason.EXIT if failed else None,
+        detail,
+        f"Its process is gone: {detail}.",
+    )
+    entry = _judged(worker, claim, Life.DEAD)
+    if not worker.conversations:
+        return entry
+    last = worker.conversations[-1]
+    return entry._replace(
+        program=last.program,
+        session_id=last.session_id,
+        transcript=last.transcript,
+        config_dir=last.config_dir,
+    )
+
+
+def _remember(worker: Worker, agent: Agent) -> None:
+    """Note a new conversation, for `respawn --resume`. A reader never waits or fails for it."""
+    held = Conversation(
+        agent.program, agent.session_id, agent.transcript, agent.config_dir, agent.id
+    )
+    if held.session_id and held.transcript and held not in worker.conversations:
+        with suppress(VeeryError, OSError), store.locked(timeout=0):
+            store.write(store.read(worker.id).holding(held))
+
+
+def _describe(worker: Worker, alive: bool) -> Json:
+    return {
+        "command": list(worker.command),
+        "tags": list(worker.tags),
+        "exit_code": worker.exit_code,
+        "signal": worker.signal,
+        "mode": "tmux" if worker.socket else "background",
+        "worktree": worker.worktree or None,
+        "prompt": worker.prompt or None,
+        "killed": worker.killed,
+        "lost": not alive and not worker.killed and worker.cut_short,
+        "started_by_agent": worker.started_by_agent,
+    }

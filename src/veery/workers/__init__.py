@@ -1,0 +1,1 @@
+"""Starts, drives and ends workers. Functions here print nothing and raise VeeryError."""

@@ -1,0 +1,168 @@
+"""Answers an agent's dialog, or cuts its turn off."""
+
+import os
+import signal
+import time
+from contextlib import suppress
+
+from veery.agents.driving import Driver, View
+from veery.model.agent import Agent
+from veery.model.errors import Refused, TimedOut, UsageError, VeeryError
+from veery.model.states import Reason, State
+from veery.store import sends
+from veery.system.processes import Processes
+from veery.workers.finding import driver_of, has_ended, latest
+from veery.workers.keyboard import Keyboard
+from veery.workers.pacing import ticks
+
+ALLOW, DENY = "allow", "deny"
+_PATIENCE = 20.0
+_DEAF = 0.5  # the least time for which a new dialog is left alone
+_KEY_PATIENCE = 0.7
+_NEXT_PAGE = 1.0
+_SAME_TURN = 0.2
+
+
+def options(agent: Agent) -> tuple[str, ...]:
+    """Those of the open dialog, as `answer` counts them from 1."""
+    driver = driver_of(agent)
+    return driver.view(Keyboard(agent).screen()).options if driver else ()
+
+
+def answer(agent: Agent, choice: str | int, *, dialog_id: str | None = None) -> str:
+    """`choice` is ALLOW, DENY or an option's number. Returns the words of what was chosen.
+
+    Raises Refused if no dialog is open, or not the one with `dialog_id`.
+    """
+    with sends.typing_into(agent.id):
+        agent = latest(agent)
+        keyboard, driver = Keyboard(agent), driver_of(agent)
+        if driver is None:
+            raise VeeryError(
+                f"veery does not know the dialogs of {agent.name}", "Use `veery send`."
+            )
+        _require_dialog(agent, dialog_id)
+        if (age := time.time() - agent.since) < _DEAF:
+            time.sleep(min(_DEAF - age, _DEAF))
+            _require_dialog(agent := latest(agent), dialog_id)
+        view = _menu(driver, keyboard)
+        option = _option(agent, driver, view, choice)
+        if len(view.options) > 1:
+            _select(agent, driver, keyboard, view, option)
+        _require_dialog(latest(agent), agent.dialog_id)
+        before = keyboard.screen()
+        if option is not None and driver.view(before) != view._replace(selected=option):
+            raise Refused(f"the dialog of {agent.name} changed meanwhile; nothing was answered")
+        keyboard.press(driver.dismiss_keys if option is None else driver.choosing(view, option))
+        _await_answered(agent, driver, keyboard, before)
+    return DENY if option is None else view.options[option]
+
+
+def _require_dialog(agent: Agent, dialog_id: str | None) -> None:
+    if agent.state is not State.WAITING:
+        raise Refused(f"{agent.name} has no dialog open; nothing was answered")
+    if dialog_id is not None and dialog_id != agent.dialog_id:
+        raise Refused(
+            f"the dialog {dialog_id} is no longer open; nothing was answered",
+            f"{agent.name} now asks: {agent.detail} (dialog {agent.dialog_id}).",
+        )
+
+
+def _menu(driver: Driver, keyboard: Keyboard) -> View:
+    """The screen can be a little behind the evidence."""
+    for _ in ticks(2):
+        if (view := driver.view(keyboard.screen())).options:
+            break
+    return view
+
+
+def _option(agent: Agent, driver: Driver, view: View, choice: str | int) -> int | None:
+    if choice == DENY:
+        return None
+    if not view.options:
+        raise VeeryError(
+            f"veery cannot make out the options of the dialog of {agent.name}",
+            f"Answer it in the pane: `veery attach {agent.name}`.",
+        )
+    listed = "\n".join(f"  {number}. {text}" for number, text in enumerate(view.options, 1))
+    if isinstance(choice, int):
+        if not 1 <= choice <= len(view.options):
+            raise UsageError(f"the dialog has no option {choice}", f"It has:\n{listed}")
+        return choice - 1
+    allowing = None if agent.reason is Reason.QUESTION else driver.allowing(view)
+    if choice != ALLOW or allowing is None:
+        raise UsageError(
+            f"this dialog cannot be answered with {choice}", f"Give a number:\n{listed}"
+        )
+    return allowing
+
+
+def _select(
+    agent: Agent, driver: Driver, keyboard: Keyboard, menu: View, option: int | None
+) -> None:
+    """A new dialog ignores keys, and does not show when that ends. An arrow can be pressed until
+    it moves the mark. That proves it is listening, so the answer is pressed only once."""
+    at, has_moved = menu.selected or 0, False
+    for _ in ticks(_PATIENCE, first=0.005, longest=0.005):
+        if has_moved and option in (None, at):
+            time.sleep(0.1)  # for an arrow that was taken to be lost, and is only late
+            if (at := _marked(agent, driver, keyboard, menu)) == option or option is None:
+                return
+        upwards = at > 0 if option in (None, at) else (option or 0) < at
+        keyboard.press(["Up" if upwards else "Down"])
+        for _ in ticks(_KEY_PATIENCE):
+            if (now := _marked(agent, driver, keyboard, menu)) != at:
+                at, has_moved = now, True
+                break
+    raise TimedOut(f"the dialog of {agent.name} does not react to keys; nothing was answered")
+
+
+def _marked(agent: Agent, driver: Driver, keyboard: Keyboard, menu: View) -> int:
+    view = _menu(driver, keyboard)
+    if view.selected is None or len(view.options) != len(menu.options):
+        raise Refused(f"the dialog of {agent.name} changed meanwhile; nothing was answered")
+    return view.selected
+
+
+def _await_answered(agent: Agent, driver: Driver, keyboard: Keyboard, before: str) -> None:
+    """So that a `wait` that follows does not meet the same dialog."""
+    for waited in ticks(_PATIENCE, first=0.05):
+        if latest(agent).state is not State.WAITING:
+            return
+        with suppress(VeeryError):
+            screen = keyboard.screen()
+            if waited > _NEXT_PAGE and screen != before and driver.view(screen).draft is None:
+                return  # the next dialog, or the next question of this one
+    raise TimedOut(f"the answer was pressed, but the dialog of {agent.name} is still open")
+
+
+def interrupt(agent: Agent) -> bool:
+    """Returns False if there was no turn to cut off. A plain program gets its Ctrl-C."""
+    with sends.typing_into(agent.id):
+        agent = latest(agent)
+        if has_ended(agent):
+            raise VeeryError(f"{agent.name} has stopped")
+        driver = driver_of(agent)
+        if agent.worker and agent.worker["mode"] == "background":
+            if agent.process and Processes().find(agent.process):
+                os.killpg(os.getpgid(agent.process.pid), signal.SIGINT)
+            return True
+        if driver is None or (agent.worker and agent.headless):
+            Keyboard(agent._replace(headless=False)).press(["C-c"])
+            return True
+        keyboard = Keyboard(agent)
+        if agent.reason is Reason.STARTUP:
+            raise Refused(f"{agent.name} is at a start-up dialog, and has no turn to cut off")
+        if agent.state not in (State.RUNNING, State.WAITING):
+            return False
+        next_press = 0.0
+        for waited in ticks(_PATIENCE, first=0.05):
+            now = latest(agent)
+            if now.state not in (State.RUNNING, State.WAITING):
+                return True
+            if now.state is State.RUNNING and now.since > agent.since + _SAME_TURN:
+                return True  # a queued prompt has begun the next turn
+            if waited >= next_press and (not next_press or now.state is State.WAITING):
+                keyboard.press(driver.interrupt_keys)  # again only at a dialog, which can be deaf
+                next_press = waited + 1.5
+    raise TimedOut(f"{agent.name} still works after the interruption", "Look at its pane.")

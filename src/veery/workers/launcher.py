@@ -1,0 +1,256 @@
+"""The process that stands between a worker's pane, or nothing, and its command.
+
+It keeps the log, records the exit, has the kept prompt delivered, and writes the record again if
+it is damaged. So none of these needs another veery process to be running.
+"""
+
+import os
+import select
+import shlex
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from veery.agents.driving import drivers
+from veery.config.settings import Settings
+from veery.model.errors import VeeryError
+from veery.model.process import ProcessId
+from veery.store import documents
+from veery.store import workers as store
+from veery.store.workers import Worker
+from veery.system import files, programs, tmux
+from veery.system.processes import Processes, own_id
+from veery.workers import handover
+from veery.workers.logfile import LogWriter
+
+TERMINAL_VARIABLES = ("TMUX", "TMUX_PANE", "TERM")
+_PASSED_ON = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+_RESTARTED = b"\x1b[?1049l\r\n[veery: started again]\r\n"
+_END = b"\x1b]7791;veery\x07"  # shows nothing; once it is back from tmux, the log is whole
+
+
+def launch(worker_id: str) -> int:
+    worker = store.read(worker_id)
+    if not worker.socket and os.fork():  # nobody's child, so that `kill` of a parent spares it
+        return 0
+    signal.alarm(handover.PATIENCE)  # in case `spawn` has died
+    given = handover.take(worker_id)
+    signal.alarm(0)
+    return Launcher(worker, given).run()
+
+
+class Launcher:
+    def __init__(self, worker: Worker, given: handover.Handover) -> None:
+        self.worker, self.given = worker, given
+        self.log = LogWriter(store.run_folder(worker.id), given.log_limit)
+        self.driver = drivers(Settings.load()).get(worker.program) if worker.program else None
+        self.output: int | None = None
+        self.hung_up = False
+        self.courier: subprocess.Popen[bytes] | None = None
+        self.signals, wake = os.pipe()
+        os.set_blocking(wake, False)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        for number in (*_PASSED_ON, signal.SIGCHLD, store.SYNC):
+            signal.signal(number, lambda *_: None)
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+
+    def run(self) -> int:
+        try:
+            child = self._start()
+        except (OSError, VeeryError) as error:
+            cause = files.describe(error) if isinstance(error, OSError) else error.cause
+            self._record(lambda w: w._replace(failure=cause, ended_at=time.time(), exit_code=127))
+            return 127
+        code = child.returncode = self._attend(child.pid)
+        self._drain()
+        self._record(
+            lambda worker: worker._replace(
+                ended_at=time.time(),
+                exit_code=code if code >= 0 else None,
+                signal=-code if code < 0 else None,
+                hung_up=self.hung_up,
+            )
+        )
+        for number in _PASSED_ON:
+            signal.signal(number, signal.SIG_DFL)
+        while not self.worker.socket and self.output is not None:
+            self._pump()  # what it left running would die of a closed pipe
+        return code if code >= 0 else 128 - code
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        worker, env = self.worker, dict(self.given.env)
+        stdin = stdout = None
+        if worker.socket:
+            env |= {name: os.environ[name] for name in TERMINAL_VARIABLES if name in os.environ}
+            self._claim_pane()
+        else:
+            self.output, stdout = os.pipe()
+            if worker.prompt == "kept":
+                stdin = os.open(handover.kept_prompt(worker.id), os.O_RDONLY)
+        env |= worker.env
+        if any(self.log.position):
+            self.log.write(_RESTARTED)
+        with store.locked():  # `kill` finds either no process yet, and prevents it, or this one
+            worker = store.read(worker.id)
+            if worker.killed:
+                raise VeeryError("it was killed before it had started")
+            child = subprocess.Popen(
+                self.given.command,
+                cwd=worker.cwd,
+                env=env,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stdout,
+                umask=self.given.umask,
+                preexec_fn=self._become_job,
+            )
+            process = Processes().get(child.pid)
+            self.worker = worker._replace(
+                launcher=own_id(),
+                process=process.id if process else ProcessId(child.pid, -1.0, ""),
+                output_from=self.log.position,
+                config_dir=self.driver.config_dir(env) if self.driver else "",
+                prompt=worker.prompt if stdin is None else "sent",
+            )
+            try:
+                store.write(self.worker)
+            except OSError:
+                child.kill()
+                raise
+        if stdout is not None:
+            os.close(stdout)
+        if stdin is not None:
+            files.remove(handover.kept_prompt(worker.id))
+        if self.worker.prompt == "kept":
+            self._send_for_courier()
+        return child
+
+    def _claim_pane(self) -> None:
+        """All before the command starts, so that neither its first byte nor its exit is missed."""
+        pane = tmux.checked(os.environ.get("TMUX_PANE", ""))
+        pipe = os.path.join(store.run_folder(self.worker.id), "output")
+        handover.make_pipe(pipe)
+        copy = tmux.literal(f"exec cat >{shlex.quote(pipe)}").replace("%", "%%")
+        try:
+            tmux.Tmux(self.worker.socket).run(
+                ["set", "-p", "-t", pane, "@veery_worker", store.marker_prefix() + self.worker.id],
+                ["set", "-p", "-t", pane, "remain-on-exit", "on"],
+                ["pipe-pane", "-t", pane, copy],
+                env=self.given.env,
+                timeout=handover.PATIENCE,
+            )
+            signal.alarm(handover.PATIENCE)
+            self.output = os.open(pipe, os.O_RDONLY)
+            signal.alarm(0)
+        finally:
+            files.remove(pipe)
+
+    def _become_job(self) -> None:
+        """In the child: as a shell would, give the command the terminal and its Ctrl-C."""
+        os.setpgid(0, 0)
+        if self.worker.socket:
+            os.tcsetpgrp(0, os.getpid())
+        signal.signal(signal.SIGTTOU, signal.SIG_DFL)
+
+    def _send_for_courier(self) -> None:
+        """A process of its own delivers the prompt, so that this one stays small."""
+        env = {**self.given.env, "VEERY_STATE_DIR": os.environ["VEERY_STATE_DIR"]}
+        self.courier = subprocess.Popen(
+            programs.veery_command("_deliver", self.worker.id),
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def _attend(self, child: int) -> int:
+        """Until the command ends. Returns its exit code, or minus its signal."""
+        next_look = 0.0
+        while True:
+            pid, status = os.waitpid(child, os.WNOHANG | os.WUNTRACED)
+            if pid and not os.WIFSTOPPED(status):
+                self._handle_signals(child=None)
+                return os.waitstatus_to_exitcode(status)
+            if pid and os.WSTOPSIG(status) == signal.SIGTSTP:
+                os.killpg(child, signal.SIGCONT)  # after Ctrl-Z there is no shell to type `fg` in
+            if self.courier and self.courier.poll() is not None:
+                self.courier = None
+                self._record(_after_courier)
+            if time.monotonic() >= next_look:
+                self._note_conversation()
+                next_look = time.monotonic() + 1
+            sources = [self.signals] if self.output is None else [self.signals, self.output]
+            if self.output in select.select(sources, [], [], 1 if self.driver else None)[0]:
+                self._pump()
+            self._handle_signals(child)
+
+    def _handle_signals(self, child: int | None) -> None:
+        if not select.select([self.signals], [], [], 0)[0]:
+            return
+        for number in os.read(self.signals, 256):
+            if number == store.SYNC:
+                with suppress(OSError, VeeryError):
+                    self.worker = self._stored()
+            elif number in _PASSED_ON:
+                self.hung_up = True
+                if child is not None:
+                    with suppress(ProcessLookupError, PermissionError):
+                        os.killpg(child, number)
+                        os.killpg(child, signal.SIGCONT)
+
+    def _pump(self) -> bytes:
+        assert self.output is not None
+        data = os.read(self.output, 1 << 16)
+        self.log.write(data.replace(_END, b""))
+        if not data:
+            os.close(self.output)
+            self.output = None
+        return data
+
+    def _drain(self) -> None:
+        """Bring the log up to the command's last byte."""
+        patience = 0.0
+        if self.worker.socket:
+            with suppress(OSError):
+                os.write(1, _END)
+                patience = 2.0
+        deadline, tail = time.monotonic() + 2, b""
+        while self.output is not None and _END not in tail and time.monotonic() < deadline:
+            if not select.select([self.output], [], [], patience)[0]:
+                break
+            tail = tail[-len(_END) :] + self._pump()
+        self._handle_signals(child=None)
+
+    def _note_conversation(self) -> None:
+        """After a reboot, nothing else may be left to say which one to resume."""
+        process = Processes().find(self.worker.process) if self.worker.process else None
+        if self.driver and process:
+            with suppress(OSError):
+                held = self.driver.conversation(process, self.worker.config_dir)
+                if held and (held,) != self.worker.conversations[-1:]:
+                    self._record(lambda worker: worker.holding(held))
+
+    def _stored(self) -> Worker:
+        """The record, written again from memory if it is damaged."""
+        try:
+            worker = store.peek(self.worker.id)
+        except documents.Damaged:
+            store.keep_aside(self.worker.id)
+            store.write(worker := self.worker)
+        if worker is None or worker.started_at != self.worker.started_at:
+            raise VeeryError("the worker has been cleaned, or started again")
+        return worker
+
+    def _record(self, change: Callable[[Worker], Worker]) -> None:
+        with suppress(OSError, VeeryError), store.locked():
+            self.worker = change(self._stored())
+            store.write(self.worker)
+
+
+def _after_courier(worker: Worker) -> Worker:
+    """One that has died must not leave `wait` waiting for the prompt."""
+    outcomes = {"kept": "failed", "sending": "unconfirmed"}
+    return worker._replace(prompt=outcomes.get(worker.prompt, worker.prompt))

@@ -1,0 +1,150 @@
+"""Gives an agent a prompt, once and whole."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from veery.agents.driving import Driver, Receipt, Sent, Taken, View, digest
+from veery.model.agent import Agent
+from veery.model.errors import Refused, TimedOut, VeeryError
+from veery.model.states import State
+from veery.model.text import one_line
+from veery.store import sends
+from veery.workers.finding import driver_of, latest
+from veery.workers.keyboard import Keyboard, typable
+from veery.workers.pacing import ticks
+
+RECEIPT_PATIENCE = 20.0
+_START_PATIENCE = 60.0
+_REDRAW = 0.5  # a dialog or draft that has just gone can show for this long
+_OWED = ("kept", "sending")
+
+
+class Obstacle(NamedTuple):
+    cause: str
+    fix: str = ""
+    passes: bool = False  # by itself, without anybody's help
+
+
+def owes_first_prompt(agent: Agent) -> bool:
+    return bool(agent.worker and agent.worker["prompt"] in _OWED)
+
+
+def send(
+    agent: Agent,
+    text: str,
+    *,
+    wait: bool = False,
+    force: bool = False,
+    timeout: float | None = None,
+    before_typing: Callable[[], None] | None = None,
+) -> Receipt:
+    """Raises Refused at a dialog or a draft, and TimedOut if `wait` has waited in vain.
+
+    In both cases nothing was typed. `timeout` bounds that wait, and then the one for the receipt.
+    Whoever passes `before_typing` brings the worker's first prompt, which others go after.
+    """
+    text = typable(text)
+    limit = timeout if timeout is not None else None if wait else _START_PATIENCE
+    blocked_at = None
+    for waited in ticks(limit, first=0.05):
+        with sends.typing_into(agent.id):
+            agent = latest(agent)
+            keyboard, driver = Keyboard(agent), driver_of(agent)
+            obstacle = _obstacle(agent, driver, keyboard, force, first=before_typing is not None)
+            if obstacle is None:
+                keyboard.check_line_lengths(text)
+                if before_typing:
+                    before_typing()
+                if driver is None:
+                    keyboard.paste(text)
+                    keyboard.press(["Enter"])
+                    return Receipt.SENT
+                patience = RECEIPT_PATIENCE if timeout is None else timeout
+                return _submit(agent, driver, keyboard, text, patience)
+        blocked_at = None if obstacle.passes else waited if blocked_at is None else blocked_at
+        if blocked_at is not None and waited - blocked_at >= _REDRAW and not wait:
+            break
+    assert obstacle is not None
+    error = TimedOut if wait or obstacle.passes else Refused
+    raise error(f"{agent.name} {obstacle.cause}; nothing was sent", obstacle.fix)
+
+
+def _obstacle(
+    agent: Agent, driver: Driver | None, keyboard: Keyboard, force: bool, first: bool
+) -> Obstacle | None:
+    view = driver.view(keyboard.screen()) if driver else View()
+    if agent.state is State.WAITING or view.options:
+        about = f" ({agent.detail})" if agent.detail else ""
+        return Obstacle(
+            f"is at a dialog{about}",
+            "Answer it in the pane or with `veery answer`, or pass --wait.",
+        )
+    if driver is None:
+        return None
+    if not first and owes_first_prompt(agent):
+        return Obstacle("has not taken its first prompt yet", passes=True)
+    if view.draft is None:
+        starting = agent.state is State.UNKNOWN or not agent.session_id
+        return Obstacle("does not show its input box", "Look at its pane.", passes=starting)
+    if view.draft and force:
+        view = _erase(driver, keyboard, view)
+        return Obstacle("has a draft that cannot be cleared") if view.draft != "" else None
+    if view.draft:
+        return Obstacle(
+            f"has a draft in its input box ({one_line(view.draft, 60)})",
+            "Pass --wait to wait until it is gone, or --force to clear it.",
+        )
+    return None
+
+
+def _erase(driver: Driver, keyboard: Keyboard, view: View) -> View:
+    for _ in range(100):
+        before = keyboard.screen()
+        keyboard.press(driver.erase_keys)
+        for _ in ticks(3):
+            view = driver.view(screen := keyboard.screen())
+            if not view.draft:
+                return view
+            if screen != before:
+                break
+        else:
+            break
+    return view
+
+
+def _submit(
+    agent: Agent, driver: Driver, keyboard: Keyboard, text: str, patience: float
+) -> Receipt:
+    """Enter is pressed only while the text stands in the box: a dialog would take it for a yes."""
+    try:
+        keyboard.paste(driver.as_typed(text))
+        for _ in ticks(max(patience, RECEIPT_PATIENCE), first=0.01):
+            if driver.view(keyboard.screen()).draft:
+                time.sleep(driver.submit_pause)
+                if driver.view(keyboard.screen()).draft:
+                    break
+        else:
+            return Receipt.UNCONFIRMED
+        send = sends.Send(time.time(), digest(text), agent.session_id, agent.pid or 0)
+        sends.save(agent.id, send)
+        keyboard.press(["Enter"])
+    except TimedOut:  # a stalled tmux may still deliver it
+        return Receipt.UNCONFIRMED
+    next_look = 1.0
+    for waited in ticks(patience):
+        if taken := follow_up(agent, driver, send):
+            sends.save(agent.id, send._replace(receipt=taken.receipt, taken_at=taken.at))
+            return taken.receipt
+        if waited > next_look:  # the conversation may begin with this prompt, or the agent end
+            agent, next_look = latest(agent), waited + 1
+            try:
+                Keyboard(agent)
+            except VeeryError:
+                break
+    return Receipt.UNCONFIRMED
+
+
+def follow_up(agent: Agent, driver: Driver, send: sends.Send) -> Taken | None:
+    """What has become of a prompt that was submitted."""
+    return driver.receipt(agent, Sent(send.at, send.digest, send.session_id or agent.session_id))

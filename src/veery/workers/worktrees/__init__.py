@@ -1,0 +1,1 @@
+"""Makes, compares, merges and removes git worktrees."""
