@@ -85,9 +85,10 @@ def _family(roots: set[ProcessId], markers: Collection[str]) -> set[ProcessId]:
 
 
 def _is_shared(process: Process, processes: Processes) -> bool:
-    """A tmux server or another worker that this one happened to start has a life of its own."""
+    """A tmux server, the watcher or another worker that this one started has a life of its own."""
     server = process.name == "tmux: server" or (process.name == "tmux" and process.parent == 1)
-    return server or processes.argv(process.pid)[-3:-2] == [store.LAUNCH]
+    words = processes.argv(process.pid)
+    return server or words[-3:-2] == [store.LAUNCH] or words[-2:] == ["veery", "_watcher"]
 
 
 def _end_launchers(workers: Sequence[Worker]) -> None:
