@@ -44,7 +44,8 @@ def survey(settings: Settings | None = None) -> tuple[Fleet, Scene]:
     states = reports.load_all(scene.warn)
     now = scene.now = time.time()  # later than all the evidence
     sighted += [(reported.PROGRAM, reported.sighting(r, now)) for s in states.values() for r in s]
-    agents = [_agent(program, sighting, scene) for program, sighting in sighted]
+    stale_after = settings.get(STALE_AFTER) * 60
+    agents = [_agent(program, sighting, scene, stale_after) for program, sighting in sighted]
     agents = workers.merge(departed.remember(agents, scene), scene)
     agents = _finish(agents, scene)
 
@@ -83,8 +84,7 @@ def _panes(
     return [pane for answer in answers for pane in answer], frozenset(unanswered)
 
 
-def _agent(program: str, sighting: Sighting, scene: Scene) -> Agent:
-    stale_after = scene.settings.get(STALE_AFTER) * 60
+def _agent(program: str, sighting: Sighting, scene: Scene, stale_after: float) -> Agent:
     verdict = judge(sighting.life, sighting.claims, scene.now, stale_after)
     process = sighting.process
     moments = [claim.at for claim in sighting.claims] + [sighting.active_at or verdict.since]

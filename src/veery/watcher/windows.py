@@ -31,6 +31,7 @@ class Window(NamedTuple):
     needs_you: str
     label: str  # the name that veery gave it
     has_label: bool  # and it still has that name
+    name: str
     wrapped: tuple[bool, ...]  # for each of the formats
 
 
@@ -43,16 +44,16 @@ def read(server: Tmux) -> tuple[list[Window], str]:
     """The windows, and the user's theme in a form that is good only for comparing."""
     token = os.urandom(4).hex()
     fields = ["#{window_id}", "#{@veery_owner}", "#{@veery_state}", "#{@veery_needs_you}"]
-    fields += ["#{@veery_label}", "#{==:#{@veery_label},#{window_name}}"]
+    fields += ["#{@veery_label}", "#{==:#{@veery_label},#{window_name}}", "#{window_name}"]
     fields += [f"#{{={len(_PREFIX)}:{name}}}" for name in _FORMATS]
     listing = ["list-windows", "-a", "-F", f"{token},".join(fields) + f"{token}."]
     out = server.run(listing, *(["show", "-gwv", name] for name in _FORMATS))
     *rows, theme = out.split(f"{token}.\n")
     windows = {}
     for row in rows:
-        id, by, state, needs_you, label, same, *formats = row.split(f"{token},")
+        id, by, state, needs_you, label, same, name, *formats = row.split(f"{token},")
         wrapped = tuple(text.startswith(_PREFIX[:14]) for text in formats)
-        windows[id] = Window(checked(id), by, state, needs_you, label, same == "1", wrapped)
+        windows[id] = Window(checked(id), by, state, needs_you, label, same == "1", name, wrapped)
     return list(windows.values()), theme
 
 
@@ -69,7 +70,7 @@ def put(window: Window, mark: Mark, *, rename: bool, new_theme: bool) -> list[st
         values = (owner(), mark.state, ICONS[mark.state], mark.needs_you)
         pairs = zip(_MARK_OPTIONS, values, strict=True)
         commands += [f"set -w -t {window.id} {name} '{value}'" for name, value in pairs]
-    if rename:
+    if rename and not {"\\", "$"} & set(window.name):  # tmux could not put such a name back
         return commands + _unwrap(window) + _rename(window, mark)
     if new_theme:
         commands += _unwrap(window)
@@ -112,8 +113,7 @@ def _rename(window: Window, mark: Mark) -> list[str]:
     if window.has_label and window.label == label:
         return []
     save = [
-        # tmux doubles a backslash each time that it takes a name, so one is taken off here.
-        rf"set -Fw -t {window.id} @veery_name '#{{s/\\([\\$])/\1/:window_name}}'",
+        f"set -Fw -t {window.id} @veery_name '#{{window_name}}'",
         f"set -Fw -t {window.id} @veery_automatic '#{{automatic-rename}}'",
     ]
     return [

@@ -1,0 +1,208 @@
+"""The real Claude Code's state, with every source, without hooks, and without the presence file."""
+
+import signal
+
+import pytest
+
+from tests.support.api import Hold, fail, say, tool
+from tests.support.claude import bash, question, subagent
+from tests.support.terminal import Job
+from tests.support.truth import entry, expect
+from tests.support.viewer import Viewer
+from veery.fleet.gather import gather
+
+ASKS = "waiting_for_input/permission"
+
+
+@pytest.fixture(params=["all", "no_hooks", "no_presence"])
+def sources(request, claude, box, call):
+    box.state.mkdir(parents=True)
+    (box.state / "watcher.stopped").touch()
+    if request.param != "no_hooks":
+        call("setup", "--yes")
+    if request.param == "no_presence":
+        (claude.config / "sessions").touch()
+    return request.param
+
+
+def test_turns_dialogs_and_interruptions(claude, box, sources):
+    agent = claude.start()
+    expect(agent, "idle/ready")
+    thinking, first, second = Hold(), Job(box), Job(box)
+    both = bash(first.command) + bash(second.command)
+    agent.ask(both.held(before=thinking), say("Both ran."), prompt="Run both jobs")
+    agent.reach(thinking)
+    assert expect(agent, "running").task == "Run both jobs"
+    thinking.release()
+    dialogs = set()
+    for job in (first, second):
+        agent.see("Do you want to")
+        dialogs.add(expect(agent, ASKS, f"Bash: {job.command}").dialog_id)
+        agent.answer()
+        agent.reach(job)
+        expect(agent, "running")
+        job.release()
+    assert len(dialogs) == 2
+    assert expect(agent, "idle/done", "Both ran.").attention == "done"
+
+    agent.ask(question("Which colour?", "Teal", "Ochre"))
+    expect(agent, "waiting_for_input/question", "Which colour?")
+    agent.answer("Escape", dialog="Take Ochre")
+    expect(agent, "idle/interrupted")
+
+    agent.ask(tool("Write", file_path=str(box.cwd / "tax.py"), content="rate = 1\n"))
+    expect(agent, ASKS, "tax.py")
+    agent.answer("Escape")
+    expect(agent, "idle/interrupted")
+
+    streaming = Hold()
+    agent.ask(say("Half of a reply.\n\nAnd").held(within=streaming))
+    agent.reach(streaming)
+    expect(agent, "running")
+    agent.press("Escape")
+    expect(agent, "idle/interrupted")
+
+
+def test_failures_and_local_commands(claude, box, sources):
+    agent = claude.start()
+    agent.ask(fail(429, "Slow down"))
+    assert expect(agent, "error/api", "rate limit").attention == "failed"
+    summary = Hold()
+    agent.ask(say("Better."), say("A summary.").held(before=summary))
+    done = expect(agent, "idle/done", "Better.")
+    if sources != "no_presence":  # nothing else knows of a menu
+        agent.submit("/model")
+        expect(agent, "waiting_for_input/dialog")
+        agent.press("Escape")
+        assert expect(agent, "idle/done").since == done.since
+    agent.submit("/compact")
+    agent.reach(summary)
+    expect(agent, "running")
+    summary.release()
+    expect(agent, "idle/done")
+    agent.submit("/clear")
+    cleared = expect(agent, "idle/ready")
+    assert (cleared.id, cleared.task) == (done.id, "")
+    assert cleared.session_id != done.session_id
+    agent.signal(signal.SIGSTOP)
+    expect(agent, "unknown/suspended")
+    agent.signal(signal.SIGKILL)
+    expect(agent, "stopped")
+    assert [(a.id, a.state) for a in gather().agents] == [(done.id, "stopped")]
+
+
+def test_subagents_and_background_shells(claude, box, sources):
+    server, job, inner = Job(box), Job(box), Hold()
+    claude.allow(f"Bash({server.command})")
+    agent = claude.start()
+    cue = claude.api.script(bash(job.command).held(before=inner), say("Checked."))
+    background = bash(server.command, run_in_background=True)
+    agent.ask(background, subagent(cue, "Check the cart"), say("Sent off."), say("All back."))
+    agent.reach(inner)
+    agent.see("Sent off.")
+    working = expect(agent, "running")
+    assert [(t.type, t.description) for t in working.subagents] == [
+        ("general-purpose", "Check the cart")
+    ]
+    inner.release()
+    expect(agent, ASKS, job.command)
+    agent.answer()
+    agent.reach(job)
+    expect(agent, "running")
+    job.release()
+    done = expect(agent, "idle/done", "All back.")
+    assert (done.subagents, [t.type for t in done.background]) == ((), ["shell"])
+    server.release()
+    agent.until(lambda: not entry(agent.pid).background, "the shell go")
+
+
+def test_a_nested_agent_and_a_queued_prompt(claude, box, sources):
+    claude.allow("Bash(claude:*)")
+    agent, nested, next_turn = claude.start(), Hold(), Hold()
+    cue = claude.api.script(say("Inner.").held(before=nested))
+    agent.ask(bash(f"claude -p {cue}"), say("Outer.").held(before=next_turn))
+    agent.reach(nested)
+    expect(agent, "running")
+    agent.until(lambda: len(gather().agents) == 2, "the nested agent")
+    (inner,) = (a for a in gather().agents if a.pid != agent.pid)
+    assert (inner.headless, inner.tmux.pane) == (True, agent.pane)
+    nested.release()
+    agent.reach(next_turn)
+    queued = Hold()
+    agent.ask(say("Second.").held(before=queued))
+    next_turn.release()
+    agent.reach(queued)
+    expect(agent, "running")
+    queued.release()
+    expect(agent, "idle/done", "Second.")
+    assert {a.id: a.state for a in gather().agents}[inner.id] == "stopped"
+
+
+def test_other_hooks_veto_and_answer(claude, box, call):
+    def hook(command):
+        return [{"hooks": [{"type": "command", "command": command}]}]
+
+    allow = '{"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}'
+    job, slow_stop = Job(box), Job(box)
+    claude.configure(
+        hooks={
+            "UserPromptSubmit": hook("! grep -q forbidden || exit 2"),
+            "PermissionRequest": hook(f"echo '{{\"hookSpecificOutput\": {allow}}}'"),
+            "Stop": hook(slow_stop.command),
+        }
+    )
+    call("setup", "--yes")
+    agent = claude.start()
+    agent.submit("Something forbidden")
+    agent.see("blocked")
+    expect(agent, "idle")
+    agent.ask(bash(job.command), say())
+    agent.reach(job)
+    expect(agent, "running")
+    job.release()
+    agent.reach(slow_stop)
+    expect(agent, "running")
+    slow_stop.release()
+    expect(agent, "idle/done")
+
+
+def test_start_up_dialogs(claude, box):
+    claude.trust()
+    agent = claude.start(ready="Trust this folder?")
+    expect(agent, "waiting_for_input/startup", "Trust this folder?")
+    claude.trust(box.cwd)
+    (box.cwd / ".mcp.json").write_text('{"mcpServers": {"x": {"command": "true"}}}')
+    expect(claude.start(ready="MCP server"), "waiting_for_input/startup")
+    (box.cwd / ".mcp.json").unlink()
+    claude.configure(hooks={"NoSuchEvent": []})
+    expect(claude.start(ready="NoSuchEvent"), "waiting_for_input/startup")
+    (box.home / ".claude.json").unlink()
+    expect(claude.start(ready="Welcome"), "waiting_for_input/startup")
+
+
+def test_with_neither_hooks_nor_presence_it_is_uncertain(claude, box):
+    (claude.config / "sessions").touch()
+    agent = claude.start()
+    assert not expect(agent, "idle/ready").certain
+    agent.ask(bash("touch x"), say())
+    assert not expect(agent, ASKS, "touch x").certain
+    agent.answer()
+    assert not expect(agent, "idle/done").certain
+
+
+def test_marks_follow_a_permission_esc_and_kill(claude, box, call):
+    call("setup", "--yes")
+    box.pane("sleep", "600")
+    viewer, agent, job = Viewer(box), claude.start(), Job(box)
+    viewer.see_in_bar("🔵1:")
+    agent.ask(bash(job.command))
+    viewer.see_in_bar("🟡!1:")
+    agent.answer()
+    viewer.see_in_bar("🟢1:")
+    agent.reach(job)
+    agent.press("Escape")
+    viewer.see_in_bar("🔵1:")
+    agent.signal(signal.SIGKILL)
+    viewer.see_in_bar("⚫1:")
+    call("setup", "--remove", "--yes")
+    assert "@veery" not in box.tmux("show", "-w", "-t", agent.pane)

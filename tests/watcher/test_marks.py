@@ -1,0 +1,124 @@
+import pytest
+
+from tests.support.standin import StandIn
+from tests.support.viewer import Viewer
+from veery.system import programs
+from veery.watcher import marks as module
+from veery.watcher.focus import Focus
+from veery.watcher.marks import Marks, clear_everywhere
+
+THEME = "#[fg=red]<#I,#W> $HOME \\ ' \" ; #{?window_zoomed_flag,Z,}"
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(module, "_RECHECK", 0)
+    monkeypatch.setattr(module, "_SHOWN_FOR", 1e-9)
+
+
+def mark(box, pane):
+    return box.tmux("display", "-p", "-t", pane, "#{@veery_state} #{@veery_icon}").strip()
+
+
+def options(box, pane):
+    return box.tmux("show", "-w", "-t", pane, ";", "show", "-gw", ";", "list-windows", "-F", "#W")
+
+
+def test_a_window_shows_its_roll_up_until_the_last_agent_has_been_seen_gone(box, attend):
+    box.pane("-n", "shell", "sleep", "600")
+    pane = box.pane("-n", "edit", "sleep", "600")
+    before = options(box, pane)
+    split = ("split-window", "-dP", "-F", "#{pane_id}", "-t", pane, "sleep", "600")
+    first = StandIn(box, pane=box.tmux(*split)).working()
+    second = StandIn(box, pane=box.tmux(*split)).asking()
+    viewer, marks = Viewer(box), Marks()
+    attend(marks)
+    assert (mark(box, pane), mark(box, "%0")) == ("running 🟢", "")
+    viewer.see_in_bar("0:shell* 🟢!1:edit")
+    first.kill()
+    attend(marks)
+    assert mark(box, pane) == "waiting_for_input 🟡"
+    second.kill()
+    attend(marks, marks)
+    viewer.see_in_bar("⚫1:edit")
+    box.tmux("select-window", "-t", pane)
+    attend(marks)
+    assert options(box, pane) == before
+
+
+@pytest.mark.parametrize("scope", ["-gw", "-w"])
+def test_the_users_format_survives_even_a_killed_watcher(box, attend, scope):
+    pane = StandIn(box, pane=box.pane("-n", "edit", "sleep", "600")).working().pane
+    box.tmux("set", scope, "window-status-format", THEME)
+    plain, before = box.tmux("display", "-p", "#{window-status-format}"), options(box, pane)
+    attend(Marks(), Marks())
+    wrapped = box.tmux("display", "-p", "#{window-status-format}")
+    assert (wrapped.count("@veery_icon"), wrapped.endswith(plain)) == (1, True)
+    clear_everywhere()
+    assert options(box, pane) == before
+
+
+def test_a_new_theme_shows_through(box, attend):
+    StandIn(box, session="work").working()
+    marks = Marks()
+    attend(marks)
+    box.tmux("set", "-gw", "window-status-current-format", "new")
+    attend(marks)
+    assert box.tmux("display", "-p", "#{E:window-status-current-format}") == "🟢new"
+
+
+@pytest.mark.parametrize("name", [None, "a 'b' ##(x) é;."])
+def test_renaming_does_not_stack_and_is_undone(box, attend, name):
+    box.configure("tmux.rename_windows = true")
+    agent = StandIn(box, pane=box.pane(*(["-n", name] if name else []), "sleep", "600")).working()
+    shown = "#{automatic-rename}" if name is None else "#{automatic-rename} #W"
+    before, marks = box.tmux("display", "-p", shown), Marks()
+    attend(marks)
+    assert box.tmux("display", "-p", "#W") == "🟢claude"
+    agent.presence("idle", ago=5)
+    agent.transcript.unlink()
+    attend(marks, Marks())
+    assert box.tmux("display", "-p", "#W") == "🔵claude"
+    marks.finish(replaced=False)
+    assert box.tmux("display", "-p", shown) == before
+    assert "@veery" not in box.tmux("show", "-w")
+
+
+def test_a_name_that_could_not_be_put_back_is_kept(box, attend):
+    box.configure("tmux.rename_windows = true")
+    StandIn(box, pane=box.pane("-n", "cd $HOME", "sleep", "600")).working()
+    name = box.tmux("display", "-p", "#W")
+    attend(Marks())
+    assert box.tmux("display", "-p", "#{E:window-status-format}") == f"🟢0:{name}*"
+
+
+def test_another_state_folders_marks_are_left_alone(box, attend, monkeypatch):
+    pane = StandIn(box, session="work").hook("UserPromptSubmit").pane
+    attend(Marks())
+    monkeypatch.setenv("VEERY_STATE_DIR", str(box.home / "other"))
+    attend(Marks())
+    clear_everywhere()
+    assert mark(box, pane) == "running 🟢"
+
+
+def test_tmux_calls_do_not_grow_with_the_agents(box, attend, monkeypatch):
+    calls, run = [], programs.run
+    monkeypatch.setattr(programs, "run", lambda *a, **k: calls.append(a) or run(*a, **k))
+    counts = []
+    for number in (1, 6):
+        agents = [StandIn(box, session="work").working() for _ in range(number)]
+        calls.clear()
+        attend(Marks())
+        counts.append(len(calls))
+        assert {mark(box, agent.pane) for agent in agents} == {"running 🟢"}
+    assert counts == [3, 3]
+
+
+def test_looking_at_the_pane_counts_as_seen(box, attend):
+    attend()
+    StandIn(box, "shown", session="work").done()
+    StandIn(box, "hidden", session="work").done()
+    assert [a.name for a in attend(Focus()).agents if a.needs_you] == ["shown", "hidden"]
+    Viewer(box)
+    attend(Focus())
+    assert [a.name for a in attend().agents if a.needs_you] == ["hidden"]

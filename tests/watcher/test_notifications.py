@@ -1,0 +1,87 @@
+import json
+
+import pytest
+
+from tests.support.sandbox import until
+from tests.support.standin import StandIn
+from tests.support.viewer import Viewer
+from veery.watcher import notifications
+from veery.watcher.notifications import Notifications
+
+
+@pytest.fixture
+def told(box, attend, monkeypatch):
+    """Look twice, and return the (name, event) of what the user's command then got."""
+    monkeypatch.setattr(notifications, "_HOLD", 0)
+    monkeypatch.setenv("VEERY_NOTIFY_COMMAND", 'cat >>"$HOME/told"')
+    monkeypatch.setenv("VEERY_NOTIFY_CHANNELS", "tmux")
+    duty, file = Notifications(), box.home / "told"
+    attend(duty)
+
+    def told(duty=duty):
+        file.write_text("")
+        attend(duty, duty)
+        duty._sender.submit(int).result()
+        events = map(json.loads, file.read_text().splitlines())
+        return sorted((event["name"], event["event"]) for event in events)
+
+    return told
+
+
+def test_once_for_each_transition(box, told):
+    agent = StandIn(box).working()
+    assert told() == []
+    for step, event in (
+        ("asking", "blocked"),
+        ("done", "done"),
+        ("done", "done"),
+        ("failed", "failed"),
+    ):
+        getattr(agent, step)()
+        assert told() == [("shop-1", event)]
+        assert told() == []
+    assert told(Notifications()) == []  # nor does the next watcher repeat it
+
+
+def test_a_dialog_that_is_answered_at_once_is_not_announced(box, told, attend, monkeypatch):
+    agent = StandIn(box).asking()
+    monkeypatch.setattr(notifications, "_HOLD", 3600)
+    assert told() == []
+    agent.presence("busy")
+    monkeypatch.setattr(notifications, "_HOLD", 0)
+    assert told() == []
+
+
+def test_headless_agents_are_announced_only_when_in_trouble(box, told):
+    StandIn(box, "done").done().presence("idle", entrypoint="sdk-cli")
+    StandIn(box, "failed").failed().presence("idle", entrypoint="sdk-cli")
+    assert told() == [("failed", "failed")]
+
+
+def test_mute(box, told, call):
+    first, second = StandIn(box, "first").working(), StandIn(box, "second").working()
+    call("mute", "first")
+    first.asking(), second.asking()
+    assert told() == [("second", "blocked")]
+    call("mute")
+    second.done()
+    assert told() == []
+    call("mute", "--off")
+    assert told() == []
+    first.done()
+    assert told() == [("first", "done")]
+
+
+def test_text_stays_text_and_the_pane_in_focus_is_spared(box, told, monkeypatch):
+    monkeypatch.setenv("VEERY_NOTIFY_CHANNELS", "tmux,bell,desktop")
+    for program in ("notify-send", "osascript"):
+        (box.bin / program).write_text('#!/bin/sh\nprintf "%s\\n" "$@" >"$HOME/desktop"\n')
+        (box.bin / program).chmod(0o755)
+    shown, hidden = StandIn(box, "shown", session="work"), StandIn(box, "hid", session="work")
+    viewer, command = Viewer(box), "#(touch x) #[fg=red] %Y #S"
+    monkeypatch.setattr("veery.system.clients._MESSAGE_MS", "600000")
+    shown.asking(), hidden.asking(command)
+    assert told() == [("hid", "blocked")]
+    viewer.see_in_bar(f"hid needs permission (home, work %1): Bash: {command}")
+    until(viewer.rang, "the bell")
+    assert (box.home / "desktop").read_text().endswith(f"\nBash: {command}\n")
