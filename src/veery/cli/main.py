@@ -28,7 +28,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
-    name, *rest = argv or ["ls"]
+    name, *rest = argv or ["dashboard" if os.isatty(0) and sys.stdout.isatty() else "ls"]
     if name in ("-V", "--version"):
         print(f"veery {__version__}")
         return 0
@@ -40,9 +40,12 @@ def _dispatch(argv: list[str]) -> int:
     module = importlib.import_module(f"veery.cli.commands.{name}")
     if hasattr(module, "main"):
         return int(module.main(rest))
+    from veery.cli.forwarding import forward
     from veery.cli.parsing import parser_for
 
-    return int(module.run(parser_for(name, module).parse_args(rest)))
+    args = parser_for(name, module).parse_args(rest)
+    elsewhere = forward(name, args, rest)
+    return int(module.run(args)) if elsewhere is None else elsewhere
 
 
 def _help() -> int:

@@ -1,7 +1,7 @@
 """Which agents need you, and in what order."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from veery.model.agent import Agent
 from veery.model.states import Attention, Reason, State
@@ -35,3 +35,10 @@ def order(agent: Agent) -> tuple[int, float, str, str]:
 
 def mark_seen(agents: Iterable[Agent]) -> None:
     seen.mark((agent.id for agent in agents), time.time())
+
+
+def following(needing: Sequence[Agent], current: Agent | None) -> Agent | None:
+    """The first of those that need you; from one of them, the next, and round again."""
+    ids = [agent.id for agent in needing]
+    after = ids.index(current.id) + 1 if current and current.id in ids else 0
+    return needing[after % len(needing)] if needing else None

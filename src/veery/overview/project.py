@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import NamedTuple
 
@@ -10,12 +10,14 @@ from veery.agents.reading import readers
 from veery.config.keys.fleet import ACTIVE_WITHIN, STALE_AFTER
 from veery.config.settings import Settings
 from veery.fleet.groups import roll_up
+from veery.fleet.projects import repositories
 from veery.model import wire
 from veery.model.agent import Agent, Fleet
 from veery.model.errors import NoSuchTarget, VeeryError
 from veery.model.evidence import Claim, Life
 from veery.model.loose import Json
 from veery.model.states import Reason, State
+from veery.store import projects as added
 from veery.system import checkout, files, git, paths
 
 _MOST_FILES = 200_000
@@ -155,3 +157,19 @@ def status_json(found: ProjectStatus) -> Json:
         "done": group.done,
         "agents": [wire.agent_json(agent) for agent in found.agents],
     }
+
+
+def listed(settings: Settings, warn: Callable[[str], None]) -> list[str]:
+    """The projects that are shown with or without agents: those found, and those added."""
+    found = {place.project_path for place in repositories(settings, warn)}
+    return sorted(found | set(added.load(warn)), key=lambda path: (os.path.basename(path), path))
+
+
+def status_or_cause(
+    folder: str, fleet: Fleet, settings: Settings, cancel: threading.Event | None = None
+) -> ProjectStatus:
+    """For a list, in which one project's failure must not hide the others."""
+    try:
+        return status(folder, fleet, settings, cancel)
+    except VeeryError as error:
+        return ProjectStatus(folder, detail=error.cause)

@@ -17,7 +17,7 @@ def _load(warn: Callable[[str], None]) -> documents.Loaded[list[str]]:
 
 
 def load(warn: Callable[[str], None]) -> list[str]:
-    """Agent ids, or EVERYONE."""
+    """Agent ids, `HOST:NAME` for those on other machines, or EVERYONE."""
     return _load(warn).value or []
 
 

@@ -18,6 +18,8 @@ from veery.system import files, paths
 from veery.watcher import control
 from veery.watcher.duty import Duty, Moment
 from veery.watcher.focus import Focus
+from veery.remote.hosts import Hosts
+from veery.watcher.history import History
 from veery.watcher.launch import launch
 from veery.watcher.marks import Marks
 from veery.watcher.notifications import Notifications
@@ -27,7 +29,7 @@ from veery.watcher.stream import Stream
 
 def duties() -> list[Duty]:
     """In the order in which they are done."""
-    return [Focus(), Marks(), Notifications(), Pruning()]
+    return [Focus(), Marks(), Notifications(), History(), Pruning()]
 
 
 def serve() -> None:
@@ -79,11 +81,12 @@ def _is_live(agent: Agent) -> bool:
 def _watch(stream: Stream) -> bool:
     """Returns whether it ended because veery has been upgraded."""
     installed, needed_at, upgraded = _installation(), time.monotonic(), False
-    work = duties()
+    work, hosts = duties(), Hosts(stream.wake)
     failures: set[str] = set()
     try:
         for fleet, scene in stream:
-            if any(map(_is_live, fleet.agents)):
+            remote = [agent for host in hosts.look(scene.settings) for agent in host.agents]
+            if any(map(_is_live, (*fleet.agents, *remote))):
                 needed_at = time.monotonic()
             left = needed_at + scene.settings.get(IDLE_MINUTES) * 60 - time.monotonic()
             if left < 0 or control.is_held() or not _is_announced():
@@ -91,12 +94,13 @@ def _watch(stream: Stream) -> bool:
             if (found := _installation()) != installed:
                 upgraded = found is not None
                 break
-            moment = Moment(fleet, scene, stream.wake)
+            moment = Moment(fleet, scene, stream.wake, remote)
             stream.look_within(left + 0.01)
             for duty in work:
                 if (wait := _attend(duty, moment, failures)) is not None:
                     stream.look_within(wait)
     finally:
+        hosts.close()
         for duty in work:
             duty.finish(replaced=upgraded)
         if _is_announced():

@@ -1,6 +1,6 @@
 """What the watcher does with each look at the fleet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -13,8 +13,11 @@ from veery.system.clients import Client
 class Moment:
     """One look at the fleet."""
 
-    def __init__(self, fleet: Fleet, scene: Scene, wake: Callable[[], None]) -> None:
-        self.fleet = fleet
+    def __init__(
+        self, fleet: Fleet, scene: Scene, wake: Callable[[], None], remote: Sequence[Agent] = ()
+    ) -> None:
+        self.fleet = fleet  # of this machine
+        self.remote = remote  # the agents of other hosts
         self.scene = scene
         self.settings = scene.settings
         self.wake = wake  # asks for another look, from any thread

@@ -76,7 +76,7 @@ class Marks:
         members: dict[str, dict[str, list[Agent]]] = {}
         for agent in moment.fleet.agents:
             place = agent.tmux
-            if place and place.window and not agent.host and agent.state is not State.STOPPED:
+            if place and place.window and agent.state is not State.STOPPED:
                 members.setdefault(place.socket, {}).setdefault(place.window, []).append(agent)
         keys = {(pane.socket, pane.server) for pane in panes}
         keys |= {key for key in self._servers if key[0] in moment.scene.unanswered}

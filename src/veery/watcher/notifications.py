@@ -34,7 +34,7 @@ class Notifications:
         self._sender = ThreadPoolExecutor(1)
 
     def attend(self, moment: Moment) -> float | None:
-        agents, now = moment.fleet.agents, time.monotonic()
+        agents, now = (*moment.fleet.agents, *moment.remote), time.monotonic()
         news = [agent for agent in agents if self._is_news(agent, moment.fleet.now)]
         self._noticed = {agent.id: self._noticed.get(agent.id, now) for agent in news}
         ripe = [agent for agent in news if now - self._noticed[agent.id] >= _HOLD]
@@ -44,7 +44,8 @@ class Notifications:
             silenced = set(muted.load(lambda warning: None))
             for agent in ripe:
                 del self._noticed[agent.id]
-                if not silenced & {muted.EVERYONE, agent.id} and _is_wanted(agent, moment):
+                names = {muted.EVERYONE, agent.id, agent.host and agent.target}
+                if not silenced & names and _is_wanted(agent, moment):
                     self._sender.submit(channels.send, agent, moment.settings, moment.clients)
         return min((_HOLD - (now - at) for at in self._noticed.values()), default=None)
 
@@ -57,8 +58,8 @@ class Notifications:
         if agent.id not in self._before:
             return agent.since > max(told, now - _NEWS_FOR)
         changed = self._before[agent.id] is not agent.attention
-        if agent.program == reported.PROGRAM or agent.host:  # their times are not to be compared
-            return changed
+        if agent.program == reported.PROGRAM or agent.host:  # times in whole seconds, or refreshed
+            return changed and agent.since > told - 1
         if told > now:  # the clock has been set back
             return changed
         # Closing a menu brings back an old "done", and a short turn can fit between two looks.

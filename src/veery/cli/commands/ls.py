@@ -12,7 +12,9 @@ import os
 
 from veery.cli.options import add_json, state_argument
 from veery.cli.output import print_json, warn
-from veery.model.agent import Agent
+from veery.config.settings import Settings
+from veery.model.agent import Agent, Fleet
+from veery.model.loose import Json
 from veery.model.errors import UsageError
 from veery.model.states import State
 from veery.model.wire import fleet_json
@@ -32,10 +34,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--project", metavar="PATH", help="only this repository's, or folder's")
     parser.add_argument("--tag", metavar="T", action="append", help="only workers with this tag")
+    parser.add_argument("--hosts", action="store_true", help="also ask the config's `hosts`, once")
 
 
 def run(args: argparse.Namespace) -> int:
-    fleet = current()
+    fleet, more = _with_hosts() if args.hosts else (current(), {})
     everyone = args.all or State.STOPPED in (args.state or ())
     listed = agents = [agent for agent in fleet.agents if everyone or is_listed(agent)]
     if args.state:
@@ -45,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     if args.project:
         agents = _of_project(agents, args.project)
     if args.json:
-        print_json(fleet_json(fleet._replace(agents=tuple(agents))))
+        print_json(fleet_json(fleet._replace(agents=tuple(agents))) | more)
     elif agents:
         from veery.cli.listing import print_agents
 
@@ -54,6 +57,17 @@ def run(args: argparse.Namespace) -> int:
         print("No agents match. `veery ls --all` lists every one." if listed else _NONE)
     warn(fleet.warnings)
     return 0
+
+
+def _with_hosts() -> tuple[Fleet, Json]:
+    from veery.remote import hosts
+
+    settings = Settings.load()
+    asked = hosts.ask_once(settings)
+    fleet = hosts.merged(current(settings), asked)
+    notes = [hosts.trouble(host, fleet.now) for host in asked] or ["the config names no `hosts`"]
+    fleet = fleet._replace(warnings=(*fleet.warnings, *filter(None, notes)))
+    return fleet, {"hosts": [hosts.host_json(host) for host in asked]}
 
 
 def _of_project(agents: list[Agent], word: str) -> list[Agent]:

@@ -11,6 +11,8 @@ import argparse
 from veery.cli.output import tell
 from veery.fleet.gather import gather
 from veery.fleet.targets import resolve
+from veery.config.settings import Settings
+from veery.remote import ssh
 from veery.store import muted
 
 
@@ -20,9 +22,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    agent = None if args.target is None else resolve(gather(), args.target)
-    muted.change(agent.id if agent else muted.EVERYONE, muted=not args.off)
-    who = agent.name if agent else "Every agent"
+    if args.target is None:
+        key, who = muted.EVERYONE, "Every agent"
+    elif ssh.split(args.target, Settings.load()):
+        key = who = args.target
+    else:
+        agent = resolve(gather(), args.target)
+        key, who = agent.id, agent.name
+    muted.change(key, muted=not args.off)
     if not args.off:
         print(f"{who} is muted, until `veery mute --off`.")
     elif muted.EVERYONE in muted.load(tell):

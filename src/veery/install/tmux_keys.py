@@ -1,0 +1,96 @@
+"""The part of `setup` that binds tmux keys for `veery next` and the dashboard."""
+
+import os
+import re
+from contextlib import suppress
+
+from veery.install.request import Request
+from veery.model.errors import UsageError, VeeryError
+from veery.store.plan import Draft, Plan, Step
+from veery.system import paths, tmux
+
+_VEERY = 'env PATH="$PATH:$HOME/.local/bin" veery'
+# Neither key is bound in tmux as it comes.
+_KEYS = {
+    "N": ("veery: next agent that needs you", f"run-shell -b '{_VEERY} next --quiet'"),
+    "V": ("veery: dashboard", f"display-popup -E -w 90% -h 90% '{_VEERY}'"),
+}
+_BEGIN, _END = "# veery: keys, from `veery setup --tmux`", "# veery: end"
+_BLOCK = re.compile(rf"^{re.escape(_BEGIN)}.*?^{_END}[^\n]*\n?", re.MULTILINE | re.DOTALL)
+
+
+def _config_files() -> list[str]:
+    """Those that exist, in the order in which tmux prefers them; else the usual one."""
+    usual = os.path.join(paths.home(), ".tmux.conf")
+    others = [f"{paths.xdg('XDG_CONFIG_HOME', '.config')}/tmux/tmux.conf"]
+    return [path for path in (usual, *others) if os.path.exists(path)] or [usual]
+
+
+def _binding(key: str) -> str:
+    note, command = _KEYS[key]
+    return f"bind-key -N '{note}' {key} {command}"
+
+
+def _bound(socket: str) -> dict[str, bool]:
+    """For each of the keys that is bound on that server, whether it is veery's."""
+    with suppress(VeeryError):
+        rows = tmux.Tmux(socket).run(["list-keys", "-T", "prefix"]).split("\n")
+        keys = (re.match(r"bind-key\s+(?:-r\s+)?-T prefix\s+(\S+)\s(.*)", row) for row in rows)
+        return {m[1]: _VEERY in m[2].replace("\\", "") for m in keys if m and m[1] in _KEYS}
+    return {}
+
+
+def plan_keys(plan: Plan, request: Request) -> None:
+    if request.project:
+        if request.remove:
+            return
+        raise UsageError("tmux keys belong to you and not to a project", "Leave out --project.")
+    drafts = [plan.file(path, mode=0o644) for path in _config_files()]
+    servers = {socket: _bound(socket) for socket in tmux.sockets() if _is_up(socket)}
+    if request.remove:
+        for draft in drafts:
+            if draft.text and _BLOCK.search(draft.text):
+                rest = _BLOCK.sub("", draft.text)
+                if draft.memo.get("tmux_unended") and draft.text.startswith(rest):
+                    rest = rest.removesuffix("\n")
+                draft.text = rest if rest or not draft.memo.get("tmux_created") else None
+                draft.memo.clear()
+                draft.summary.append("the tmux keys")
+        for socket, bound in servers.items():
+            _on_server(plan, socket, [f"unbind-key {key}" for key, own in bound.items() if own])
+        return
+    theirs = "\n".join(_BLOCK.sub("", draft.text or "") for draft in drafts)
+    taken = set(re.findall(r"(?m)^\s*bind(?:-key)?\s+(?:-r\s+|-T\s*prefix\s+)*([NV])\s", theirs))
+    taken |= {key for bound in servers.values() for key, own in bound.items() if not own}
+    for key in sorted(taken):
+        plan.notes.append(f"The key {key} is yours, and stays so. For another: {_binding(key)}")
+    if keys := [key for key in _KEYS if key not in taken]:
+        _write_block(drafts[0], keys)
+        for socket, bound in servers.items():
+            _on_server(plan, socket, [_binding(key) for key in keys if key not in bound])
+
+
+def _is_up(socket: str) -> bool:
+    with suppress(VeeryError):
+        return bool(tmux.Tmux(socket).panes())
+    return False
+
+
+def _write_block(draft: Draft, keys: list[str]) -> None:
+    block, text = "\n".join([_BEGIN, *map(_binding, keys), _END, ""]), draft.text or ""
+    if _BLOCK.search(text):
+        draft.text = _BLOCK.sub(lambda _: block, text)
+    else:
+        unended = bool(text) and not text.endswith("\n")
+        draft.memo |= {"tmux_created": draft.text is None, "tmux_unended": unended}
+        draft.text = text + "\n" * unended + block
+    draft.summary += [f"prefix, then {key}: {_KEYS[key][0].removeprefix('veery: ')}" for key in keys]
+
+
+def _on_server(plan: Plan, socket: str, commands: list[str]) -> None:
+    if commands:
+        script = "\n".join([*commands, ""]).encode()
+        summary = f"update the keys of the running tmux server {os.path.basename(socket)}"
+        plan.steps.append(
+            Step(summary, lambda: tmux.Tmux(socket).run(["source-file", "-"], stdin=script))
+        )

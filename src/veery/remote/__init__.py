@@ -1,0 +1,1 @@
+"""Agents on other machines, reached through the user's own SSH set-up."""

@@ -1,0 +1,71 @@
+"""Reads an agent back from another veery's JSON, which is trusted no more than any other text."""
+
+from veery.model import loose
+from veery.model.agent import Agent, Checkout, Place
+from veery.model.evidence import Task
+from veery.model.loose import Json
+from veery.model.states import Attention, Reason, State
+from veery.model.text import one_line
+from veery.model.times import parse_iso
+from veery.model.wire import agent_json
+
+_OWN_FIELDS = frozenset(agent_json(Agent("", "", "", State.UNKNOWN, 0)))
+
+
+def _text(source: Json, key: str) -> str:
+    return one_line(loose.text(source, key), 1000)
+
+
+def _tasks(source: Json, key: str) -> tuple[Task, ...]:
+    return tuple(
+        Task(_text(task, "id"), _text(task, "type"), _text(task, "description"))
+        for task in loose.tables(source, key)
+    )
+
+
+def agent_from(fields: Json, host: str, skew: float) -> Agent:
+    """`skew` is how far this machine's clock is ahead of the host's."""
+    state, reason, attention = (_text(fields, key) for key in ("state", "reason", "attention"))
+    since, active_at = parse_iso(fields.get("since")), parse_iso(fields.get("last_activity_at"))
+    place = loose.table(fields, "tmux")
+    where = (_text(fields, key) for key in ("project", "project_path", "worktree", "branch"))
+    checkout = Checkout(*where)
+    return Agent(
+        id=f"{host}:{_text(fields, 'id')}",
+        name=_text(fields, "name"),
+        program=_text(fields, "agent"),
+        state=State(state) if state in list(State) else State.UNKNOWN,
+        since=(since or 0) + skew,
+        reason=Reason(reason) if reason in list(Reason) else None,
+        detail=_text(fields, "detail"),
+        certain=fields.get("confidence") == "certain",
+        attention=Attention(attention) if attention in list(Attention) else None,
+        dialog_id=_text(fields, "dialog_id") or None,
+        last_activity_at=active_at and active_at + skew,
+        pid=int(loose.number(fields, "pid") or 0) or None,
+        session_id=_text(fields, "session_id"),
+        task=_text(fields, "task"),
+        cwd=_text(fields, "cwd"),
+        checkout=checkout if checkout.project_path else None,
+        host=host,
+        tmux=Place(*(_text(place, key) for key in Place._fields)) if place else None,
+        subagents=_tasks(fields, "subagents"),
+        background=_tasks(fields, "background"),
+        worker=loose.table(fields, "worker") or None,
+        headless=fields.get("headless") is True,
+        extras={key: value for key, value in fields.items() if key not in _OWN_FIELDS},
+    )
+
+
+def out_of_touch(agent: Agent) -> Agent:
+    """What a host said before it fell silent is no longer known to be so."""
+    if agent.state is State.STOPPED:
+        return agent
+    return agent._replace(
+        state=State.UNKNOWN,
+        reason=Reason.STALE,
+        detail=f"was {agent.state}",
+        certain=False,
+        attention=None,
+        dialog_id=None,
+    )

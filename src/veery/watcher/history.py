@@ -1,0 +1,32 @@
+"""Writes down each change of phase, for the timeline."""
+
+import time
+from contextlib import suppress
+
+from veery.overview.timeline import phase
+from veery.store import timeline
+from veery.store.timeline import UNOBSERVED, Entry
+from veery.watcher.duty import Moment
+
+
+class History:
+    def __init__(self) -> None:
+        self._last: dict[str, Entry] = {}
+
+    def attend(self, moment: Moment) -> float | None:
+        before, self._last, news = self._last, {}, []
+        for agent in moment.fleet.agents:
+            entry = before.get(agent.id)
+            if entry is None or entry.phase != phase(agent):
+                # Being seen changes the phase, and not the time that the state began.
+                at = agent.since if entry is None or agent.since > entry.at else moment.fleet.now
+                news.append(entry := Entry(agent.id, at, phase(agent)))
+            self._last[agent.id] = entry
+        timeline.append(news)
+        return None
+
+    def finish(self, *, replaced: bool) -> None:
+        with suppress(OSError):
+            if not replaced:
+                live = (id for id, entry in self._last.items() if entry.phase != "stopped")
+                timeline.append(Entry(id, time.time(), UNOBSERVED) for id in live)
