@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from veery.model.agent import Agent
 from veery.model.states import Attention, Reason, State
+from veery.model.text import one_line
 from veery.model.times import span
 
 QUIET_AFTER = 600.0
@@ -44,3 +45,8 @@ def tally(agents: Iterable[Agent]) -> dict[str, int]:
         elif agent.state is State.ERROR and agent.reason is not Reason.EXIT:
             counts[State.IDLE] += 1  # its failure has been seen, and it is back at its prompt
     return {kind.value: number for kind, number in counts.items()}
+
+
+def labels(agent: Agent) -> list[str]:
+    """What the features add to an agent, each in a few words."""
+    return [f"#{one_line(str(tag), 30)}" for tag in (agent.worker or {}).get("tags", ())]

@@ -1,0 +1,201 @@
+"""Puts the dashboard together."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.message import Message
+from textual.screen import Screen
+from textual.widgets import Static
+
+from veery.dashboard import board, chrome, keys
+from veery.dashboard.background import off_thread
+from veery.dashboard.board import Board
+from veery.dashboard.detail import Detail
+from veery.dashboard.feed import Feed
+from veery.dashboard.filter_box import FilterBox
+from veery.dashboard.fleet_list import FleetList
+from veery.dashboard.palette import palette
+from veery.dashboard.tabs import TABS
+from veery.fleet.attention import following
+from veery.model.agent import Agent
+from veery.model.errors import VeeryError
+from veery.model.states import Attention
+from veery.model.text import plain
+
+if TYPE_CHECKING:
+    from veery.dashboard.actions import Actions
+
+_SEEN_AFTER = 0.8  # seconds for which the user must rest on an agent
+
+
+class Dashboard(App[None]):
+    CSS_PATH = "dashboard.tcss"
+    AUTO_FOCUS = "FleetList"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (150, "-wide")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(key.keys, key.action) for key in keys.KEYS),
+        *(Binding(str(number + 1), f"show_tab({number})") for number in range(len(TABS))),
+    ]
+
+    class Updated(Message):
+        def __init__(self, board: Board) -> None:
+            super().__init__()
+            self.board = board
+
+    def __init__(self, label: str = "") -> None:
+        """`label` stands out in the top line, as the demo's does."""
+        super().__init__()
+        self.board: Board | None = None
+        self.feed = Feed(lambda board: self.post_message(self.Updated(board)))
+        self.fleet, self.detail, self.filter = FleetList(), Detail(), FilterBox()
+        self._label, self._grouping = label, board.BY_PROJECT
+        self._parts = {name: Static(id=name) for name in ("top", "welcome", "notices", "footer")}
+        self._shown: dict[str, Text] = {}
+
+    def compose(self) -> ComposeResult:
+        yield self._parts["top"]
+        yield Container(self.fleet, self.detail, self._parts["welcome"], id="main")
+        yield self._parts["notices"]
+        yield self.filter
+        yield self._parts["footer"]
+
+    def on_mount(self) -> None:
+        self.feed.start()
+        self.theme_changed_signal.subscribe(self, lambda theme: self._restyle())
+
+    def on_unmount(self) -> None:
+        self.feed.stop()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.call_after_refresh(self._draw)
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        for key in keys.KEYS:
+            run = partial(self.run_action, key.action)
+            yield SystemCommand(key.word.capitalize(), f"{key.help} ({key.keys})", run)
+        yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
+
+    def on_dashboard_updated(self, message: Updated) -> None:
+        if message.board != self.board:
+            self.board = message.board
+            self._draw()
+
+    def on_filter_box_changed(self) -> None:
+        self._draw(reselect=True)
+
+    def on_fleet_list_chosen(self) -> None:
+        self._draw()
+        self.run_worker(self._look_at(self.agent), group="seen", exclusive=True)
+
+    @property
+    def agent(self) -> Agent | None:
+        return self.fleet.selected.agent if self.fleet.selected else None
+
+    def _restyle(self) -> None:
+        self.fleet.redraw()
+        self.detail.show(self.fleet.selected, again=True)
+        self._draw()
+
+    def _draw(self, *, reselect: bool = False) -> None:
+        if self.board is None:
+            return
+        query, colours = self.filter.value, palette(self)
+        rows = board.rows(self.board, self._grouping, query, None if reselect else self.agent)
+        self.fleet.show(rows, reselect=reselect)
+        self.fleet.border_title = f"by {self._grouping}"
+        self.detail.show(self.fleet.selected)
+        first_run = not query and not any(row.agent for row in rows)
+        self.screen_stack[0].set_class(first_run and self.fleet.selected is None, "-first-run")
+        self.screen_stack[0].set_class(not rows and not query, "-empty")
+        texts = {
+            "top": chrome.top(self.board, self._label, colours),
+            "welcome": chrome.welcome(colours),
+            "notices": chrome.notices(self.board, colours),
+            "footer": keys.footer(self.agent, self.size.width, colours),
+        }
+        for name, text in texts.items():
+            if self._shown.get(name) != text:
+                self._shown[name] = text
+                self._parts[name].display = bool(text) or name != "notices"
+                self._parts[name].update(text, layout=name in ("welcome", "notices"))
+
+    async def _look_at(self, agent: Agent | None) -> None:
+        """Only a choice of the user's counts: the dashboard is open all day, watched or not."""
+        from veery.dashboard import gateway
+
+        if agent and agent.attention in (Attention.DONE, Attention.FAILED):
+            await asyncio.sleep(_SEEN_AFTER)
+            self._attempt(lambda: off_thread(lambda: gateway.on(agent, "seen")))
+
+    @cached_property
+    def _actions(self) -> "Actions":
+        from veery.dashboard.actions import Actions  # its forms are slow to import
+
+        return Actions(self)
+
+    def _attempt(self, action: Callable[[], Awaitable[object]], *, thorough: bool = False) -> None:
+        async def attempt() -> None:
+            try:
+                await action()
+            except VeeryError as error:
+                self.notify(plain(str(error)), severity="error", markup=False, timeout=10)
+            self.feed.refresh(thoroughly=thorough)
+
+        self.run_worker(attempt())
+
+    def action_act(self, name: str) -> None:
+        if (agent := self.agent) is None:
+            self.notify("Select an agent first.", timeout=2)
+            return
+
+        async def act() -> None:
+            await getattr(self._actions, name)(agent)
+            if name == "jump" and self.board and self.board.in_popup:
+                self.exit()
+
+        self._attempt(act)
+
+    def action_create(self) -> None:
+        rows = [*filter(None, [self.fleet.selected]), *self.fleet.rows]
+        self._attempt(lambda: self._actions.create([row.folder for row in rows if row.folder]))
+
+    def action_setup(self) -> None:
+        self._attempt(self._actions.setup, thorough=True)
+
+    def action_next(self) -> None:
+        listed = {row.key for row in self.fleet.rows}
+        needing = [a for a in self.board.agents if a.needs_you] if self.board else []
+        if agent := following([a for a in needing if a.id in listed], self.agent):
+            self.fleet.select(agent.id)
+        else:
+            self.notify("No agent needs you.", timeout=2)
+
+    def action_filter(self) -> None:
+        self.filter.open()
+
+    def action_regroup(self) -> None:
+        by_project = self._grouping == board.BY_PROJECT
+        self._grouping = board.BY_SESSION if by_project else board.BY_PROJECT
+        self._draw()
+
+    def action_zoom(self) -> None:
+        self.screen.toggle_class("-zoomed")
+
+    def action_show_tab(self, number: int) -> None:
+        self.detail.show(self.fleet.selected, tab=number)
+        self.run_worker(self._look_at(self.agent), group="seen", exclusive=True)
+
+    def action_tab(self, step: int) -> None:
+        self.action_show_tab(self.detail.tab + step)
+
+    def action_help(self) -> None:
+        from veery.dashboard.dialogs import Choice
+
+        self.push_screen(Choice("Keys", keys.help_text(palette(self)), {"q": "Close"}))

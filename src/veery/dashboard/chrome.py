@@ -1,0 +1,56 @@
+"""The text around the list: the top line, the notices, and the words for a first run."""
+
+from rich.style import Style
+from rich.text import Text
+
+from veery.dashboard import lines
+from veery.dashboard.board import Board
+from veery.dashboard.palette import Palette
+from veery.model.states import ICONS, State
+from veery.model.text import one_line
+from veery.model.wording import tally
+
+_BOLD = Style(bold=True)
+_MOST_NOTICES = 3
+_MEANINGS = {
+    State.RUNNING: "at work",
+    State.WAITING: "blocked until you answer",
+    State.IDLE: "at its prompt",
+    State.ERROR: "its turn failed",
+}
+
+
+def top(board: Board, label: str, colours: Palette) -> Text:
+    counts = tally(board.agents)
+    parts = [Text(" veery", colours.accent + _BOLD), lines.needs(board.agents, colours)]
+    for state in (State.RUNNING, State.IDLE, State.UNKNOWN):
+        style = colours.good if state is State.RUNNING else colours.muted
+        parts.append(Text(f"{counts[state]} {state}" if counts[state] else "", style))
+    parts.append(Text(f" {label} " if label else "", Style(reverse=True)))
+    return Text("  ").join(filter(None, parts))
+
+
+def notices(board: Board, colours: Palette) -> Text:
+    told = [Text(f" ! {one_line(n, 400)}", colours.attention) for n in board.notices[:_MOST_NOTICES]]
+    if len(board.notices) > _MOST_NOTICES:
+        told[-1] = Text(" ! There is more: `veery ls --hosts` prints it all.", colours.attention)
+    if board.hooks_missing:
+        offer = " Hooks are not installed. They add detail and speed: S sets them up."
+        told.append(Text(offer, colours.muted))
+    return Text("\n").join(told)
+
+
+def welcome(colours: Palette) -> Text:
+    def key(name: str) -> Text:
+        return Text(name, colours.accent + _BOLD)
+
+    return Text("\n").join(
+        [
+            Text("No agents yet\n", _BOLD),
+            Text("Each coding agent that you run shows here as it starts,"),
+            Text("those that need you first:\n"),
+            *(Text(f"  {ICONS[state]} {meaning}") for state, meaning in _MEANINGS.items()),
+            Text.assemble("\nStart ", key("claude"), " in any terminal, or press ", key("c"), "."),
+            Text.assemble(key("veery demo"), " lets you try it all on simulated agents."),
+        ]
+    )

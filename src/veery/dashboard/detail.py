@@ -1,0 +1,107 @@
+"""The detail pane: what is selected, under tabs."""
+
+import asyncio
+import time
+
+from rich.style import Style
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.widgets import Static
+
+from veery.dashboard import gateway, lines
+from veery.dashboard.background import off_thread
+from veery.dashboard.board import Row
+from veery.dashboard.palette import Palette, palette
+from veery.dashboard.tabs import TABS
+from veery.model import wording
+from veery.model.agent import Agent
+from veery.model.errors import VeeryError
+from veery.model.states import State
+from veery.model.text import one_line, plain
+from veery.system.paths import tilde
+
+_SETTLE = 0.08  # so that holding an arrow key reads nothing
+_SLOWER_AT_REST = 6
+_SLOWEST_LINK = 3.0
+
+
+class Detail(Vertical):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tab = 0
+        self.text = Text()  # what the tab shows
+        self._row: Row | None = None
+        self._subject: object = None
+        self._bar = Static(id="tabs")
+        self._body = Static(id="body")
+        self._scroll = VerticalScroll(self._body)
+
+    def compose(self) -> ComposeResult:
+        yield self._bar
+        yield self._scroll
+
+    def show(self, row: Row | None, *, tab: int | None = None, again: bool = False) -> None:
+        self.tab = self.tab if tab is None else tab % len(TABS)
+        agent = row.agent if row else None
+        subject = (row and row.key, self.tab, agent and (agent.state, agent.dialog_id))
+        changed, moved = row != self._row, not (row and self._row and row.key == self._row.key)
+        self._row = row
+        if changed or again or tab is not None:
+            self._draw_frame(agent)
+        if agent is None:
+            self.workers.cancel_node(self)
+            self._put(lines.tooltip(row, time.time()) if row else Text(), wraps=True)
+        elif subject != self._subject or again:
+            fresh = moved or tab is not None
+            self.run_worker(self._follow(fresh), exclusive=True)
+        self._subject = subject
+
+    def _draw_frame(self, agent: Agent | None) -> None:
+        colours, bar = palette(self.app), Text(no_wrap=True, overflow="ellipsis")
+        for number, tab in enumerate(TABS if agent else ()):
+            look = Style(bold=True, reverse=True) if number == self.tab else colours.muted
+            click = Style.from_meta({"@click": f"app.show_tab({number})"})
+            bar.append(f" {number + 1} {tab.title} ", look + click)
+        if agent and (labels := wording.labels(agent)):
+            bar.append("  " + "  ".join(labels), colours.accent)
+        self._bar.update(bar, layout=False)
+        self.border_title = Text(f"{agent.target} · {agent.task}".strip(" ·") if agent else "")
+        where = (tilde(agent.cwd), wording.place_words(agent)) if agent else ()
+        self.border_subtitle = Text(one_line(" · ".join(filter(None, where))))
+
+    async def _follow(self, fresh: bool) -> None:
+        await asyncio.sleep(_SETTLE)
+        tab, colours = TABS[self.tab], palette(self.app)
+        while self._row and (agent := self._row.agent):
+            width = max(self._scroll.size.width - 2, 10)
+            reading = asyncio.ensure_future(_read(agent, self.tab, colours, width))
+            try:
+                if fresh and not (await asyncio.wait([reading], timeout=0.15))[0]:
+                    self._put(Text("Reading…", colours.muted), wraps=True)
+                text = await reading
+            finally:
+                reading.cancel()
+            at_end = self._scroll.scroll_y >= self._scroll.max_scroll_y
+            self._put(text, wraps=tab.wraps)
+            if tab is TABS[0] and (fresh or at_end):
+                self._scroll.scroll_end(animate=False)
+            elif fresh:
+                self._scroll.scroll_home(animate=False)
+            fresh = False
+            pause = tab.every * (1 if agent.state is State.RUNNING else _SLOWER_AT_REST)
+            await asyncio.sleep(max(pause, _SLOWEST_LINK) if agent.host else pause)
+
+    def _put(self, text: Text, *, wraps: bool) -> None:
+        if text != self.text:
+            self.text = text
+            self._body.set_class(not wraps, "unwrapped")
+            self._body.update(text)
+
+
+async def _read(agent: Agent, number: int, colours: Palette, width: int) -> Text:
+    tab = TABS[number]
+    try:
+        return await off_thread(lambda: tab.draw(gateway.read(agent, tab.command), colours, width))
+    except VeeryError as error:
+        return Text(plain(str(error)), colours.bad)

@@ -1,0 +1,114 @@
+"""Keeps the board up to date, in threads of its own."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from veery.config.settings import Settings
+from veery.dashboard.board import Board
+from veery.model.agent import Fleet
+from veery.model.errors import VeeryError
+from veery.overview import project
+from veery.remote import hosts
+from veery.store.logs import log_crash
+from veery.watcher import control
+from veery.watcher.stream import Stream
+
+_PROJECTS_EVERY = 20.0
+_PROJECTS_SHARE = 0.01  # of the time: looking through many large repositories is slow
+
+
+class Feed:
+    """`publish` is called from those threads."""
+
+    def __init__(self, publish: Callable[[Board], object]) -> None:
+        self._publish = publish
+        self._stream = Stream()
+        self._hosts = hosts.Hosts(self._stream.wake)
+        self._projects: tuple[project.ProjectStatus, ...] = ()
+        self._hooks_missing = False
+        self._stopped = threading.Event()
+        self._again = threading.Event()
+        self._thread = threading.Thread(target=self._follow, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def refresh(self, *, thoroughly: bool = False) -> None:
+        self._stream.wake()
+        if thoroughly:
+            self._again.set()
+
+    def stop(self) -> None:
+        """It does not wait: a look may be stuck on a stalled tmux."""
+        self._stopped.set()
+        self._again.set()
+        self._stream.stop()
+        self._hosts.close()
+
+    def join(self) -> None:
+        self._thread.join()
+
+    def _follow(self) -> None:
+        slow: threading.Thread | None = None
+        board = Board()
+        try:
+            for fleet, scene in self._stream:
+                if self._stopped.is_set():
+                    break
+                asked = self._hosts.look(scene.settings)
+                troubles = (hosts.trouble(host, fleet.now) for host in asked)
+                in_tmux = "TMUX" in os.environ and not scene.unanswered
+                board = Board(
+                    hosts.merged(fleet, asked).agents if asked else fleet.agents,
+                    self._projects,
+                    (*filter(None, troubles), *fleet.warnings),
+                    self._hooks_missing,
+                    in_popup=in_tmux and scene.pane_of(os.getpid()) is None,
+                )
+                self._publish(board)
+                if slow is None:
+                    slow = threading.Thread(target=self._slow_things, daemon=True)
+                    slow.start()
+        except Exception as error:
+            notice = f"no longer live, after a bug in veery: see {log_crash(error)}"
+            self._publish(board._replace(notices=(notice,)))
+        finally:
+            self._hosts.close()
+            if slow:
+                slow.join()
+
+    def _slow_things(self) -> None:
+        """They wait for the first paint."""
+        pause, check_hooks = 0.3, True
+        while True:
+            check_hooks |= self._again.wait(pause)
+            self._again.clear()
+            if self._stopped.is_set():
+                return
+            began, settings, nobody = time.monotonic(), Settings.load(), Fleet((), (), (), time.time())
+            before = self._projects, self._hooks_missing
+            control.ensure()
+            self._projects = tuple(
+                project.status_or_cause(path, nobody, settings, self._stopped)
+                for path in project.listed(settings, lambda warning: None)
+            )
+            pause = max(_PROJECTS_EVERY, (time.monotonic() - began) / _PROJECTS_SHARE)
+            if check_hooks:
+                self._hooks_missing, check_hooks = _hooks_are_missing(settings), False
+            if before != (self._projects, self._hooks_missing):
+                self._stream.wake()
+
+
+def _hooks_are_missing(settings: Settings) -> bool:
+    from veery.install.request import find_programs
+
+    with suppress(VeeryError, OSError):
+        return any(
+            registration.missing
+            for installer, found in find_programs(settings, None).values()
+            for registration in installer.registrations(settings, found, None)
+        )
+    return False

@@ -1,0 +1,158 @@
+"""The list. It draws only the lines in view, so its cost does not grow with the fleet."""
+
+import time
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from veery.dashboard import lines
+from veery.dashboard.board import Row
+from veery.dashboard.palette import palette
+
+_ROOMY_FROM = 20  # lines of height
+
+
+class FleetList(ScrollView, can_focus=True):
+    """The selection is a row's key and not a position, so it follows its row wherever that goes."""
+
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"fleet-list--selected"}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "move(1)"),
+        Binding("up,k", "move(-1)"),
+        Binding("pagedown,ctrl+d", "move(10)"),
+        Binding("pageup,ctrl+u", "move(-10)"),
+        Binding("end,G", "move(100000)"),
+        Binding("home,g", "move(-100000)"),
+        Binding("right,l", "app.tab(1)"),
+        Binding("left,h", "app.tab(-1)"),
+    ]
+
+    class Chosen(Message):
+        """The user has moved the selection."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[Row] = []
+        self._key: str | None = None
+        self._lines: list[tuple[Row, int]] = []
+        self._drawn: dict[str, tuple[Row, list[Text], list[Strip]]] = {}
+        self._names = 0
+
+    @property
+    def selected(self) -> Row | None:
+        return next((row for row in self.rows if row.key == self._key), None)
+
+    @property
+    def _roomy(self) -> bool:
+        return self.size.height >= _ROOMY_FROM
+
+    def show(self, rows: list[Row], *, reselect: bool = False) -> None:
+        if rows == self.rows and not reselect:
+            return
+        was_at, self.rows = self._span(), rows
+        if reselect or self._key is None:
+            agents = [row for row in rows if row.agent]
+            self._key = next((row.key for row in agents or (rows if reselect else [])), None)
+        self._lay_out()
+        in_view = self.scroll_y <= was_at.y < self.scroll_y + self.size.height
+        if reselect or (in_view and self._span() != was_at):
+            self._reveal()
+
+    def select(self, key: str) -> None:
+        before, self._key = self._span(), key
+        for span in (before, self._span()):
+            self.refresh_lines(span.y, span.height)
+        self._reveal()
+        self.post_message(self.Chosen())
+
+    def redraw(self) -> None:
+        self._drawn.clear()
+        self.refresh()
+
+    def _lay_out(self) -> None:
+        roomy = self._roomy
+        self._lines = [(row, n) for row in self.rows for n in range(lines.height(row, roomy))]
+        longest = max((len(row.agent.target) for row in self.rows if row.agent), default=0)
+        self._names = min(longest + 1, max(self.size.width // 5, 12))
+        self.virtual_size = Size(0, len(self._lines))
+        self.redraw()
+
+    def _span(self) -> Region:
+        own = [y for y, (row, _) in enumerate(self._lines) if row.key == self._key]
+        return Region(0, own[0], 1, len(own)) if own else Region(0, 0, 1, 0)
+
+    def _reveal(self) -> None:
+        span = self._span()
+        with_heading = Region(0, max(span.y - 1, 0), 1, span.height + 1)
+        self.scroll_to_region(with_heading, animate=False, immediate=True, force=True)
+
+    def action_move(self, steps: int) -> None:
+        if keys := [row.key for row in self.rows]:
+            at = keys.index(self._key) + steps if self._key in keys else 0
+            self.select(keys[min(max(at, 0), len(keys) - 1)])
+
+    def on_mount(self) -> None:
+        self.set_interval(1, self._tick)
+
+    def on_resize(self) -> None:
+        self._lay_out()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.clear()
+
+    def _tick(self) -> None:
+        """Redraw only when a time in view reads differently."""
+        top = round(self.scroll_y)
+        in_view = {row.key: row for row, _ in self._lines[top : top + self.size.height]}
+        stale = [
+            key
+            for key, (row, texts, _) in self._drawn.items()
+            if key not in in_view or (row.agent and self._texts(row) != texts)
+        ]
+        for key in stale:
+            del self._drawn[key]
+        if in_view.keys() & set(stale):
+            self.refresh()
+
+    def _texts(self, row: Row) -> list[Text]:
+        width = self.scrollable_content_region.width - 2
+        return lines.draw(row, width, self._names, self._roomy, time.time(), palette(self.app))
+
+    def render_line(self, y: int) -> Strip:
+        y += round(self.scroll_y)
+        width = self.scrollable_content_region.width
+        if y >= len(self._lines):
+            return Strip.blank(width, self.rich_style)
+        row, number = self._lines[y]
+        if row.key not in self._drawn:
+            texts = self._texts(row)
+            strips = [Strip(text.render(self.app.console)) for text in texts]
+            self._drawn[row.key] = row, texts, strips
+        strips, chosen = self._drawn[row.key][2], row.key == self._key
+        style = self.get_component_rich_style("fleet-list--selected") if chosen else self.rich_style
+        bar = Strip(Text("▌" if chosen else " ").render(self.app.console))
+        line = Strip.join([bar, *strips[number : number + 1]])
+        return line.adjust_cell_length(width).apply_style(style)
+
+    def _row_at(self, event: events.MouseEvent) -> Row | None:
+        offset = event.get_content_offset(self)
+        y = offset.y + round(self.scroll_y) if offset else len(self._lines)
+        return self._lines[y][0] if y < len(self._lines) else None
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        row = self._row_at(event)
+        self.tooltip = lines.tooltip(row, time.time()) if row else None
+
+    async def on_click(self, event: events.Click) -> None:
+        if row := self._row_at(event):
+            again = event.chain == 2 and row.key == self._key
+            self.select(row.key)
+            if again:
+                await self.app.run_action("act('jump')")

@@ -1,0 +1,118 @@
+"""Draws the list's rows. Agents' text only ever goes into `Text`, so it is never markup."""
+
+import os
+
+from rich.style import Style
+from rich.text import Text
+
+from veery.dashboard.board import Row
+from veery.dashboard.palette import Palette
+from veery.model import wording
+from veery.model.agent import Agent
+from veery.model.states import ICONS, Attention, State
+from veery.model.text import count, one_line
+from veery.model.times import span
+from veery.overview import project
+from veery.system.paths import tilde
+
+_BOLD = Style(bold=True)
+_PLAIN = Style()
+_STATE_WIDTH = len("waiting: permission?")
+_ATTENTION = {
+    Attention.BLOCKED: State.WAITING,
+    Attention.FAILED: State.ERROR,
+    Attention.DONE: State.IDLE,
+}
+
+
+def _cell(text: str, width: int, style: Style = _PLAIN) -> Text:
+    cell = Text(text, style, end="")
+    cell.truncate(max(width, 1), overflow="ellipsis", pad=True)
+    return cell + " "
+
+
+def height(row: Row, roomy: bool) -> int:
+    agent = row.agent
+    if agent is None:
+        return 1
+    return 1 + roomy + len(agent.subagents) + (len(agent.background) if roomy else 0)
+
+
+def needs(agents: tuple[Agent, ...], colours: Palette) -> Text:
+    kinds = [agent.attention for agent in agents]
+    parts = [
+        Text(f"{kinds.count(kind)} {kind}", colours.of(state) + _BOLD)
+        for kind, state in _ATTENTION.items()
+        if kind in kinds
+    ]
+    return Text("  ").join(parts)
+
+
+def draw(row: Row, width: int, names: int, roomy: bool, now: float, colours: Palette) -> list[Text]:
+    """`names` is the width of the name column; `roomy` gives each agent a second line."""
+    if row.agent:
+        return _agent(row.agent, width, names, roomy, now, colours)
+    if row.group:
+        total = Text(count(len(row.members), "agent"), colours.muted)
+        title = Text.assemble(f"{ICONS[row.group.state]} ", (one_line(row.group.name), _BOLD))
+        line = Text("  ").join(filter(None, (title, total, needs(row.members, colours)))) + " "
+        return [line + Text("─" * (width - line.cell_len), colours.muted + Style(dim=True))]
+    assert row.project
+    age = row.project.seconds_since_activity
+    told = filter(None, (project.words(row.project), f"{span(age)} ago" if age else ""))
+    name = one_line(os.path.basename(row.project.path))
+    return [Text.assemble("·  ", (name, _BOLD), "  ", (" · ".join(told), colours.muted))]
+
+
+def _agent(
+    agent: Agent, width: int, names: int, roomy: bool, now: float, colours: Palette
+) -> list[Text]:
+    style = colours.of(agent.state)
+    urgent = _BOLD if agent.needs_you else _PLAIN
+    first = Text.assemble(
+        ("!" if agent.needs_you else " ", style + _BOLD),
+        f"{ICONS[agent.state]} ",
+        _cell(agent.target, names, urgent),
+        _cell(wording.state_words(agent), _STATE_WIDTH, style + urgent),
+        _cell(span(now - agent.since).rjust(3), 4, colours.muted),
+    )
+    branch = one_line((agent.checkout and agent.checkout.branch) or "")
+    origin = Text(" · ".join(filter(None, (agent.program, branch))), colours.muted)
+    detail = Text(wording.detail_words(agent, now), style if agent.needs_you else colours.muted)
+    labels = Text("  ".join(wording.labels(agent)), colours.accent)
+    left = width - first.cell_len
+    if roomy:
+        second = Text(" " * 4) + Text("  ").join(filter(None, (detail, labels)))
+        lines = [first + Text(agent.task), _beside(second, origin, width)]
+    else:
+        told = Text("  ").join(filter(None, (detail, labels, Text(agent.task))))
+        lines = [first + (_beside(told, origin, left) if left > 55 else told)]
+    for task in (*agent.subagents, *(agent.background if roomy else ())):
+        lines.append(Text.assemble("    └ ", (task.type, colours.accent), " ", task.description))
+    for line in lines:
+        line.truncate(width, overflow="ellipsis")
+    return lines
+
+
+def _beside(left: Text, right: Text, width: int) -> Text:
+    right.truncate(width // 3, overflow="ellipsis")
+    left.truncate(width - right.cell_len - 2, overflow="ellipsis", pad=True)
+    return left + "  " + right
+
+
+def tooltip(row: Row, now: float) -> Text:
+    if agent := row.agent:
+        parts = [
+            f"{agent.target}: {wording.state_words(agent)}, for {span(now - agent.since)}",
+            "" if agent.certain else "The ? marks a state that veery is not certain of.",
+            wording.detail_words(agent, now),
+            agent.task,
+            *wording.labels(agent),
+            " · ".join(filter(None, (tilde(agent.cwd), wording.place_words(agent)))),
+        ]
+    elif row.group:
+        parts = [tilde(row.folder or row.group.name), wording.attention_words(row.members)]
+    else:
+        assert row.project
+        parts = [tilde(row.project.path), project.words(row.project), row.project.detail]
+    return Text("\n".join(one_line(part, 400) for part in parts if part))

@@ -1,0 +1,36 @@
+"""The theme's colours, by what they mean."""
+
+from typing import NamedTuple
+
+from rich.style import Style
+from textual.app import App
+from textual.color import Color
+
+from veery.model.states import State
+
+
+class Palette(NamedTuple):
+    good: Style
+    attention: Style
+    calm: Style
+    bad: Style
+    accent: Style
+    muted: Style
+
+    def of(self, state: State) -> Style:
+        styles = {
+            State.RUNNING: self.good,
+            State.WAITING: self.attention,
+            State.IDLE: self.calm,
+            State.ERROR: self.bad,
+        }
+        return styles.get(state, self.muted)
+
+
+def palette(app: App[None]) -> Palette:
+    """The states keep the colours of their icons in every theme."""
+    if app.current_theme.dark:
+        colours = ("#7ee08a", "#f5c842", "#7db8f7", "#ff8585", "#c9a7f5", "#9199a3")
+    else:
+        colours = ("#146c2e", "#8a5a00", "#1558b0", "#b3261e", "#6f3cb8", "#5b626b")
+    return Palette(*(Style(color=Color.parse(colour).rich_color) for colour in colours))
