@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from tests.support.api import Hold, fail, say, tool
-from tests.support.claude import bash, question, subagent
+from tests.support.claude import bash, merge_into, question, subagent
 from tests.support.terminal import Job
 from tests.support.truth import entry, expect
 from tests.support.viewer import Viewer
@@ -156,6 +156,8 @@ def test_other_hooks_veto_and_answer(claude, box, call):
     agent.submit("Something forbidden")
     agent.see("blocked")
     expect(agent, "idle")
+    agent.press("C-u")  # the prompt has come back as a draft
+    agent.see_no("❯\xa0Something")
     agent.ask(bash(job.command), say())
     agent.reach(job)
     expect(agent, "running")
@@ -176,8 +178,13 @@ def test_start_up_dialogs(claude, box):
     (box.cwd / ".mcp.json").unlink()
     claude.configure(hooks={"NoSuchEvent": []})
     expect(claude.start(ready="NoSuchEvent"), "waiting_for_input/startup")
-    (box.home / ".claude.json").unlink()
-    expect(claude.start(ready="Welcome"), "waiting_for_input/startup")
+    claude.configure(hooks={})
+    merge_into(box.home / ".claude.json", {"customApiKeyResponses": {}})
+    expect(claude.start(ready="API key"), "waiting_for_input/startup")
+    claude.trust(box.cwd)
+    unasked = {"hasSeenAutoDefaultNudge": False, "hasSeenAutoDefaultNotice": False}
+    merge_into(box.home / ".claude.json", unasked)
+    expect(claude.start(ready="Make auto mode"), "waiting_for_input")
 
 
 def test_with_neither_hooks_nor_presence_it_is_uncertain(claude, box):

@@ -5,6 +5,7 @@ Protocol in `reading`), `installer` (in `installing`) and `driver` (in `driving`
 """
 
 import importlib
+from types import ModuleType
 from typing import Any
 
 PROGRAMS = ("claude",)
@@ -13,3 +14,8 @@ PROGRAMS = ("claude",)
 def role(program: str, module: str) -> Any:
     """The object that a program's `module` exports under that name in capitals."""
     return getattr(importlib.import_module(f"{__name__}.{program}.{module}"), module.upper())
+
+
+def simulation() -> ModuleType:
+    """The program that the demo's agents stand in for: its `COMMAND`, `VERSION` and `Puppet`."""
+    return importlib.import_module(f"{__name__}.claude.puppet")

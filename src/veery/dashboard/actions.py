@@ -51,7 +51,9 @@ class Actions:
             except (SuspendNotSupported, OSError):
                 code = 1
             if code:
-                raise VeeryError(f"cannot attach to {agent.target}", f"Try `veery attach {agent.target}`.")
+                raise VeeryError(
+                    f"cannot attach to {agent.target}", f"Try `veery attach {agent.target}`."
+                )
 
     async def answer(self, agent: Agent) -> None:
         dialog = loose.table(await off_thread(lambda: gateway.read(agent, "peek")), "dialog")
@@ -61,7 +63,9 @@ class Actions:
         if not dialog.get("whole"):  # then its own screen is the only place that has it all
             found = await off_thread(lambda: gateway.read(agent, "peek --screen"))
             text = Text(plain(loose.text(found, "screen")).strip("\n")) or text
-        choices = {"n": "Dismiss"} if agent.reason is Reason.QUESTION else {"y": "Allow", "n": "Deny"}
+        choices = (
+            {"n": "Dismiss"} if agent.reason is Reason.QUESTION else {"y": "Allow", "n": "Deny"}
+        )
         choice = Choice(f"{agent.target} asks", text, choices, tabs.options(dialog))
         if key := await self._app.push_screen_wait(choice):
             word = {"y": "allow", "n": "deny"}.get(key, key)
@@ -90,7 +94,9 @@ class Actions:
         lines = [_ending(agent), "Its record and its log are removed." if agent.worker else ""]
         if worktree := (agent.worker or {}).get("worktree"):
             lines.append(f"Its worktree {paths.tilde(str(worktree))} is removed.")
-            lines.append("This would be lost:" if losses else "No work is lost: veery would refuse.")
+            lines.append(
+                "This would be lost:" if losses else "No work is lost: veery would refuse."
+            )
         text = "\n".join([*filter(None, lines), *(f"  {loss}" for loss in losses)])
         verb = "Delete, and lose that" if losses else "Delete"
         if await self._confirm(f"Delete {agent.target}?", text or "It leaves the list.", verb):
@@ -105,7 +111,9 @@ class Actions:
         if not loose.tables(found, "files"):
             raise VeeryError(f"{agent.target} has no changes against {base}")
         files = tabs.changed_files(found, palette(self._app))
-        message = await self._app.push_screen_wait(MergeForm(f"Merge {agent.target} into {base}?", files))
+        message = await self._app.push_screen_wait(
+            MergeForm(f"Merge {agent.target} into {base}?", files)
+        )
         if message is not None:
             await self._run(agent, "merge", *([f"--commit={message}"] if message else []))
 
@@ -126,7 +134,9 @@ class Actions:
             return
         self._unstarted = wanted
         words = ["spawn", f"--cwd={wanted.project}", f"--agent={wanted.agent}"]
-        words += ["--worktree"] * wanted.worktree + ["--prompt-file=-"] * bool(wanted.prompt.strip())
+        words += ["--worktree"] * wanted.worktree + ["--prompt-file=-"] * bool(
+            wanted.prompt.strip()
+        )
 
         def spawn(*more: str) -> str:
             return gateway.run([*words, *more, wanted.name], text=wanted.prompt)
@@ -142,7 +152,9 @@ class Actions:
 
     async def setup(self) -> None:
         change = await off_thread(lambda: gateway.run(["setup", "--dry-run"]))
-        if await self._confirm("Install the hooks?", change.strip().rpartition("\n")[0] or change, "Install"):
+        if await self._confirm(
+            "Install the hooks?", change.strip().rpartition("\n")[0] or change, "Install"
+        ):
             await off_thread(lambda: gateway.run(["setup", "--yes"]))
             self._tell("The hooks are installed.")
 

@@ -18,6 +18,7 @@ from veery.dashboard import board, chrome, keys
 from veery.dashboard.background import off_thread
 from veery.dashboard.board import Board
 from veery.dashboard.detail import Detail
+from veery.dashboard.driver import Driver
 from veery.dashboard.feed import Feed
 from veery.dashboard.filter_box import FilterBox
 from veery.dashboard.fleet_list import FleetList
@@ -51,7 +52,7 @@ class Dashboard(App[None]):
 
     def __init__(self, label: str = "") -> None:
         """`label` stands out in the top line, as the demo's does."""
-        super().__init__()
+        super().__init__(Driver)
         self.board: Board | None = None
         self.feed = Feed(lambda board: self.post_message(self.Updated(board)))
         self.fleet, self.detail, self.filter = FleetList(), Detail(), FilterBox()

@@ -73,7 +73,9 @@ def rows(board: Board, grouping: str, query: str, selected: Agent | None) -> lis
     found = []
     for id, name in (*urgent, *others):
         members = tuple(groups[id, name])
-        found.append(Row(f"group {id}", group=roll_up(grouping, id, name, members), members=members))
+        found.append(
+            Row(f"group {id}", group=roll_up(grouping, id, name, members), members=members)
+        )
         found += [Row(agent.id, agent) for agent in members]
     return found + _resting(board, {row.folder for row in found}, words)
 

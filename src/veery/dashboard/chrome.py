@@ -31,7 +31,9 @@ def top(board: Board, label: str, colours: Palette) -> Text:
 
 
 def notices(board: Board, colours: Palette) -> Text:
-    told = [Text(f" ! {one_line(n, 400)}", colours.attention) for n in board.notices[:_MOST_NOTICES]]
+    told = [
+        Text(f" ! {one_line(n, 400)}", colours.attention) for n in board.notices[:_MOST_NOTICES]
+    ]
     if len(board.notices) > _MOST_NOTICES:
         told[-1] = Text(" ! There is more: `veery ls --hosts` prints it all.", colours.attention)
     if board.hooks_missing:

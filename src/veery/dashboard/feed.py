@@ -88,7 +88,11 @@ class Feed:
             self._again.clear()
             if self._stopped.is_set():
                 return
-            began, settings, nobody = time.monotonic(), Settings.load(), Fleet((), (), (), time.time())
+            began, settings, nobody = (
+                time.monotonic(),
+                Settings.load(),
+                Fleet((), (), (), time.time()),
+            )
             before = self._projects, self._hooks_missing
             control.ensure()
             self._projects = tuple(

@@ -67,7 +67,9 @@ def footer(agent: Agent | None, width: int, colours: Palette) -> Text:
     line = Text()
     for key in KEYS:
         if key.applies is None or (agent and key.applies(agent)):
-            part = Text.assemble(" ", (_label(key), colours.accent + Style(bold=True)), f" {key.word} ")
+            part = Text.assemble(
+                " ", (_label(key), colours.accent + Style(bold=True)), f" {key.word} "
+            )
             part.apply_meta({"@click": f"app.{key.action}"})
             if line.cell_len + part.cell_len <= width:
                 line += part

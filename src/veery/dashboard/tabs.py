@@ -106,7 +106,11 @@ def _timeline(found: Json, colours: Palette, width: int) -> Text:
         "idle": ("░", colours.muted),
     }
     spans = [
-        (one_line(loose.text(s, "phase")), parse_iso(s.get("start")), loose.number(s, "seconds") or 0)
+        (
+            one_line(loose.text(s, "phase")),
+            parse_iso(s.get("start")),
+            loose.number(s, "seconds") or 0,
+        )
         for s in loose.tables(found, "spans")
     ]
     total, passed, bar = sum(seconds for *_, seconds in spans) or 1, 0.0, Text()

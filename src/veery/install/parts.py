@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from veery.install.hooks import plan_hooks
 from veery.install.request import Request
+from veery.install.tmux_keys import plan_keys
 from veery.store.plan import Plan
 
 
@@ -16,7 +17,10 @@ class Part(NamedTuple):
     help: str = ""
 
 
-PARTS = (Part(plan_hooks),)
+PARTS = (
+    Part(plan_hooks),
+    Part(plan_keys, "tmux", "also bind tmux keys: prefix N for `next`, prefix V for the dashboard"),
+)
 
 
 def make_plan(request: Request, flags: Collection[str] = ()) -> Plan:

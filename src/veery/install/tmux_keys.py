@@ -84,7 +84,9 @@ def _write_block(draft: Draft, keys: list[str]) -> None:
         unended = bool(text) and not text.endswith("\n")
         draft.memo |= {"tmux_created": draft.text is None, "tmux_unended": unended}
         draft.text = text + "\n" * unended + block
-    draft.summary += [f"prefix, then {key}: {_KEYS[key][0].removeprefix('veery: ')}" for key in keys]
+    draft.summary += [
+        f"prefix, then {key}: {_KEYS[key][0].removeprefix('veery: ')}" for key in keys
+    ]
 
 
 def _on_server(plan: Plan, socket: str, commands: list[str]) -> None:

@@ -87,7 +87,9 @@ def trouble(host: Host, now: float) -> str:
     if host.state == UP:
         return ""
     state = "on another version" if "version" in host.state else host.state
-    last = f"last answered {span(now - host.answered_at)} ago" if host.answered_at else "no answer yet"
+    last = (
+        f"last answered {span(now - host.answered_at)} ago" if host.answered_at else "no answer yet"
+    )
     return f"{host.name} is {state}, {last}" + (f": {host.error}" if host.error else "")
 
 

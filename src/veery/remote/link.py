@@ -91,7 +91,8 @@ class Link:
                     start_new_session=True,
                 )
             with process:
-                assert (out := process.stdout)
+                out = process.stdout
+                assert out
                 if version := self._take(iter(lambda: out.readline(_LONGEST_LINE), b"")):
                     self._hang_up()
                     return OTHER_VERSION, f"its veery speaks format {version}; upgrade both alike"

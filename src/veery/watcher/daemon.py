@@ -12,13 +12,13 @@ from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.evidence import Life
 from veery.model.states import Reason, State
+from veery.remote.hosts import Hosts
 from veery.store import spool
 from veery.store.logs import log, log_crash
 from veery.system import files, paths
 from veery.watcher import control
 from veery.watcher.duty import Duty, Moment
 from veery.watcher.focus import Focus
-from veery.remote.hosts import Hosts
 from veery.watcher.history import History
 from veery.watcher.launch import launch
 from veery.watcher.marks import Marks

@@ -14,8 +14,8 @@ from veery.cli.options import add_json, state_argument
 from veery.cli.output import print_json, warn
 from veery.config.settings import Settings
 from veery.model.agent import Agent, Fleet
-from veery.model.loose import Json
 from veery.model.errors import UsageError
+from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.wire import fleet_json
 from veery.overview.current import current, is_listed

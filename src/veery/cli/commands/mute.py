@@ -9,9 +9,9 @@ examples:
 import argparse
 
 from veery.cli.output import tell
+from veery.config.settings import Settings
 from veery.fleet.gather import gather
 from veery.fleet.targets import resolve
-from veery.config.settings import Settings
 from veery.remote import ssh
 from veery.store import muted
 

@@ -1,0 +1,108 @@
+"""A simulated agent's terminal: an input box and menus, drawn as veery's driver expects them."""
+
+import codecs
+import os
+import re
+import select
+import sys
+import textwrap
+import time
+import tty
+from collections.abc import Callable, Sequence
+
+from veery.model.text import plain
+
+_KEY = re.compile(r"\x1b\[200~(.*?)\x1b\[201~|\x1b[\[O](?!200~)[0-9;]*[@-~]|\x1b(?!\[)|[^\x1b]", re.S)
+_UP, _DOWN = ("\x1b[A", "\x1bOA"), ("\x1b[B", "\x1bOB")
+BOLD, DIM, RED, GREEN, YELLOW, BLUE = "1", "2", "31", "32", "33", "34"
+
+
+class Escaped(Exception):
+    pass
+
+
+class Console:
+    def __init__(self, on_queued: Callable[[str], None]) -> None:
+        self._on_queued = on_queued
+        self._history: list[tuple[str, str]] = []
+        self._queue: list[str] = []
+        self._draft = self._unread = ""
+        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        tty.setraw(0)
+        sys.stdout.write("\x1b[?1049h\x1b[?2004h\x1b[?25l")
+
+    def show(self, text: str, style: str = "0") -> None:
+        self._history = [*self._history[-200:], (plain(text), style)]
+
+    def _draw(self, bottom: Sequence[tuple[str, str]]) -> None:
+        width, height = os.get_terminal_size()
+        rule = ("─" * min(width, 78), DIM)
+        rows = [
+            f"\x1b[{style}m{row}\x1b[0m"
+            for text, style in (*self._history, ("", "0"), *(r if r[0] != "-" else rule for r in bottom))
+            for line in text.split("\n")
+            for row in textwrap.wrap(line, min(width, 78), subsequent_indent="  ") or [""]
+        ]
+        sys.stdout.write("\x1b[H\x1b[2J" + "\r\n".join(rows[-height:]))
+        sys.stdout.flush()
+
+    def _key(self, timeout: float | None) -> re.Match[str] | None:
+        """A paste is one key, with its text as the first group."""
+        while not (key := _KEY.match(self._unread)):
+            if not select.select([0], [], [], timeout)[0]:
+                return None
+            if not (data := os.read(0, 1 << 16)):
+                raise EOFError
+            self._unread += self._decode(data)
+        self._unread = self._unread[key.end() :]
+        if key[0] in ("\x03", "\x04"):
+            raise EOFError
+        return key
+
+    def _edit(self, status: str, timeout: float | None) -> str | None:
+        """Draw the input box and take one key. Returns the draft when that was Enter."""
+        shown = plain(self._draft[-600:]).replace("\n", "\n  ")
+        self._draw([(status, YELLOW), ("-", ""), (f"❯ {shown}", "0"), ("-", "")])
+        if (key := self._key(timeout)) is None:
+            return None
+        if key[0] == "\x1b" and status:
+            raise Escaped
+        if key[0] == "\r" and self._draft.strip():
+            submitted, self._draft = self._draft, ""
+            return submitted
+        if key[0] in ("\x7f", "\x15"):
+            self._draft = self._draft[:-1] if key[0] == "\x7f" else ""
+        else:
+            self._draft += key[1].replace("\r", "\n") if key[1] else key[0] * key[0].isprintable()
+        return None
+
+    def prompt(self) -> str:
+        while not self._queue:
+            self._queue += filter(None, [self._edit("", None)])
+        return self._queue.pop(0)
+
+    def work(self, doing: str, seconds: float) -> None:
+        """Raises Escaped."""
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            if queued := self._edit(f"✻ {doing}… (esc to interrupt)", left):
+                self._queue.append(queued)
+                self._on_queued(queued)
+
+    def choose(self, heading: str, options: Sequence[str]) -> int:
+        """Raises Escaped."""
+        at = 0
+        while True:
+            menu = [
+                (f" {'❯' if n == at else ' '} {n + 1}. {option}", BLUE if n == at else "0")
+                for n, option in enumerate(options)
+            ]
+            self._draw([("-", ""), (heading, BOLD), ("", "0"), *menu])
+            key = pressed[0] if (pressed := self._key(None)) else ""
+            if key == "\x1b":
+                raise Escaped
+            if key == "\r":
+                return at
+            if key in map(str, range(1, len(options) + 1)):
+                return int(key) - 1
+            at = (at + (key in _DOWN) - (key in _UP)) % len(options)

@@ -1,0 +1,104 @@
+"""The demo's throw-away world: a home, repositories, a tmux server and workers."""
+
+import os
+import shlex
+import shutil
+import signal
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+from veery.agents import simulation
+from veery.demo import plays
+from veery.model.errors import VeeryError
+from veery.system import files, programs
+from veery.system.processes import Processes
+
+LABEL = "demo: simulated agents"
+_TERMINAL = ("TERM", "COLORTERM", "TERMINFO", "TERMINFO_DIRS", "NO_COLOR", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
+_CONFIG = 'project_dirs = ["~/code"]\nnotify.channels = []\n'
+_GIT = "[user]\nname = demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n"
+# The user's own tmux would take the prefix key, so the way back has a key of its own.
+_TMUX = """bind -n C-q detach-client
+set -g status-right-length 60
+set -g status-right 'simulated · ctrl+q returns to the dashboard'
+"""
+
+
+def install_stand_in(folder: str) -> None:
+    """Make the agent program's command, in `folder`, start a simulated agent."""
+    script = f'#!/bin/sh\nexec {shlex.join(programs.veery_command("_simulate"))} "$@"\n'
+    files.write_atomic(f"{folder}/{simulation().COMMAND}", script.encode(), mode=0o700)
+
+
+class Stage:
+    def __init__(self, root: str) -> None:
+        self.home = root
+        self.env = {name: os.environ[name] for name in _TERMINAL if name in os.environ} | {
+            "HOME": root,
+            "TMPDIR": root,
+            "TMUX_TMPDIR": root,
+            "PATH": f"{root}/bin:{os.defpath}",
+            "SHELL": "/bin/sh",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+
+    def _run(self, *command: str, cwd: str | None = None) -> None:
+        done = programs.run(command, timeout=120, cwd=cwd or self.home, env=self.env)
+        if done.code:
+            raise VeeryError(f"the demo could not be set up: {done.err.strip()}")
+
+    def _veery(self, *arguments: str, cwd: str | None = None) -> None:
+        self._run(*programs.veery_command(*arguments), cwd=cwd)
+
+    def build(self) -> None:
+        install_stand_in(f"{self.home}/bin")
+        for name in ("tmux", "git"):
+            if not (found := shutil.which(name)):
+                raise VeeryError(f"the demo needs {name}", f"Install {name} and try again.")
+            os.symlink(os.path.abspath(found), f"{self.home}/bin/{name}")
+        written = {".config/veery/config.toml": _CONFIG, ".gitconfig": _GIT, ".tmux.conf": _TMUX}
+        for project, contents in plays.PROJECTS.items():
+            written |= {f"code/{project}/{name}": text for name, text in contents.items()}
+        for path, text in written.items():
+            files.write_atomic(f"{self.home}/{path}", text.encode(), mode=0o644)
+        for project in plays.PROJECTS:
+            start = "git init -q && git add . && git commit -qm Start"
+            self._run("/bin/sh", "-c", start, cwd=f"{self.home}/code/{project}")
+        self._veery("setup", "--yes", "--agent", simulation().COMMAND)
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(self._spawn, plays.PLAYS))
+
+    def _spawn(self, play: plays.Play) -> None:
+        where = ("--worktree", "--branch", play.branch, "--session", play.project)
+        folder = f"{self.home}/code/{play.project}"
+        self._veery("spawn", play.name, *where, "--prompt", play.prompt, cwd=folder)
+
+    def strike(self) -> None:
+        """Ends what was started here, which alone has this home."""
+        for _ in range(100):
+            processes = Processes()
+            ours = [p for p in processes.all() if processes.system.variable(p.pid, "HOME") == self.home]
+            for process in ours:
+                with suppress(ProcessLookupError):
+                    os.kill(process.pid, signal.SIGKILL)
+            if not ours:
+                break
+            time.sleep(0.01)
+        # Not every system shows a process's environment.
+        with suppress(VeeryError):
+            programs.run(["tmux", "kill-server"], timeout=5, env=self.env)
+        shutil.rmtree(self.home, ignore_errors=True)
+
+
+@contextmanager
+def staged() -> Iterator[Stage]:
+    # Not $TMPDIR: on macOS that makes the path of the tmux socket too long.
+    stage = Stage(os.path.realpath(tempfile.mkdtemp(prefix="veery-demo-", dir="/tmp")))
+    try:
+        stage.build()
+        yield stage
+    finally:
+        stage.strike()
