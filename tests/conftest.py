@@ -11,6 +11,8 @@ from hypothesis import HealthCheck, settings
 from tests.support.sandbox import Sandbox
 from veery.cli.main import main
 
+KEPT = ("CI", "VEERY_TEST_", "TEXTUAL_SNAPSHOT_")  # for the tests themselves
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -26,7 +28,7 @@ settings.load_profile("seeded")
 def box(request, monkeypatch):
     """Every test has a sandbox, and code that it calls directly sees the sandbox's environment."""
     with Sandbox(**getattr(request, "param", {})) as sandbox:
-        kept = {k: v for k, v in os.environ.items() if k == "CI" or k.startswith("VEERY_TEST_")}
+        kept = {k: v for k, v in os.environ.items() if k.startswith(KEPT)}
         monkeypatch.chdir(sandbox.home)
         with mock.patch.dict(os.environ, sandbox.env | kept, clear=True):
             yield sandbox

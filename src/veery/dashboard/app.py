@@ -124,7 +124,7 @@ class Dashboard(App[None]):
         for name, text in texts.items():
             if self._shown.get(name) != text:
                 self._shown[name] = text
-                self._parts[name].display = bool(text) or name != "notices"
+                self._parts[name].set_class(not text, "-silent")
                 self._parts[name].update(text, layout=name in ("welcome", "notices"))
 
     async def _look_at(self, agent: Agent | None) -> None:

@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None]):
+    AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
 
     def __init__(self, heading: str) -> None:

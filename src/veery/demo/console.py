@@ -12,7 +12,9 @@ from collections.abc import Callable, Sequence
 
 from veery.model.text import plain
 
-_KEY = re.compile(r"\x1b\[200~(.*?)\x1b\[201~|\x1b[\[O](?!200~)[0-9;]*[@-~]|\x1b(?!\[)|[^\x1b]", re.S)
+_KEY = re.compile(
+    r"\x1b\[200~(.*?)\x1b\[201~|\x1b[\[O](?!200~)[0-9;]*[@-~]|\x1b(?!\[)|[^\x1b]", re.S
+)
 _UP, _DOWN = ("\x1b[A", "\x1bOA"), ("\x1b[B", "\x1bOB")
 BOLD, DIM, RED, GREEN, YELLOW, BLUE = "1", "2", "31", "32", "33", "34"
 
@@ -39,7 +41,11 @@ class Console:
         rule = ("─" * min(width, 78), DIM)
         rows = [
             f"\x1b[{style}m{row}\x1b[0m"
-            for text, style in (*self._history, ("", "0"), *(r if r[0] != "-" else rule for r in bottom))
+            for text, style in (
+                *self._history,
+                ("", "0"),
+                *(r if r[0] != "-" else rule for r in bottom),
+            )
             for line in text.split("\n")
             for row in textwrap.wrap(line, min(width, 78), subsequent_indent="  ") or [""]
         ]

@@ -43,7 +43,11 @@ PLAYS = (
         "feat/search",
         "Make the search tolerate typos",
         (
-            ("edit", "search.py", "\n\ndef similar(word):\n    return get_close_matches(word, WORDS)\n"),
+            (
+                "edit",
+                "search.py",
+                "\n\ndef similar(word):\n    return get_close_matches(word, WORDS)\n",
+            ),
             ("delegate", "Explore", "Find every caller of search()", 45),
             ("run", "pytest -q", "48 passed in 9.81s", 40),
             ("say", "The search now finds products despite one or two wrong letters."),
@@ -66,7 +70,11 @@ PLAYS = (
         "Retry invoices that could not be sent",
         (
             ("question", "Where should failed invoices wait?", ["In the database", "In Redis"]),
-            ("edit", "invoices.py", "\n\ndef retry():\n    for invoice in failed():\n        send(invoice)\n"),
+            (
+                "edit",
+                "invoices.py",
+                "\n\ndef retry():\n    for invoice in failed():\n        send(invoice)\n",
+            ),
             ("say", "Failed invoices are kept, and retried every hour."),
         ),
     ),

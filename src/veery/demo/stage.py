@@ -17,7 +17,17 @@ from veery.system import files, programs
 from veery.system.processes import Processes
 
 LABEL = "demo: simulated agents"
-_TERMINAL = ("TERM", "COLORTERM", "TERMINFO", "TERMINFO_DIRS", "NO_COLOR", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
+_TERMINAL = (
+    "TERM",
+    "COLORTERM",
+    "TERMINFO",
+    "TERMINFO_DIRS",
+    "NO_COLOR",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "TZ",
+)
 _CONFIG = 'project_dirs = ["~/code"]\nnotify.channels = []\n'
 _GIT = "[user]\nname = demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n"
 # The user's own tmux would take the prefix key, so the way back has a key of its own.
@@ -80,7 +90,9 @@ class Stage:
         """Ends what was started here, which alone has this home."""
         for _ in range(100):
             processes = Processes()
-            ours = [p for p in processes.all() if processes.system.variable(p.pid, "HOME") == self.home]
+            ours = [
+                p for p in processes.all() if processes.system.variable(p.pid, "HOME") == self.home
+            ]
             for process in ours:
                 with suppress(ProcessLookupError):
                     os.kill(process.pid, signal.SIGKILL)

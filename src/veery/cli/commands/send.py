@@ -10,10 +10,12 @@ examples:
 """
 
 import argparse
+import os
 import sys
 
 from veery.agents.driving import Receipt
 from veery.cli.driving import read_text, report, seconds, target
+from veery.cli.forwarding import forward
 from veery.cli.options import add_json, add_target
 from veery.cli.parsing import parser_for
 from veery.model.errors import TimedOut
@@ -49,6 +51,9 @@ def main(argv: list[str]) -> int:
     stand_ins = [*["word"] * len(words[:2]), *words[2:]]
     args = parser_for("send", sys.modules[__name__]).parse_args([*options, *stand_ins])
     args.target, args.text = words
+    text = None if args.text == "-" else os.fsencode(args.text)
+    if (code := forward("send", args, [*options, "--", args.target, "-"], text)) is not None:
+        return code
     return run(args)
 
 

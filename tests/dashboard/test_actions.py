@@ -1,0 +1,147 @@
+"""Each key, on a simulated agent in real tmux and git."""
+
+from pathlib import Path
+
+from tests.support.dashboard import simulated_worker, use_dashboard
+from tests.support.sandbox import until
+from tests.support.standin import StandIn
+from tests.support.viewer import Viewer
+from veery.demo.plays import PLAYS
+from veery.demo.stage import install_stand_in
+from veery.fleet.gather import gather
+
+
+def prompt_of(name):
+    return next(play.prompt for play in PLAYS if play.name == name)
+
+
+def test_new_worker_allow_merge_and_delete(box):
+    shop = box.repository()
+    install_stand_in(str(box.bin))
+
+    async def visit(user):
+        await user.see("No agents yet")
+        await user.press("c")
+        await user.see("New worker")
+        await user.press("w", "enter", "g", "o", "enter")
+        await user.see("waiting: permission")
+        await user.press("a")
+        await user.see("1. Yes")
+        await user.press("y")
+        await user.see("idle: done")
+        await user.press("m")
+        await user.see("Merge w into main?")
+        await user.press("N", "enter")
+        await user.see("merged w into main")
+        worktree = Path(user.app.agent.cwd)
+        (worktree / "draft.txt").write_text("unsaved")
+        for answer in ("n", "y"):
+            assert (worktree / "draft.txt").exists()
+            await user.press("D")
+            await user.see("untracked: draft.txt")
+            await user.press("enter", answer)  # Enter decides nothing
+            await user.see_no("Delete w?")
+        await user.see("deleted w")
+        assert not worktree.exists()
+
+    use_dashboard(box, visit, size=(80, 24))
+    assert (shop / "NOTES.md").read_text() == "- go\n"
+
+
+def test_send_deny_kill_and_respawn(box, call):
+    first = simulated_worker(box, call, "w")
+
+    async def visit(user):
+        await user.see("idle: ready")
+        await user.press("s")
+        await user.see("To w")
+        await user.press("a", "ctrl+j", "b", "enter")
+        await user.see("waiting: permission")
+        assert (box.cwd / "NOTES.md").read_text() == "- a\nb\n"
+        await user.press("a")
+        await user.see("n  Deny")
+        await user.press("n")
+        await user.see("idle: interrupted")
+        await user.press("x")
+        await user.see("Kill w?")
+        await user.press("y")
+        await user.see("killed w")
+        await user.press("r")
+        await user.see("Respawn w?")
+        await user.press("y")
+        await user.see("idle: ready")
+        assert user.app.agent.session_id == first.session_id
+
+    use_dashboard(box, visit)
+
+
+def test_pick_an_answer_and_interrupt(box, call):
+    simulated_worker(box, call, "w")
+    call("send", "w", prompt_of("retries"))
+
+    async def visit(user):
+        await user.see("waiting: question")
+        await user.press("a")
+        await user.see("n  Dismiss")
+        await user.press("2")
+        await user.see("answered w: In Redis")
+        await user.see("idle: done")
+        box.veery("send", "w", prompt_of("audit"))
+        await user.see("Bash: python audit.py")
+        await user.press("i")
+        await user.see("Interrupt w?")
+        await user.press("y")
+        await user.see("idle: interrupted")
+
+    use_dashboard(box, visit)
+
+
+def test_a_prompt_that_is_refused_is_kept(box):
+    StandIn(box, session="work").asking()
+
+    async def visit(user):
+        await user.see("waiting")
+        await user.press("s")
+        await user.see("To shop-1")
+        await user.press("Z", "Q", "enter")
+        await user.see("nothing was sent")
+        await user.press("s")
+        await user.see("ZQ")
+
+    use_dashboard(box, visit)
+
+
+def shown_pane(box):
+    return box.tmux("list-clients", "-F", "#{pane_id}")
+
+
+def test_jump_from_a_popup_and_next_by_their_keys(box, call):
+    box.pane("sleep", "600")
+    gather()
+    asking = StandIn(box, "asks", session="other").asking()
+    done = StandIn(box, "done", session="other").done()
+    viewer = Viewer(box)
+    call("setup", "--tmux", "--yes")
+    viewer.press("C-b", "V")
+    until(lambda: "waiting: permission" in viewer.screen(), "the popup", explain=viewer.screen)
+    viewer.press("Enter")
+    until(lambda: shown_pane(box) == asking.pane, "the jump")
+    until(lambda: "by project" not in viewer.screen(), "the popup close")
+    viewer.press("C-b", "N")
+    until(lambda: shown_pane(box) == done.pane, "the next", explain=viewer.screen)
+    until(lambda: [a.name for a in gather().agents if a.needs_you] == ["asks"], "it seen")
+
+
+def test_jump_from_outside_tmux_attaches_and_comes_back(box):
+    agent = StandIn(box, session="work").asking()
+    outer = ("-S", box.root / "outer")
+    box.tmux(*outer, "new-session", "-d", "env", "-u", "TMUX", "veery")
+
+    def see_dashboard():
+        until(lambda: "by project" in box.tmux(*outer, "capture-pane", "-p"), "the dashboard")
+
+    see_dashboard()
+    box.tmux(*outer, "send-keys", "Enter")
+    until(lambda: shown_pane(box) == agent.pane, "the client")
+    box.tmux("detach-client", "-s", "work")
+    see_dashboard()

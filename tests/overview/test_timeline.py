@@ -1,0 +1,50 @@
+import json
+
+from tests.support.standin import StandIn
+from veery.model.agent import Agent
+from veery.model.states import State
+from veery.overview import timeline
+from veery.overview.current import look
+from veery.store import timeline as store
+from veery.watcher.duty import Moment
+from veery.watcher.history import History
+
+
+def test_totals_count_only_the_hours_asked_for():
+    phases = {0: "working", 1000: "blocked", 1600: "unobserved", 2000: "done", 2100: "idle"}
+    store.append(store.Entry("a", at, phase) for at, phase in phases.items())
+    store.append([store.Entry("ab", 0, "blocked")])
+    found = timeline.of(Agent("a", "a", "", State.RUNNING, 4000), now=4100, hours=1)
+    assert (found["worked_seconds"], found["waited_seconds"]) == (500 + 100, 600 + 100)
+
+
+def test_the_watcher_keeps_the_record(box, call):
+    agent, history = StandIn(box), History()
+    for step in (
+        agent.working,
+        agent.asking,
+        agent.asking,
+        agent.done,
+        lambda: call("seen", "--all"),
+    ):
+        step()
+        history.attend(Moment(*look(), wake=print))
+    spans = json.loads(call("timeline", "shop-1", "--json").stdout)["spans"]
+    assert [span["phase"] for span in spans] == ["working", "blocked", "done", "idle"]
+    assert "waited for you" in call("timeline", "shop-1").stdout
+
+
+def test_projects_are_added_found_and_removed(box, call):
+    def listed():
+        return [p["path"] for p in json.loads(call("project", "list", "--json").stdout)["projects"]]
+
+    shop, loose = box.repository(), box.home / "notes"
+    loose.mkdir()
+    box.configure('project_dirs = ["~/code"]')
+    call("project", "add", loose)
+    assert listed() == [str(loose), str(shop)]
+    assert "project_dirs" in call("project", "remove", shop, code=3).stderr
+    loose.rmdir()
+    assert len(listed()) == 2
+    call("project", "remove", loose)
+    assert listed() == [str(shop)]
