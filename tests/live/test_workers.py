@@ -94,8 +94,20 @@ def test_the_trust_dialog_keeps_the_prompt(box, claude, crew, call, api, answere
 
 def test_awkward_texts_reach_the_model_as_text(box, claude, crew, call, api):
     call("spawn", "w")
+    box.tmux("resize-window", "-t", "%0", "-x", 40, "-y", 16)
+    taller_than_the_box = "word " * 150 + "end"
     big = "".join(f"row {number} é\n" for number in range(17_000)) + "the end"
-    texts = ["-v ends;", "Enter", "a\n\n  b", "!touch ran", "C:\\", "see @cart", "/etc/x 🎉", big]
+    texts = [
+        "-v ends;",
+        "Enter",
+        "a\n\n  b",
+        "!touch ran",
+        "C:\\",
+        "see @cart",
+        "/etc/x 🎉",
+        big,
+        taller_than_the_box,
+    ]
     for number, text in enumerate(texts, 1):
         assert call("send", "w", "-", input=text).stdout == "delivered\n"
         waited(call, "w")
@@ -145,6 +157,7 @@ def test_wait_outlasts_a_queued_prompt(box, claude, crew, call, api):
 def test_drafts_and_interruptions(box, claude, crew, call, api):
     job = Job(box)
     claude.allow(f"Bash({job.command})")
+    claude.configure(editorMode="vim")
     call("spawn", "w", "--ready-wait")
     agent = session(claude, crew)
     assert "not working" in call("interrupt", "w").stdout
@@ -191,7 +204,7 @@ def test_resuming_after_a_power_cut_that_nobody_watched(box, claude, crew, call,
     record = next((box.state / "workers").glob("*.json"))
     agent = claude.adopt("%0")
     agent.see("Before.")
-    agent.until(lambda: json.loads(record.read_text())["conversations"], "the launcher take note")
+    agent.until(lambda: "conversations" in record.read_text(), "the launcher take note")
     for process in box.processes():
         process.suspend()
     for process in box.processes():
@@ -211,3 +224,12 @@ def test_a_headless_agent_runs_in_the_background(claude, crew, call, api):
     assert crew.logs("w") == "Forty-two.\n"
     assert call("reply", "w").stdout == "Forty-two.\n"
     assert len(json.loads(call("ls", "--all", "--json").stdout)["agents"]) == 1
+
+
+def test_an_account_given_by_env(box, claude, crew, call, api):
+    config = box.home / "work-account"
+    claude.trust(box.cwd, config=config)
+    call("spawn", "w", "--env", f"CLAUDE_CONFIG_DIR={config}", "--ready-wait")
+    assert call("send", "w", api.script(say("From work."))).stdout == "delivered\n"
+    waited(call, "w")
+    assert call("reply", "w").stdout == "From work.\n"

@@ -49,7 +49,6 @@ class Driver(Protocol):
 
     start_command: Sequence[str]
     session_markers: Sequence[str]  # variables by which a child knows that it is inside this agent
-    interrupt_keys: Sequence[str]
     erase_keys: Sequence[str]  # remove some of a draft, and do no harm without one
     dismiss_keys: Sequence[str]
     submit_pause: float  # seconds from a paste showing to an Enter that is not taken as part of it
@@ -83,6 +82,9 @@ class Driver(Protocol):
 
     def choosing(self, view: View, option: int) -> Sequence[str]:
         """The keys that choose an option, once it is selected."""
+
+    def interrupting(self, screen: str) -> Sequence[str]:
+        """The keys that cut a turn off. They are pressed one by one, a moment apart."""
 
     def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
         """What the agent's own evidence says has become of the prompt."""

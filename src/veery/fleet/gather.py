@@ -16,7 +16,7 @@ from veery.model.agent import Agent, Fleet, Place
 from veery.model.errors import VeeryError
 from veery.model.evidence import Life, Sighting
 from veery.model.process import short_id
-from veery.model.states import State
+from veery.model.states import Reason, State
 from veery.model.text import TASK_LENGTH, one_line
 from veery.store import reports, seen
 from veery.system import checkout, programs, tmux
@@ -90,6 +90,8 @@ def _agent(program: str, sighting: Sighting, scene: Scene, stale_after: float) -
     moments = [claim.at for claim in sighting.claims] + [sighting.active_at or verdict.since]
     name = sighting.name or f"{os.path.basename(sighting.cwd) or program}-{sighting.id[:3]}"
     waiting = verdict.state is State.WAITING
+    # Start-up dialogs all date from the process's start, and differ only in their headings.
+    about = verdict.detail if verdict.reason is Reason.STARTUP else verdict.call or verdict.since
     alive = sighting.life is not Life.DEAD
     return Agent(
         id=sighting.id,
@@ -100,7 +102,7 @@ def _agent(program: str, sighting: Sighting, scene: Scene, stale_after: float) -
         reason=verdict.reason,
         detail=one_line(verdict.detail),
         certain=verdict.certain,
-        dialog_id=short_id(sighting.id, verdict.call or verdict.since) if waiting else None,
+        dialog_id=short_id(sighting.id, about) if waiting else None,
         last_activity_at=min(max(moments), scene.now),
         pid=sighting.pid or (process.pid if process else None),
         process=process.id if process else None,

@@ -150,7 +150,7 @@ def _ended(worker: Worker) -> Agent:
         worker.ended_at or worker.started_at,
         Reason.EXIT if failed else None,
         detail,
-        f"Its process is gone: {detail}.",
+        "Its process is gone.",
     )
     entry = _judged(worker, claim, Life.DEAD)
     if not worker.conversations:

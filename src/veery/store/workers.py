@@ -118,7 +118,7 @@ def _path(worker_id: str) -> str:
 
 
 def _parse(document: Json) -> Worker:
-    values = {key: document[key] for key in _SHAPES if document.get(key) is not None}
+    values = {key: value for key, value in document.items() if key in _SHAPES}
     for key, value in values.items():
         shape = _SHAPES[key]
         if key in ("starter", "launcher", "process"):
@@ -191,7 +191,8 @@ def config_dirs(program: str) -> set[str]:
 
 
 def write(worker: Worker) -> None:
-    content = worker._asdict() | {"env": dict(worker.env)}
+    fields = worker._replace(env=dict(worker.env))._asdict()
+    content = {key: value for key, value in fields.items() if value or value != _SHAPES[key]}
     documents.save(_path(worker.id), VERSION, content, durable=True)
     if worker.launcher and worker.launcher.pid != os.getpid():
         send_signal(worker.launcher, SYNC)

@@ -59,5 +59,5 @@ def run(
 
 
 def veery_command(*arguments: str) -> list[str]:
-    """This very installation. Isolated mode keeps a project's own modules out of it."""
-    return [sys.executable, "-I", "-m", "veery", *arguments]
+    """This very installation. The two flags keep a project's own modules out of it."""
+    return [sys.executable, "-E", "-P", "-m", "veery", *arguments]

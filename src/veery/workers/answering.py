@@ -21,6 +21,7 @@ _DEAF = 0.5  # the least time for which a new dialog is left alone
 _KEY_PATIENCE = 0.7
 _NEXT_PAGE = 1.0
 _SAME_TURN = 0.2
+_APART = 0.3
 
 
 def options(agent: Agent) -> tuple[str, ...]:
@@ -69,9 +70,10 @@ def _require_dialog(agent: Agent, dialog_id: str | None) -> None:
 
 
 def _menu(driver: Driver, keyboard: Keyboard) -> View:
-    """The screen can be a little behind the evidence."""
-    for _ in ticks(2):
-        if (view := driver.view(keyboard.screen())).options:
+    """The screen can be behind the evidence, and a dialog held back while someone types."""
+    for waited in ticks(10):
+        view = driver.view(keyboard.screen())
+        if view.options or (view.draft is None and waited > 1):
             break
     return view
 
@@ -163,6 +165,12 @@ def interrupt(agent: Agent) -> bool:
             if now.state is State.RUNNING and now.since > agent.since + _SAME_TURN:
                 return True  # a queued prompt has begun the next turn
             if waited >= next_press and (not next_press or now.state is State.WAITING):
-                keyboard.press(driver.interrupt_keys)  # again only at a dialog, which can be deaf
+                _cut_off(driver, keyboard)  # again only at a dialog, which can be deaf
                 next_press = waited + 1.5
     raise TimedOut(f"{agent.name} still works after the interruption", "Look at its pane.")
+
+
+def _cut_off(driver: Driver, keyboard: Keyboard) -> None:
+    for number, key in enumerate(driver.interrupting(keyboard.screen())):
+        time.sleep(_APART if number else 0)
+        keyboard.press([key])

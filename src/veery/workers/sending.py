@@ -117,6 +117,8 @@ def _submit(
     agent: Agent, driver: Driver, keyboard: Keyboard, text: str, patience: float
 ) -> Receipt:
     """Enter is pressed only while the text stands in the box: a dialog would take it for a yes."""
+    send = sends.Send(time.time(), digest(text), agent.session_id, agent.pid or 0)
+    sends.save(agent.id, send)
     try:
         keyboard.paste(driver.as_typed(text))
         for _ in ticks(max(patience, RECEIPT_PATIENCE), first=0.01):
@@ -126,8 +128,6 @@ def _submit(
                     break
         else:
             return Receipt.UNCONFIRMED
-        send = sends.Send(time.time(), digest(text), agent.session_id, agent.pid or 0)
-        sends.save(agent.id, send)
         keyboard.press(["Enter"])
     except TimedOut:  # a stalled tmux may still deliver it
         return Receipt.UNCONFIRMED

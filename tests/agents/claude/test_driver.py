@@ -32,6 +32,12 @@ def test_drafts_and_hints(rows, draft):
     assert DRIVER.view(box_with(*rows)) == View(draft=draft)
 
 
+@pytest.mark.parametrize("top", [["an answer", "─── ↑ 9 more ───"], []])
+def test_a_draft_whose_start_is_out_of_view(top):
+    assert DRIVER.view("\n".join([*top, "  the end", RULE, "  manual mode"])).draft == "…the end"
+    assert DRIVER.view("\n".join(["  an answer", RULE, " ❯ 1. Yes", "   2. No"])).draft is None
+
+
 @pytest.mark.parametrize(
     ("rows", "options", "selected", "allowing"),
     [
@@ -43,6 +49,7 @@ def test_drafts_and_hints(rows, draft):
         ),
         ([" 1. a step", " 2. another", "   1. Yes", " ❯ 2. No"], ("Yes", "No"), 1, 0),
         ([" ❯ 1. Yes, auto", "   2. Yes, manually"], ("Yes, auto", "Yes, manually"), 0, 1),
+        ([" ❯ 1. Yes, all  │ a.py", "   2. Yes       │ manual"], ("Yes, all", "Yes"), 0, 1),
         (["  ❯ 1. Teal", "       bluish", "    2. Ochre"], ("Teal", "Ochre"), 0, None),
         (["❯ 1. an earlier prompt", "  2. of two lines"], (), None, None),
     ],

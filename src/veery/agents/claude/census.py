@@ -15,6 +15,7 @@ from veery.model.evidence import Claim, Life, Sighting, Source
 from veery.model.process import Process, short_id
 from veery.model.states import Reason, State
 from veery.model.times import parse_iso
+from veery.store import workers
 from veery.system import paths
 
 NAME = "claude"
@@ -28,7 +29,7 @@ class Census:
         self._records = [record for record in scene.records if record.program == NAME]
         told = {
             os.path.realpath(paths.absolute(r.config_dir)) for r in self._records if r.config_dir
-        }
+        } | workers.config_dirs(NAME)
         self._config_dirs = list(dict.fromkeys([*folders.read_dirs(scene.settings), *sorted(told)]))
         self._teammates = cache(helpers.teammates)
 

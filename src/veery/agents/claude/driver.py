@@ -15,6 +15,7 @@ from veery.agents.driving import Driver, Launch, Sent, Taken, View
 from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.process import Process
+from veery.model.text import plain
 from veery.store.workers import Conversation
 from veery.system import files
 
@@ -40,7 +41,6 @@ class ClaudeDriver:
         "CLAUDE_PID",
         "CLAUDE_PROJECT_DIR",
     )
-    interrupt_keys: Sequence[str] = ("Escape",)
     erase_keys: Sequence[str] = (*["C-k"] * 20, *["C-u"] * 20, "BSpace")  # C-c would end a turn
     dismiss_keys: Sequence[str] = ("Escape",)
     submit_pause = 0.05
@@ -93,6 +93,11 @@ class ClaudeDriver:
         if view.options[option].startswith("["):  # a check box: tick it, and go on
             return ("Space", "Right")
         return ("Enter",)
+
+    def interrupting(self, screen: str) -> Sequence[str]:
+        """With vim keys, the first Escape only leaves insert mode."""
+        footer = plain(screen).rpartition("─")[2]
+        return ("Escape",) * (2 if "-- INSERT --" in footer else 1)
 
     def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
         config_dir = agent.config_dir or default_config_dir()

@@ -42,7 +42,7 @@ def _is(text: str, sent: Sent) -> bool:
 
 
 def in_transcript(transcript: str, sent: Sent) -> Taken | None:
-    left_the_queue = None
+    absorbed = dequeued = None
     for entry in _entries(lines.backwards(transcript, _REACH, _REACH)):
         at = parse_iso(entry.get("timestamp"))
         if at is not None and at < sent.at - _OUT_OF_ORDER:
@@ -53,11 +53,14 @@ def in_transcript(transcript: str, sent: Sent) -> Taken | None:
             if _is(_text(loose.table(entry, "message").get("content")), sent):
                 return Taken(Receipt.DELIVERED, at)
         elif entry.get("type") == "queue-operation":
-            ours = _is(_text(entry.get("content")), sent)
-            if entry.get("operation") == "enqueue" and ours:
-                return left_the_queue or Taken(Receipt.QUEUED, at)
-            if entry.get("operation") != "dequeue" and ours:  # into the turn that was running
-                left_the_queue = Taken(Receipt.DELIVERED, at)
+            text = _text(entry.get("content"))
+            if entry.get("operation") == "dequeue":  # which does not say what
+                dequeued = dequeued or Taken(Receipt.DELIVERED, at)
+            elif _is(text, sent) and entry.get("operation") == "enqueue":
+                as_command = dequeued if _COMMAND.match(text) else None
+                return absorbed or as_command or Taken(Receipt.QUEUED, at)
+            elif _is(text, sent):  # into the turn that was running
+                absorbed = Taken(Receipt.DELIVERED, at)
     return None
 
 

@@ -8,6 +8,7 @@ from veery.model.text import plain
 _RULE = re.compile(r"─{3}.*─$")
 _STYLE = re.compile(r"\x1b\[([0-9;:]*)m")
 _COLOUR = re.compile(r"(?:^|(?<=;))[345]8;(?:5;\d+|2;\d+;\d+;\d+)")
+_SIDE_PANEL = re.compile(r" +│.*")  # which a wide pane has beside a dialog
 _NUMBERED = re.compile(r"\s*(❯)?\s*(\d+)\. (.*)")
 _HINT = re.compile(r'Try ".*"|Press up to edit queued messages')  # without colour, nothing is dim
 
@@ -16,15 +17,22 @@ def view(screen: str) -> View:
     styled = screen.split("\n")
     rows = [plain(row).replace("\xa0", " ").rstrip() for row in styled]
     rules = [number for number, row in enumerate(rows) if _RULE.match(row)]
-    if len(rules) > 1 and _is_box(rows[rules[-2] + 1 : rules[-1]]):
-        return View(draft=_draft("\n".join(styled[rules[-2] + 1 : rules[-1]])))
-    return _numbered_menu(rows) or _plain_menu(rows) or View()
+    if rules:
+        top = rules[-2] + 1 if len(rules) > 1 else 0
+        box, footer = rows[top : rules[-1]], rows[rules[-1] + 1 :]
+        indented = [not row[:2].strip() for row in box]
+        if top and box and box[0][:2].rstrip() in ("❯", ">", "!") and all(indented[1:]):
+            return View(draft=_draft("\n".join(styled[top : rules[-1]])))
+        # The start of a tall draft scrolls out of the box, or the box out of the pane.
+        scrolled = "↑" in rows[top - 1] if top else sum(map(bool, footer)) <= 2
+        if scrolled and any(box) and all(indented) and not _menu(footer):
+            return View(draft="…" + "\n".join(box).strip())
+    return _menu(rows) or View()
 
 
-def _is_box(rows: list[str]) -> bool:
-    if not rows or rows[0][:2].rstrip() not in ("❯", ">", "!"):
-        return False
-    return not any(row[:2].strip() for row in rows[1:])
+def _menu(rows: list[str]) -> View | None:
+    rows = [_SIDE_PANEL.sub("", row) for row in rows]
+    return _numbered_menu(rows) or _plain_menu(rows)
 
 
 def _draft(box: str) -> str:
