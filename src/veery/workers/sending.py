@@ -10,6 +10,7 @@ from veery.model.errors import Refused, TimedOut, VeeryError
 from veery.model.states import State
 from veery.model.text import one_line
 from veery.store import sends
+from veery.system.processes import Processes
 from veery.workers.finding import driver_of, latest
 from veery.workers.keyboard import Keyboard, typable
 from veery.workers.pacing import ticks
@@ -85,7 +86,8 @@ def _obstacle(
     if not first and owes_first_prompt(agent):
         return Obstacle("has not taken its first prompt yet", passes=True)
     if view.draft is None:
-        starting = agent.state is State.UNKNOWN or not agent.session_id
+        process = Processes().find(agent.process) if agent.process else None
+        starting = process is None or time.time() - process.started_at < _START_PATIENCE
         return Obstacle("does not show its input box", "Look at its pane.", passes=starting)
     if view.draft and force:
         view = _erase(driver, keyboard, view)
