@@ -6,12 +6,16 @@ Protocol in `reading`), `installer` (in `installing`) and `driver` (in `driving`
 
 import importlib
 from types import ModuleType
-from typing import Any
+
+TYPE_CHECKING = False  # `typing` is too slow for the status line to import
+if TYPE_CHECKING:
+    from typing import Any
 
 PROGRAMS = ("claude",)
+WITH_STATUS_LINE = "claude"  # it has the roles in `status_lines` as well
 
 
-def role(program: str, module: str) -> Any:
+def role(program: str, module: str) -> "Any":
     """The object that a program's `module` exports under that name in capitals."""
     return getattr(importlib.import_module(f"{__name__}.{program}.{module}"), module.upper())
 

@@ -61,6 +61,9 @@ class Event(NamedTuple):
 TASKS = "tasks"  # all that runs in the background: [{"id", "kind", "type", "description"}]
 DESCRIPTION = "description"  # of the subagent that a tool call starts
 LAUNCHED = "launched"  # the id of the subagent or shell that a tool call left running
+BUILT_IN = "built_in"  # whether a typed command is the program's own, where it says
+TODOS = "todos"  # changes to the agent's task list: [{"id", "status", "title"}]
+ALL_TODOS = "all_todos"  # the same, in place of the whole list
 
 _TYPES: dict[str, Any] = dict.fromkeys(Event._fields, str)
 _TYPES |= {"files": list | tuple, "extra": dict, "at": int | float}

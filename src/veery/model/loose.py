@@ -1,9 +1,12 @@
 """Reads JSON that another program wrote, where any field can be missing or of any type."""
 
 import json
-from typing import Any
 
-Json = dict[str, Any]
+TYPE_CHECKING = False  # `typing` is too slow for the status line to import
+if TYPE_CHECKING:
+    from typing import Any
+
+Json = dict[str, "Any"]
 
 
 def parse_object(data: bytes | str) -> Json:

@@ -119,6 +119,16 @@ def lock(path: str, timeout: float = 10) -> Iterator[None]:
         os.close(descriptor)
 
 
+def is_locked(path: str) -> bool:
+    """Whether some process holds this `lock`."""
+    try:
+        with open_regular(path) as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
 def describe(error: OSError) -> str:
     """The path and the cause, without an error number."""
     cause = error.strerror or str(error)

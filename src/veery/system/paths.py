@@ -1,6 +1,7 @@
 """Where veery keeps things."""
 
 import os
+import zlib
 
 
 def home() -> str:
@@ -22,6 +23,12 @@ def state(*parts: str) -> str:
     folder = os.environ.get("VEERY_STATE_DIR")
     folder = absolute(folder) if folder else f"{xdg('XDG_STATE_HOME', '.local/state')}/veery"
     return os.path.join(folder, *parts)
+
+
+def key(text: str) -> str:
+    """A file name that stands for a path, or for any other text."""
+    data = text.encode(errors="backslashreplace")
+    return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
 
 
 def absolute(path: str) -> str:

@@ -2,9 +2,9 @@
 
 import os
 
-from veery.agents.claude import prompts, tools
+from veery.agents.claude import prompts, todos, tools
 from veery.model import loose
-from veery.model.events import DESCRIPTION, LAUNCHED, TASKS, Event, Kind
+from veery.model.events import BUILT_IN, DESCRIPTION, LAUNCHED, TASKS, Event, Kind
 from veery.model.loose import Json
 from veery.model.states import Reason
 from veery.model.text import TASK_LENGTH, one_line
@@ -91,7 +91,9 @@ def _other_event(event: Event, payload: Json) -> Event:
             return event._replace(detail=one_line(prompts.as_typed(prompt[:2000]), TASK_LENGTH))
         case Kind.COMMAND:
             skill, arguments = _word(payload, "command_name"), _word(payload, "command_args")
-            return event._replace(skill=skill, skill_args=arguments)
+            source = _word(payload, "command_source")
+            origin = {BUILT_IN: source in ("builtin", "bundled")} if source else {}
+            return event._replace(skill=skill, skill_args=arguments, extra=origin)
         case Kind.SESSION_START if event.reason == "compact":
             return event._replace(kind=Kind.COMPACT_END)
         case Kind.COMPACT_START:
@@ -131,6 +133,8 @@ def _tool_event(event: Event, payload: Json) -> Event:
         return event._replace(kind=Kind.INTERRUPT, detail="")
     if tool == "Skill":
         return event._replace(skill=_word(arguments, "skill"), skill_args=_word(arguments, "args"))
+    if event.name == "PostToolUse" and (changes := todos.changes(tool, arguments, result)):
+        return event._replace(extra=changes)
     if tool in tools.EDIT_TOOLS and event.name == "PostToolUse":
         file = _path(arguments, "file_path") or _path(arguments, "notebook_path")
         return event._replace(files=(os.path.join(event.cwd, file),) if file else ())

@@ -1,0 +1,31 @@
+"""What a finished tool call did to Claude Code's task list."""
+
+from veery.model import loose
+from veery.model.events import ALL_TODOS, TODOS
+from veery.model.loose import Json
+from veery.model.text import TASK_LENGTH, one_line
+
+_MOST = 200
+_STATUSES = {"pending": "pending", "in_progress": "active", "completed": "done", "deleted": "gone"}
+
+
+def changes(tool: str, arguments: Json, result: Json) -> Json:
+    """For `Event.extra`. TodoWrite is the tool of older versions."""
+    if tool == "TodoWrite":
+        todos = loose.tables(arguments, "todos")[:_MOST]
+        return {ALL_TODOS: [_item(number, todo) for number, todo in enumerate(todos)]}
+    if tool == "TaskCreate" and (id := loose.table(result, "task").get("id")):
+        return {TODOS: [_item(id, arguments | {"status": "pending"})]}
+    if tool == "TaskUpdate" and "taskId" in arguments and result.get("success") is not False:
+        return {TODOS: [_item(arguments["taskId"], arguments)]}
+    return {}
+
+
+def _item(id: object, fields: Json) -> Json:
+    """What a call leaves as it was is empty."""
+    title = loose.text(fields, "subject") or loose.text(fields, "content")
+    return {
+        "id": one_line(str(id), TASK_LENGTH),
+        "status": _STATUSES.get(loose.text(fields, "status"), ""),
+        "title": one_line(title, TASK_LENGTH),
+    }

@@ -1,0 +1,49 @@
+"""Finds a folder's repository and branch by reading git's files, so that no program is started."""
+
+import os
+
+from veery.system import files
+
+
+def _line(*path: str) -> str:
+    try:
+        return os.fsdecode(files.read_bytes(os.path.join(*path), 8192)).rstrip("\r\n")
+    except (OSError, ValueError):
+        return ""
+
+
+def _git_dir(folder: str) -> str | None:
+    entry = os.path.join(folder, ".git")
+    if os.path.isfile(os.path.join(entry, "HEAD")):
+        return entry
+    pointer = _line(entry)
+    if pointer.startswith("gitdir: "):
+        return os.path.realpath(os.path.join(folder, pointer.removeprefix("gitdir: ")))
+    return None
+
+
+def _branch(git_dir: str) -> str | None:
+    head = _line(git_dir, "HEAD")
+    if head.startswith("ref: "):
+        name = head.removeprefix("ref: ").removeprefix("refs/heads/")
+        return None if name == ".invalid" else name  # a reftable repository keeps HEAD elsewhere
+    return head[:7] or None
+
+
+def read(folder: str) -> tuple[str, str, str, str | None, str | None, str | None]:
+    """The fields of a `Checkout`, whose module is too slow for the status line to import."""
+    folder = worktree = os.path.realpath(folder.replace("\0", ""))
+    while (git_dir := _git_dir(worktree)) is None:
+        if worktree == (parent := os.path.dirname(worktree)):
+            return os.path.basename(folder) or folder, folder, folder, None, None, None
+        worktree = parent
+    shared = _line(git_dir, "commondir")
+    common = os.path.realpath(os.path.join(git_dir, shared)) if shared else git_dir
+    if not shared:
+        project = worktree
+    elif os.path.basename(common).startswith("."):  # `.git`, or a bare repository in `.bare`
+        project = os.path.dirname(common)
+    else:
+        project = common
+    name = os.path.basename(project).removesuffix(".git") or project
+    return name, project, worktree, _branch(git_dir), git_dir, common

@@ -1,0 +1,74 @@
+"""Joins the stored workflows with what the fleet knows."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from veery.model.agent import Agent, Fleet
+from veery.model.errors import VeeryError
+from veery.model.evidence import Life
+from veery.model.loose import Json
+from veery.system import files, paths
+from veery.workflow import following, storage
+from veery.workflow.state import State
+from veery.workflow.view import is_empty, view
+
+
+def subagents(agents: Iterable[Agent]) -> list[Json]:
+    """In the form that `view` takes."""
+    return [
+        {
+            "type": task.type,
+            "task": task.description,
+            "at": task.started_at,
+            "owner": agent.session_id or agent.id,
+        }
+        for agent in agents
+        if not agent.host
+        for task in agent.subagents
+    ]
+
+
+def of_worktree(fleet: Fleet, worktree: str, caller: str | None, warn: Callable[[str], None]) -> Json:
+    here = (a for a in fleet.agents if a.checkout and a.checkout.worktree == worktree)
+    return view(storage.read(worktree, warn), subagents(here), caller)
+
+
+def with_workflows(fleet: Fleet) -> Fleet:
+    """Bring the workflows up to date, and give each agent its own as the field `workflow`."""
+    warnings: list[str] = []
+    following.catch_up(warnings.append)
+    by_worktree: dict[str, list[Agent]] = {}
+    for agent in fleet.agents:
+        if agent.checkout:
+            by_worktree.setdefault(agent.checkout.worktree, []).append(agent)
+    stored: set[str] = set()
+    with suppress(OSError):
+        stored = {name.partition(".")[0] for name in files.names_in(paths.state("workflow"))}
+    shown: dict[str, Json] = {}
+    for worktree, agents in by_worktree.items():
+        seen = subagents(agents)
+        if seen or paths.key(worktree) in stored:
+            state = _without_the_dead(worktree, agents, warnings.append)
+            views = {a.id: view(state, seen, a.session_id or a.id) for a in agents}
+            shown |= {id: workflow for id, workflow in views.items() if not is_empty(workflow)}
+    return fleet._replace(
+        agents=tuple(
+            agent._replace(extras={**agent.extras, "workflow": shown.get(agent.id)})
+            for agent in fleet.agents
+        ),
+        warnings=tuple(dict.fromkeys([*fleet.warnings, *warnings])),
+    )
+
+
+def _without_the_dead(worktree: str, agents: list[Agent], warn: Callable[[str], None]) -> State:
+    """An agent that was killed fired no hook to end its step and its logged subagents."""
+    state = storage.read(worktree, warn)
+    owners = {state.step_hooked_by, *(str(entry.get("owner")) for entry in state.logged)}
+    dead = {agent.session_id for agent in agents if agent.life is Life.DEAD and agent.session_id}
+    dead -= {agent.session_id for agent in agents if agent.life is not Life.DEAD}
+    if not dead & owners:
+        return state
+    update = {"kind": "departure", "at": state.updated_at}
+    with suppress(OSError, VeeryError):
+        storage.change(worktree, [update | {"owner": owner} for owner in dead & owners])
+    return storage.read(worktree, warn)
