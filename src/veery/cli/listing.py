@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from veery.cli import table
 from veery.cli.output import styled
-from veery.model import wording
+from veery.model import wording, workflow
 from veery.model.agent import Agent
 from veery.model.states import ICONS, State
 from veery.model.text import count, one_line
@@ -49,6 +49,8 @@ def print_agents(agents: Sequence[Agent], now: float) -> None:
         print(line)
         if detail := wording.detail_words(agent, now):
             print(styled(table.cut(f"     {detail}", width), "" if agent.needs_you else "dim"))
+        if steps := workflow.label(agent.extras.get("workflow"), with_agents=not agent.subagents):
+            print(styled(table.cut(f"     {steps}", width), "dim"))
         for helper in _helpers(agent):
             print(styled(table.cut(f"     └ {helper}", width), "dim"))
     needed = wording.attention_words(agents)
@@ -65,6 +67,7 @@ def print_agent(agent: Agent, now: float) -> None:
             ("detail", wording.detail_words(agent, now)),
             ("needs you", agent.attention),
             ("task", agent.task),
+            ("workflow", workflow.label(agent.extras.get("workflow"))),
             *(("runs", helper) for helper in _helpers(agent)),
             ("project", agent.project),
             ("branch", agent.checkout and agent.checkout.branch),

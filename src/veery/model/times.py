@@ -1,7 +1,6 @@
 """Times are seconds since the epoch inside veery, and ISO 8601 in UTC outside it."""
 
 import time
-from datetime import UTC, datetime
 
 _LAST = 253_402_300_799  # the end of the year 9999
 
@@ -16,11 +15,13 @@ def parse_iso(value: object) -> float | None:
     """None for anything that is not a time. A time without a zone is in UTC."""
     if not isinstance(value, str):
         return None
+    import datetime  # not at the top, where the status line would pay for it
+
     try:
-        moment = datetime.fromisoformat(value.strip().upper())
+        moment = datetime.datetime.fromisoformat(value.strip().upper())
     except ValueError:
         return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return (moment if moment.tzinfo else moment.replace(tzinfo=datetime.UTC)).timestamp()
 
 
 def span(seconds: float) -> str:

@@ -10,11 +10,11 @@ _LONGEST_TASK = 20
 _LONGEST_NAME = 40
 
 
-def label(workflow: object) -> str:
+def label(workflow: object, *, with_agents: bool = True) -> str:
     """Such as `build · 🔴 RED 3/8 · 🤖 Explore: Find the tests ✓`. Empty for no workflow."""
     if not isinstance(workflow, dict):
         return ""
-    phase, agents = phase_words(workflow), agent_words(workflow)
+    phase, agents = phase_words(workflow), agent_words(workflow) if with_agents else ""
     parts = (
         step_words(workflow),
         f"{PHASE_ICONS.get(loose.text(workflow, 'tddPhase'), '')} {phase}".strip(),

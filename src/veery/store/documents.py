@@ -1,14 +1,9 @@
 """JSON files that carry a version, and what to do about a damaged one."""
 
-import json
-import os
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
-from veery.model import loose
-from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.store.versioned import Damaged, TooNew, load, save, set_aside
 from veery.system import files

@@ -6,10 +6,11 @@ from contextlib import suppress
 
 from veery.system import files, paths
 from veery.watcher.duty import Moment
+from veery.workflow import storage
 
 _EVERY = 3600
 _DAY = 86400
-_KEPT_FOR = {"logs": 14 * _DAY, "rejected": 7 * _DAY}
+_KEPT_FOR = {"logs": 14 * _DAY, "rejected": 7 * _DAY, "cache": _DAY}
 
 
 class Pruning:
@@ -19,6 +20,7 @@ class Pruning:
     def attend(self, moment: Moment) -> float | None:
         if time.monotonic() >= self._due:
             self._due = time.monotonic() + _EVERY
+            storage.prune()
             for folder in ("", *files.names_in(paths.state())):
                 with suppress(OSError), os.scandir(paths.state(folder)) as listing:
                     for file in listing:

@@ -28,7 +28,9 @@ def subagents(agents: Iterable[Agent]) -> list[Json]:
     ]
 
 
-def of_worktree(fleet: Fleet, worktree: str, caller: str | None, warn: Callable[[str], None]) -> Json:
+def of_worktree(
+    fleet: Fleet, worktree: str, caller: str | None, warn: Callable[[str], None]
+) -> Json:
     here = (a for a in fleet.agents if a.checkout and a.checkout.worktree == worktree)
     return view(storage.read(worktree, warn), subagents(here), caller)
 

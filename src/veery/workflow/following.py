@@ -77,6 +77,6 @@ def _command(name: str, event: Event, settings: Settings) -> Json | None:
         return None
     if not program.is_custom_command(name, event, settings):
         return None
-    if step in PHASE_ICONS:
-        return {"kind": "phase_command", "phase": step, "tdd_commands": tdd_commands(settings)}
+    if (phase := step.lower()) in PHASE_ICONS:
+        return {"kind": "phase_command", "phase": phase, "tdd_commands": tdd_commands(settings)}
     return {"kind": "command", "step": step, "chain": chain(settings)}

@@ -19,11 +19,12 @@ _AGENT_EVENTS = {"starting": "agent_start", "completed": "agent_end", "failed": 
 
 
 def step_name(word: str) -> str:
-    return plain_name(one_line(word, TASK_LENGTH)).lower()
+    name = one_line(word, TASK_LENGTH)
+    return plain_name(name) if re.fullmatch(r"/?[\w.:-]+", name) else name
 
 
 def tdd_commands(settings: Settings) -> list[str]:
-    return [step_name(command) for command in settings.get(TDD_COMMANDS)]
+    return [step_name(command).lower() for command in settings.get(TDD_COMMANDS)]
 
 
 def chain(settings: Settings) -> list[str]:
@@ -66,7 +67,7 @@ class Reporter:
 
     def phase(self, command: str, name: str, status: str) -> None:
         step, phase = step_name(command), name.strip().lower()
-        counts = phase in PHASE_ICONS and step in tdd_commands(self.settings)
+        counts = phase in PHASE_ICONS and step.lower() in tdd_commands(self.settings)
         update = {"kind": "phase_start", "step": step, "phase": phase if counts else ""}
         starts = status.lower().split()[:1] == ["start"]
         self._record("phase", f"{command} {name} {status}", update if starts else None)

@@ -20,6 +20,9 @@ def apply(state: State, update: Json) -> None:
     hooked = update["kind"] in _FROM_HOOKS
     if hooked and update["at"] < state.cleared_at:
         return
+    if "step" in update:  # in any case, it is the step that the workflow already has
+        known = (*state.chain, state.phase_of, *update.get("chain", ()), update["step"])
+        update = update | {"step": next(s for s in known if s.lower() == update["step"].lower())}
     before = repr(vars(state))
     (_FROM_HOOKS if hooked else _FROM_SCRIPTS)[update["kind"]](state, update)
     if not hooked or repr(vars(state)) != before:

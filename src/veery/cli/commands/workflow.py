@@ -33,7 +33,10 @@ def arguments(parser: ArgumentParser) -> None:
     def action(name: str, about: str) -> ArgumentParser:
         return actions.add_parser(name, help=about, description=about, allow_abbrev=False)
 
-    for reading in (action("show", "print the state (the default)"), action("log", "print the log")):
+    for reading in (
+        action("show", "print the state (the default)"),
+        action("log", "print the log"),
+    ):
         reading.add_argument("--json", action="store_true", dest="as_json", help="print JSON")
     step = action("step", "start or end a step")
     step.add_argument("name", metavar="STEP")
