@@ -155,9 +155,9 @@ def _subagents(events: Sequence[Event]) -> list[Task]:
     for event in events:
         if event.kind is Kind.SUBAGENT_START:
             launch = launched.get(event.subagent)
-            if not launch and (
-                same := [e for e in unclaimed if e.subagent_type == event.subagent_type]
-            ):
+            earlier = (e for e in unclaimed if e.at <= event.at + SAME_MOMENT)
+            same = [e for e in earlier if e.subagent_type == event.subagent_type]
+            if not launch and same:
                 unclaimed.remove(launch := same[0])
             description = launch.extra[DESCRIPTION] if launch else ""
             active[event.subagent] = Task(

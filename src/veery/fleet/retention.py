@@ -50,6 +50,8 @@ def _trim(events: list[Event]) -> list[Event]:
             threads[event.subagent] = event.kind is not Kind.SUBAGENT_STOP
             if event.kind is Kind.SUBAGENT_STOP:
                 kept.append(event)
+        elif event.kind is Kind.SUBAGENT_START and threads.get(event.subagent) is False:
+            kept.append(event)  # or a sibling would be paired with the call that launched this one
         if not threads.get(event.subagent) or (event.kind is Kind.ASK and event.id not in asks):
             continue
         launch = DESCRIPTION in event.extra

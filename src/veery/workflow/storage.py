@@ -71,7 +71,7 @@ def _stored(worktree: str, if_damaged: Callable[[str], object]) -> Json:
 
 def _waiting(worktree: str) -> dict[str, Json]:
     folder = path(worktree, "waiting")
-    found = {}
+    found: dict[str, Json] = {}
     for name in sorted(files.names_in(folder)):
         file = os.path.join(folder, name)
         found[file] = {}
