@@ -9,7 +9,6 @@ from veery.model.loose import Json
 from veery.system import files, paths
 
 T = TypeVar("T")
-PROJECT_FILE = ".veery.toml"
 
 
 class Layer(NamedTuple):
@@ -31,7 +30,7 @@ class Settings:
         """The user's settings, with those of the project checked out at `worktree`."""
         settings = cls()
         if worktree:
-            settings._add(os.path.join(worktree, PROJECT_FILE), of_project=True)
+            settings._add(os.path.join(worktree, paths.PROJECT_FILE), of_project=True)
         settings._add(paths.config_file(), of_project=False)
         return settings
 

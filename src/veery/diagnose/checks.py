@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from veery.diagnose import configuration, entries, hooks, surroundings, watcher
+from veery.diagnose import configuration, entries, hooks, statusline, surroundings, watcher
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
@@ -19,6 +19,7 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("state_folder", hooks.state_folder),
     ("payloads", hooks.set_aside_payloads),
     ("watcher", watcher.watcher),
+    ("statusline", statusline.status_line),
     ("agents", entries.agents),
     ("state_files", entries.state_files),
     ("tmux", surroundings.tmux_sessions),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from veery.install.hooks import plan_hooks
 from veery.install.request import Request
+from veery.install.statusline import plan_status_line
 from veery.install.tmux_keys import plan_keys
 from veery.store.plan import Plan
 
@@ -19,6 +20,7 @@ class Part(NamedTuple):
 
 PARTS = (
     Part(plan_hooks),
+    Part(plan_status_line, "statusline", "the status line too; one that you have stays part of it"),
     Part(plan_keys, "tmux", "also bind tmux keys: prefix N for `next`, prefix V for the dashboard"),
 )
 

@@ -3,6 +3,8 @@
 import os
 import zlib
 
+PROJECT_FILE = ".veery.toml"  # a project's own settings, at the top of its worktree
+
 
 def home() -> str:
     return os.path.expanduser("~")

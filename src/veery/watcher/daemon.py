@@ -24,12 +24,13 @@ from veery.watcher.launch import launch
 from veery.watcher.marks import Marks
 from veery.watcher.notifications import Notifications
 from veery.watcher.pruning import Pruning
+from veery.watcher.snapshots import Snapshots
 from veery.watcher.stream import Stream
 
 
 def duties() -> list[Duty]:
     """In the order in which they are done."""
-    return [Focus(), Marks(), Notifications(), History(), Pruning()]
+    return [Focus(), Marks(), Notifications(), Snapshots(), History(), Pruning()]
 
 
 def serve() -> None:

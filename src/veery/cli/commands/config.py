@@ -15,7 +15,6 @@ from veery.cli.output import print_json, tell, warn
 from veery.cli.table import layout, print_fields
 from veery.config.catalogue import suggestion
 from veery.config.effective import Effective, effective, settings_here
-from veery.config.settings import PROJECT_FILE
 from veery.model.errors import UsageError
 from veery.system import paths
 
@@ -56,7 +55,10 @@ def _print_all(shown: list[Effective]) -> None:
 
 
 def _print_one(setting: Effective) -> None:
-    places = [paths.tilde(paths.config_file()), *([PROJECT_FILE] if setting.per_project else [])]
+    places = [
+        paths.tilde(paths.config_file()),
+        *([paths.PROJECT_FILE] if setting.per_project else []),
+    ]
     print_fields(
         [
             ("setting", setting.key),

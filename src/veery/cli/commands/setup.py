@@ -5,6 +5,7 @@ It shows the change and asks first. Everything else in the settings stays as it 
 examples:
   veery setup                  for you, in every project
   veery setup --dry-run        only show the change
+  veery setup --statusline     the status line too
   veery setup --project        in this project's settings, to commit
   veery setup --remove --yes   undo it, without asking
 """

@@ -1,0 +1,47 @@
+"""What Claude Code tells its status line."""
+
+import os
+
+from veery.model import loose
+from veery.model.loose import Json
+from veery.system import files, paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from veery.agents.status_lines import StatusLine
+
+KEY = "statusLine"
+_PERIODS = {"five_hour": "5h", "seven_day": "7d"}
+_MARGIN = 4  # it cuts the line two cells short of each edge
+
+
+class ClaudeStatusLine:
+    def facts(self, payload: Json) -> Json:
+        workspace, limits = loose.table(payload, "workspace"), loose.table(payload, "rate_limits")
+        model = loose.table(payload, "model")
+        return {
+            "session": loose.text(payload, "session_id")
+            or os.environ.get("CLAUDE_CODE_SESSION_ID"),
+            "folder": loose.text(workspace, "current_dir")
+            or loose.text(payload, "cwd")
+            or loose.text(workspace, "project_dir"),
+            "model": loose.text(model, "display_name") or loose.text(model, "id") or "Claude",
+            "context": loose.number(loose.table(payload, "context_window"), "used_percentage"),
+            "cost": loose.number(loose.table(payload, "cost"), "total_cost_usd"),
+            "limits": {
+                name: loose.number(loose.table(limits, period), "used_percentage")
+                for period, name in _PERIODS.items()
+            },
+            "margin": _MARGIN if os.environ.get("CLAUDECODE") else 0,
+        }
+
+    def users_command(self) -> str:
+        folder = paths.absolute(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
+        try:
+            settings = loose.parse_object(files.read_bytes(os.path.join(folder, "settings.json")))
+        except (OSError, ValueError):
+            return ""
+        return loose.text(loose.table(settings, KEY), "command")
+
+
+STATUSLINE: "StatusLine" = ClaudeStatusLine()

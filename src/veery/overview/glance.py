@@ -1,0 +1,39 @@
+"""The slow parts of a status line, in the form in which the snapshot holds them."""
+
+from veery.config.keys.statusline import LIMIT_FROM, SEGMENTS, STYLE
+from veery.config.settings import Settings
+from veery.model.agent import Fleet
+from veery.model.errors import VeeryError
+from veery.model.loose import Json
+from veery.system.git import Git
+from veery.workflow.fleet import subagents
+
+
+def of_fleet(fleet: Fleet) -> Json:
+    """Each agent goes by its session's id."""
+    working = (agent for agent in fleet.agents if agent.subagents)
+    return {
+        "need_you": {
+            agent.session_id or agent.id: True for agent in fleet.agents if agent.needs_you
+        },
+        "subagents": {agent.session_id or agent.id: subagents([agent]) for agent in working},
+    }
+
+
+def options(worktree: str) -> Json:
+    settings = Settings.load(worktree)
+    return {
+        "segments": " ".join(settings.get(SEGMENTS)),
+        "style": settings.get(STYLE),
+        "limit_from": settings.get(LIMIT_FROM),
+    }
+
+
+def changed_files(worktree: str, timeout: float) -> int | None:
+    """None if git cannot tell in that time. A partial clone fetches nothing for it."""
+    git = Git(worktree, {"GIT_NO_LAZY_FETCH": "1"})
+    try:
+        listed = git.run("status", "--porcelain", "--untracked-files=all", timeout=timeout)
+    except (VeeryError, OSError):
+        return None
+    return listed.count("\n")

@@ -1,0 +1,98 @@
+"""From the agent program's JSON to the text that it shows."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from veery.agents import WITH_STATUS_LINE, role
+from veery.model import loose
+from veery.model.errors import VeeryError
+from veery.model.loose import Json
+from veery.model.text import one_line
+from veery.statusline import layout
+from veery.statusline.segments import segments
+from veery.statusline.sources import Sources
+from veery.system import git_files, paths
+from veery.workflow import storage
+from veery.workflow.view import view
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from veery.agents.status_lines import StatusLine
+
+_LEAST = {"segments": "model project branch"}
+_NEED_THE_FLEET = {"phase", "activity", "fleet"}
+_LONGEST_WRAPPED = 500
+
+
+def render(stdin: bytes, wrap: str = "", *, inherit: bool = False) -> str:
+    """`wrap` is a command to run as a segment; `inherit` takes the one in the user's settings."""
+    program: StatusLine = role(WITH_STATUS_LINE, "statusline")
+    try:
+        facts = program.facts(loose.parse_object(stdin))
+    except ValueError:
+        facts = program.facts({})
+    session, earlier = facts["session"] or None, None
+    if command := wrap or (_unwrapped(program.users_command()) if inherit else ""):
+        from veery.statusline.wrapped import Wrapped
+
+        with _dispensable():
+            earlier = Wrapped(command, stdin, session or "")
+    folder = facts["folder"] or paths.current_folder() or "/"
+    facts["project"], _, worktree, facts["branch"], git_dir, _ = git_files.read(
+        folder.encode(errors="replace").decode()
+    )
+    options: Json = _LEAST
+    workflow: Json = {}
+    with _dispensable():
+        sources = Sources(worktree)
+        options = sources.options()
+        workflow = _look(sources, facts, options, worktree, in_git=bool(git_dir))
+    lines = earlier.output().split("\n") if earlier else []
+    more = [line for text in lines if (line := one_line(text, _LONGEST_WRAPPED))]
+    return _lay_out(facts, workflow, options, more)
+
+
+def _unwrapped(command: str) -> str:
+    from veery.model import status_command
+
+    return (status_command.parse(command) or ("", command))[1]
+
+
+def _look(sources: Sources, facts: Json, options: Json, worktree: str, *, in_git: bool) -> Json:
+    """Adds to `facts` what the chosen segments need, and returns the workflow."""
+    chosen, session = set(loose.text(options, "segments").split()), facts["session"] or None
+    fleet: Json = {}
+    with _dispensable():
+        fleet = sources.fleet() if chosen & _NEED_THE_FLEET else {}
+    others = len(loose.table(fleet, "need_you").keys() - {session})
+    facts["need_you"] = "?" if others and fleet.get("stale") else others
+    if in_git and "changes" in chosen:
+        facts["changed"] = sources.changed_files()
+    subagents = loose.tables(loose.table(fleet, "subagents"), session or "")
+    return view(storage.read(worktree, lambda _: None), subagents, session)
+
+
+def _lay_out(facts: Json, workflow: Json, options: Json, wrapped: list[str]) -> str:
+    """What the wrapped command printed goes below the line, as far as it is not in it."""
+    given = os.environ.get("COLUMNS", "").strip()
+    width = int(given) if given.isdecimal() and len(given) < 6 else 0
+    columns = max(width - facts["margin"], 1) if width else None
+    every = segments(facts | {"wrapped": "".join(wrapped[:1])}, workflow, options)
+    chosen = {name: every.get(name, []) for name in loose.text(options, "segments").split()}
+    line, shown = layout.fit(chosen, columns)
+    below = wrapped["wrapped" in shown :] if "wrapped" in chosen else []
+    return "\n".join([line, *(layout.cut(text, columns) for text in below)])
+
+
+@contextmanager
+def _dispensable() -> Iterator[None]:
+    """A part that fails leaves a shorter line, and never an empty one."""
+    try:
+        yield
+    except (OSError, VeeryError):
+        pass
+    except Exception as error:
+        from veery.store.logs import log_crash
+
+        log_crash(error)

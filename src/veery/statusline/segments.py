@@ -1,0 +1,82 @@
+"""The text of each segment. No I/O."""
+
+from veery.model import loose
+from veery.model import workflow as words
+from veery.model.loose import Json
+from veery.model.text import one_line
+
+_SIGNS = {
+    "emoji": {
+        "branch": "🌿 ",
+        "clean": "✅",
+        "changed": "📝 {}",
+        "activity": "🤖 ",
+        "context": "🧠 ",
+        "limit": "⏳ ",
+        "fleet": "🟡 ",
+        **{phase: f"{icon} " for phase, icon in words.PHASE_ICONS.items()},
+        **words.SUPERVISOR_MARKS,
+    },
+    "ascii": {
+        "clean": "clean",
+        "changed": "{} changed",
+        "activity": "> ",
+        "context": "ctx ",
+        "limit": "limit ",
+        "watching": "(watching)",
+        "intervening": "(intervening)",
+    },
+}
+_LONGEST = 80
+
+
+def segments(facts: Json, workflow: Json, options: Json) -> dict[str, list[str]]:
+    """Each segment's forms, the fullest first. One with nothing to say has none.
+
+    `facts` are the agent program's, with `project`, `branch`, `changed`, `need_you` and `wrapped`.
+    """
+    signs = _SIGNS.get(loose.text(options, "style"), _SIGNS["emoji"])
+
+    def signed(sign: str, *texts: str) -> list[str]:
+        return [signs.get(sign, "") + text for text in dict.fromkeys(texts) if text]
+
+    def said(key: str) -> str:
+        return one_line(loose.text(facts, key), _LONGEST)
+
+    context, cost = loose.number(facts, "context"), loose.number(facts, "cost") or 0
+    agents = words.agent_words(workflow), words.agent_words(workflow, with_task=False)
+    found = {
+        "model": signed("", said("model") and f"[{said('model')}]"),
+        "project": signed("", said("project")),
+        "branch": signed("branch", said("branch")),
+        "changes": signed("", _changes(facts, signs)),
+        "phase": signed(loose.text(workflow, "tddPhase"), words.phase_words(workflow)),
+        "activity": signed("activity", *(agents if agents[0] else [words.step_words(workflow)])),
+        "supervisor": signed("", signs.get(loose.text(workflow, "supervisor"), "")),
+        "context": signed("context", "" if context is None else f"{context:.0f}%"),
+        "cost": signed("", f"${cost:.2f}" if cost >= 0.005 else ""),
+        "limit": signed("limit", _limits(facts, loose.number(options, "limit_from") or 0)),
+        "fleet": signed("fleet", _need_you(facts.get("need_you"))),
+        "wrapped": signed("", loose.text(facts, "wrapped")),
+    }
+    if signs is _SIGNS["ascii"]:
+        return {name: [form.replace("…", "...") for form in forms] for name, forms in found.items()}
+    return found
+
+
+def _changes(facts: Json, signs: dict[str, str]) -> str:
+    if "changed" not in facts:
+        return ""
+    count = loose.number(facts, "changed")
+    return (
+        signs["changed"].format("?" if count is None else count) if count != 0 else signs["clean"]
+    )
+
+
+def _limits(facts: Json, threshold: float) -> str:
+    limits = loose.table(facts, "limits").items()
+    return " ".join(f"{name} {used:.0f}%" for name, used in limits if used and used >= threshold)
+
+
+def _need_you(count: object) -> str:
+    return f"{count} {'needs' if count == 1 else 'need'} you" if count else ""

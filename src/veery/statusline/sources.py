@@ -1,0 +1,53 @@
+"""The slow facts: from the watcher's snapshot, or else found out here and now."""
+
+import time
+
+from veery.model import loose
+from veery.model.loose import Json
+from veery.store import snapshot
+from veery.system import files, paths
+
+STALE_AFTER = 30
+_GIT_TIMEOUT = 1.0
+
+
+class Sources:
+    def __init__(self, worktree: str) -> None:
+        """Starts the watcher if none runs."""
+        self._worktree = worktree
+        self._watched = files.is_locked(paths.state("locks", "watcher"))
+        snapshot.want(worktree)
+        if not self._watched:
+            from veery.watcher import control
+
+            control.ensure()
+        self._prepared = snapshot.read(paths.key(worktree))
+
+    def options(self) -> Json:
+        options = loose.table(self._prepared, "options")
+        if options and self._prepared.get("stamp") == snapshot.settings_stamp(self._worktree):
+            return options
+        from veery.overview import glance
+
+        return glance.options(self._worktree)
+
+    def changed_files(self) -> float | None:
+        """None if the count is too old, or git cannot give one in time."""
+        counted_at = loose.number(self._prepared, "counted_at")
+        if self._watched and counted_at:
+            return loose.number(self._prepared, "changed") if _is_fresh(counted_at) else None
+        from veery.overview import glance
+
+        return glance.changed_files(self._worktree, _GIT_TIMEOUT)
+
+    def fleet(self) -> Json:
+        """With `stale` set if the watcher has not confirmed it lately."""
+        if self._watched and (fleet := snapshot.read(snapshot.FLEET)):
+            return fleet | {"stale": not _is_fresh(snapshot.confirmed_at(snapshot.FLEET))}
+        from veery.overview import current, glance
+
+        return glance.of_fleet(current.current())
+
+
+def _is_fresh(moment: float) -> bool:
+    return abs(time.time() - moment) <= STALE_AFTER

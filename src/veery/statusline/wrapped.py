@@ -1,0 +1,71 @@
+"""Runs the user's earlier status line, without letting it hold up the rest."""
+
+import os
+import select
+import time
+from contextlib import suppress
+
+from veery.model import loose
+from veery.model.errors import VeeryError
+from veery.store import versioned
+from veery.system import files, paths
+
+VERSION = 1
+_PATIENCE = 1.0
+_TIMEOUT = 15
+_LONGEST = 4000
+
+
+class Wrapped:
+    """It runs in a process of its own, which may outlast this one and leaves its output behind.
+
+    So a slow command shows a refresh late, and one that still runs is not started again.
+    """
+
+    def __init__(self, command: str, stdin: bytes, session: str) -> None:
+        self._path = paths.state("cache", f"statusline-{paths.key(f'{session} {command}')}.json")
+        self._deadline = time.monotonic() + _PATIENCE
+        self._reading, writing = os.pipe()
+        if os.fork() == 0:
+            try:
+                _detach()
+                self._run(command, stdin, writing)
+            finally:
+                os._exit(0)
+        os.close(writing)
+
+    def _run(self, command: str, stdin: bytes, writing: int) -> None:
+        from contextlib import ExitStack
+
+        from veery.system import programs
+
+        with ExitStack() as stack:
+            with suppress(OSError):
+                stack.enter_context(files.lock(f"{self._path}.lock", 0))
+            try:
+                done = programs.run(["/bin/sh", "-c", command], stdin=stdin, timeout=_TIMEOUT)
+                output = done.out[:_LONGEST]
+            except VeeryError:
+                output = ""
+            with suppress(OSError):
+                versioned.save(self._path, VERSION, {"output": output})
+        os.write(writing, os.fsencode(output or "\n"))
+
+    def output(self) -> str:
+        """That of this run if it comes in time, else that of the last."""
+        with open(self._reading, "rb") as pipe:
+            ready = select.select([pipe], [], [], max(self._deadline - time.monotonic(), 0))[0]
+            if ready and (fresh := pipe.read()):
+                return os.fsdecode(fresh)
+        try:
+            return loose.text(versioned.load(self._path, VERSION) or {}, "output")
+        except (OSError, VeeryError):
+            return ""
+
+
+def _detach() -> None:
+    """The agent waits for whoever holds the status line's output open."""
+    os.setsid()
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)

@@ -1,0 +1,105 @@
+"""Keeps the snapshot that status lines read, for as long as any asks for it."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+
+from veery.model.loose import Json
+from veery.overview import glance
+from veery.store import snapshot
+from veery.system import checkout
+from veery.watcher.duty import Moment
+
+_RECOUNT_AFTER = 20
+_GIT_TIMEOUT = 25
+_SHORTEST_REST = 1.0
+_REST_FACTOR = 5  # a slow repository is left alone for so many times as long as its count took
+_COUNTING = threading.BoundedSemaphore(3)
+
+
+class _Worktree:
+    def __init__(self, key: str, path: str) -> None:
+        self.key, self.path = key, path
+        self._git_dir = checkout.locate(path).git_dir
+        self._facts: Json = {}
+        self._writing = threading.Lock()
+        self._counting = False
+        self._cause: object = None  # what the last count has taken account of
+        self._counted_at = self._rests_until = -float("inf")
+
+    def attend(self, active_at: float) -> float | None:
+        """Returns how long a count that is due has to wait."""
+        stamp = snapshot.settings_stamp(self.path)
+        if stamp != self._facts.get("stamp"):
+            self._publish({"stamp": stamp, "options": glance.options(self.path)})
+        now = time.monotonic()
+        overdue = now - self._counted_at >= _RECOUNT_AFTER
+        if overdue:
+            self._git_dir = checkout.locate(self.path).git_dir
+        if not self._git_dir:
+            return None
+        cause = active_at, snapshot.stamp(os.path.join(self._git_dir, "index"))
+        if cause == self._cause and not overdue:
+            return None
+        if self._counting:
+            return None if overdue else _SHORTEST_REST
+        if now < self._rests_until and not overdue:
+            return self._rests_until - now
+        self._cause, self._counted_at, self._counting = cause, now, True
+        threading.Thread(target=self._count, daemon=True).start()
+        return None
+
+    def _count(self) -> None:
+        with _COUNTING, suppress(OSError):
+            began = time.time()
+            try:
+                changed = glance.changed_files(self.path, _GIT_TIMEOUT)
+                self._publish({"changed": changed, "counted_at": began})
+            finally:
+                rest = max(_SHORTEST_REST, _REST_FACTOR * (time.time() - began))
+                self._rests_until, self._counting = time.monotonic() + rest, False
+
+    def _publish(self, facts: Json) -> None:
+        with self._writing:
+            self._facts |= facts
+            snapshot.write(self.key, self._facts)
+
+
+class Snapshots:
+    def __init__(self) -> None:
+        self._worktrees: dict[str, _Worktree] = {}
+        self._fleet: Json | None = None
+
+    def attend(self, moment: Moment) -> float | None:
+        known = self._worktrees
+        self._worktrees = {}
+        for key in snapshot.wanted_keys(moment.fleet.now):
+            if key in known:
+                self._worktrees[key] = known[key]
+            elif path := snapshot.wanted_worktree(key):
+                self._worktrees[key] = _Worktree(key, path)
+        if not self._worktrees:
+            self.finish(replaced=False)
+            return None
+        self._publish(glance.of_fleet(moment.fleet))
+        active_at: dict[str, float] = {}
+        for agent in moment.fleet.agents:
+            if agent.checkout:
+                path = agent.checkout.worktree
+                active_at[path] = max(active_at.get(path, 0), agent.last_activity_at or 0)
+        waits = [each.attend(active_at.get(each.path, 0)) for each in self._worktrees.values()]
+        return min(filter(None, waits), default=None)
+
+    def _publish(self, fleet: Json) -> None:
+        if fleet == self._fleet:
+            with suppress(FileNotFoundError):
+                return snapshot.confirm(snapshot.FLEET)
+        snapshot.write(snapshot.FLEET, fleet)
+        self._fleet = fleet
+        return None
+
+    def finish(self, *, replaced: bool) -> None:
+        if self._fleet is not None and not replaced:
+            snapshot.remove(snapshot.FLEET)
+            self._fleet = None
