@@ -1,0 +1,69 @@
+"""`veery setup --statusline`."""
+
+import json
+
+import pytest
+
+from tests.support.installed import stop_watcher
+from tests.support.sandbox import until
+
+EARLIER = "echo \"it's $USER\" | tr a-z A-Z"
+
+
+@pytest.fixture(autouse=True)
+def settings(box):
+    stop_watcher(box)
+    (box.home / ".claude").mkdir()
+    return box.home / ".claude/settings.json"
+
+
+def entry(file):
+    return json.loads(file.read_text())["statusLine"]
+
+
+def shown(box, file, **options):
+    return box.run("/bin/sh", "-c", entry(file)["command"], input="{}", **options).stdout
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        {},
+        {"statusLine": None},
+        {"statusLine": {"type": "command", "command": EARLIER, "padding": 0}},
+        {"statusLine": {"type": "command", "command": EARLIER, "refreshInterval": 9}},
+    ],
+)
+def test_removal_gives_back_the_same_bytes(call, settings, before):
+    settings.write_text(text := json.dumps({"model": "opus"} | before, indent=4) + "\n")
+    call("setup", "--statusline", "--yes")
+    assert "veery statusline" in entry(settings)["command"]
+    assert entry(settings)["refreshInterval"] == (9 if "9" in text else 2)
+    assert "Already set up" in call("setup", "--statusline", "--yes").stdout
+    call("setup", "--remove", "--yes")
+    assert settings.read_text() == text
+
+
+def test_the_earlier_line_still_runs_even_without_veery(box, call, settings):
+    settings.write_text(json.dumps({"statusLine": {"type": "command", "command": EARLIER}}))
+    call("setup", "--statusline", "--yes")
+    until(lambda: shown(box, settings) == "[Claude] home | IT'S DEV\n", "both lines")
+
+    settings.write_text(settings.read_text().replace("/veery statusline", "/x/veery statusline"))
+    assert shown(box, settings) == "IT'S DEV\n"
+    assert "x/veery, which is not there" in call("diagnose", code=1).stdout
+
+    (box.state / "setup.json").unlink()
+    call("setup", "--remove", "--statusline", "--yes")
+    assert entry(settings)["command"] == EARLIER
+    assert "hooks" in json.loads(settings.read_text())
+
+
+def test_a_projects_line_keeps_the_users_own(box, call, settings):
+    settings.write_text(text := json.dumps({"statusLine": {"command": EARLIER}}))
+    file = box.repository() / ".claude/settings.json"
+    call("setup", "--project", "--statusline", "--yes")
+    assert entry(file)["command"] == "veery statusline --inherit"
+    until(lambda: shown(box, file).endswith(" | IT'S DEV\n"), "both lines")
+    call("setup", "--remove", "--yes")
+    assert settings.read_text() == text
