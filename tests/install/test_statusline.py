@@ -7,7 +7,7 @@ import pytest
 from tests.support.installed import stop_watcher
 from tests.support.sandbox import until
 
-EARLIER = "echo \"it's $USER\" | tr a-z A-Z"
+EARLIER = 'echo "it\'s $USER" | tr a-z A-Z'
 
 
 @pytest.fixture(autouse=True)

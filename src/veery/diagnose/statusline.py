@@ -15,12 +15,17 @@ from veery.system import paths
 
 def status_line(subject: Subject) -> Iterator[Finding]:
     commands: dict[str, str] = {}
+    project_file = None
     for project in dict.fromkeys((None, subject.project)):
         with suppress(VeeryError):  # the check of the hooks tells of a file that cannot be read
             found = slots(Plan(), subject.settings, project)
             commands |= {slot.path: slot.command() for slot in found if slot.command()}
+            project_file = found[0].path if project else None
     for path, command in commands.items():
         if not (ours := status_command.parse(command)):
+            if path == project_file and any(map(status_command.parse, commands.values())):
+                message = f"the status line in {paths.tilde(path)} takes the place of veery's here"
+                yield Finding(Status.NOTE, message, "Run `veery setup --project --statusline`.")
             continue
         where, data = paths.tilde(path), {"path": path, "command": command}
         if shutil.which(os.path.expanduser(os.path.expandvars(ours[0]))):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from veery.model import workflow
 from veery.model.agent import Agent
 from veery.model.states import Attention, Reason, State
 from veery.model.text import one_line
@@ -49,4 +50,6 @@ def tally(agents: Iterable[Agent]) -> dict[str, int]:
 
 def labels(agent: Agent) -> list[str]:
     """What the features add to an agent, each in a few words."""
-    return [f"#{one_line(str(tag), 30)}" for tag in (agent.worker or {}).get("tags", ())]
+    tags = [f"#{one_line(str(tag), 30)}" for tag in (agent.worker or {}).get("tags", ())]
+    steps = workflow.label(agent.extras.get("workflow"))
+    return [steps, *tags] if steps else tags

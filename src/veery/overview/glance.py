@@ -11,13 +11,8 @@ from veery.workflow.fleet import subagents
 
 def of_fleet(fleet: Fleet) -> Json:
     """Each agent goes by its session's id."""
-    working = (agent for agent in fleet.agents if agent.subagents)
-    return {
-        "need_you": {
-            agent.session_id or agent.id: True for agent in fleet.agents if agent.needs_you
-        },
-        "subagents": {agent.session_id or agent.id: subagents([agent]) for agent in working},
-    }
+    needy = (agent.session_id or agent.id for agent in fleet.agents if agent.needs_you)
+    return {"need_you": " ".join(needy), "subagents": subagents(fleet.agents)}
 
 
 def options(worktree: str) -> Json:

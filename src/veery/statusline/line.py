@@ -65,11 +65,12 @@ def _look(sources: Sources, facts: Json, options: Json, worktree: str, *, in_git
     fleet: Json = {}
     with _dispensable():
         fleet = sources.fleet() if chosen & _NEED_THE_FLEET else {}
-    others = len(loose.table(fleet, "need_you").keys() - {session})
+    others = len(set(loose.text(fleet, "need_you").split()) - {session})
     facts["need_you"] = "?" if others and fleet.get("stale") else others
     if in_git and "changes" in chosen:
         facts["changed"] = sources.changed_files()
-    subagents = loose.tables(loose.table(fleet, "subagents"), session or "")
+    key, own = ("owner", session) if session else ("worktree", worktree)
+    subagents = [entry for entry in loose.tables(fleet, "subagents") if entry.get(key) == own]
     return view(storage.read(worktree, lambda _: None), subagents, session)
 
 

@@ -21,6 +21,7 @@ def subagents(agents: Iterable[Agent]) -> list[Json]:
             "task": task.description,
             "at": task.started_at,
             "owner": agent.session_id or agent.id,
+            "worktree": agent.checkout and agent.checkout.worktree,
         }
         for agent in agents
         if not agent.host

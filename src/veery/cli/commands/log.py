@@ -46,6 +46,10 @@ def main(argv: list[str]) -> int:
     except (OSError, VeeryError) as error:
         cause = files.describe(error) if isinstance(error, OSError) else error.cause
         warn([f"the workflow was not updated: {cause}"])
+    except Exception as error:  # not even a bug may stop the caller's script
+        from veery.store.logs import log_crash
+
+        warn([f"the workflow was not updated: this is a bug in veery; see {log_crash(error)}"])
     return 0
 
 
