@@ -49,6 +49,7 @@ def test_the_leftovers_of_a_finished_worker_keep_logging_until_killed(box, crew,
     assert crew.finished("w", script=script)["worker"]["exit_code"] == 0
     so_far = len(crew.logs("w"))
     until(lambda: len(crew.logs("w")) > so_far, "more output")
+    next((box.state / "workers").glob("*.json")).write_text("damaged")
     assert "had ended" in call("kill", "w").stdout
     assert not is_alive(pids_in(file, 1)[0])
     call("wait", "w")
@@ -75,7 +76,8 @@ def test_a_pid_and_a_pane_id_that_have_come_again(box, crew, call):
     until(lambda: box.run("tmux", "new", "-d", "sleep 600", code=None).returncode == 0)
     assert crew.panes() == [entry["tmux"]["pane"]]
     stranger = box.start("sleep", 600)
-    was = store.read(entry["id"]).process._replace(pid=stranger.pid)
+    was = store.read(entry["id"]).process
+    was = was._replace(pid=stranger.pid, start=was.start - 60)
     store.update(entry["id"], process=was, launcher=was, ended_at=0.0)
 
     assert (crew.entry("w")["state"], crew.entry("w")["tmux"]) == ("stopped", None)

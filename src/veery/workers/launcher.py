@@ -76,7 +76,7 @@ class Launcher:
         for number in _PASSED_ON:
             signal.signal(number, signal.SIG_DFL)
         while not self.worker.socket and self.output is not None:
-            self._pump()  # what it left running would die of a closed pipe
+            self._serve(child=None, timeout=None)  # what it left running would die of a closed pipe
         return code if code >= 0 else 128 - code
 
     def _start(self) -> subprocess.Popen[bytes]:
@@ -182,10 +182,13 @@ class Launcher:
             if time.monotonic() >= next_look:
                 self._note_conversation()
                 next_look = time.monotonic() + 1
-            sources = [self.signals] if self.output is None else [self.signals, self.output]
-            if self.output in select.select(sources, [], [], 1 if self.driver else None)[0]:
-                self._pump()
-            self._handle_signals(child)
+            self._serve(child, timeout=1 if self.driver else None)
+
+    def _serve(self, child: int | None, timeout: float | None) -> None:
+        sources = [self.signals] if self.output is None else [self.signals, self.output]
+        if self.output in select.select(sources, [], [], timeout)[0]:
+            self._pump()
+        self._handle_signals(child)
 
     def _handle_signals(self, child: int | None) -> None:
         if not select.select([self.signals], [], [], 0)[0]:
