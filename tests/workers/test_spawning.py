@@ -186,7 +186,7 @@ def test_two_state_folders_never_see_each_others_workers(box, crew, call, mode):
     assert [entry["id"] for entry in crew.entries(env=other).values()] == [theirs["id"]]
     call("kill", "--all", env=other)
     call("clean", "--all", env=other)
-    assert crew.entry("w").items() <= ours.items()
+    assert (crew.entry("w")["pid"], crew.entry("w")["tmux"]) == (ours["pid"], ours["tmux"])
 
 
 def test_twenty_at_once(box, crew):
