@@ -4,7 +4,6 @@ A package has a module for each role, imported only when that role is needed: `r
 Protocol in `reading`), `installer` (in `installing`) and `driver` (in `driving`).
 """
 
-import importlib
 from types import ModuleType
 
 TYPE_CHECKING = False  # `typing` is too slow for the status line to import
@@ -17,9 +16,13 @@ WITH_STATUS_LINE = "claude"  # it has the roles in `status_lines` as well
 
 def role(program: str, module: str) -> "Any":
     """The object that a program's `module` exports under that name in capitals."""
-    return getattr(importlib.import_module(f"{__name__}.{program}.{module}"), module.upper())
+    return getattr(_module(program, module), module.upper())
 
 
 def simulation() -> ModuleType:
     """The program that the demo's agents stand in for: its `COMMAND`, `VERSION` and `Puppet`."""
-    return importlib.import_module(f"{__name__}.claude.puppet")
+    return _module("claude", "puppet")
+
+
+def _module(program: str, name: str) -> ModuleType:
+    return __import__(f"{__name__}.{program}.{name}", fromlist=[name.upper()])

@@ -1,6 +1,6 @@
 """Picks the command before importing it, and turns every failure into a message."""
 
-import importlib
+import gc
 import os
 import sys
 
@@ -8,9 +8,18 @@ from veery import __version__
 from veery.model.errors import UsageError, VeeryError
 
 _COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
+_BRIEF = (
+    ["statusline"],
+    ["log"],
+)  # so short-lived that collecting garbage is a tenth of their time
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is None and sys.argv[1:2] in _BRIEF:
+        gc.disable()
+        code = main(sys.argv[1:])
+        gc.freeze()  # for the collection at exit
+        return code
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
@@ -37,7 +46,7 @@ def _dispatch(argv: list[str]) -> int:
     exists = name.isidentifier() and os.path.exists(os.path.join(_COMMANDS, f"{name}.py"))
     if not exists or name == "__init__":
         raise _unknown(name)
-    module = importlib.import_module(f"veery.cli.commands.{name}")
+    module = __import__(f"veery.cli.commands.{name}", fromlist=["run"])  # spares `importlib`
     if hasattr(module, "main"):
         return int(module.main(rest))
     from veery.cli.forwarding import forward
