@@ -51,5 +51,5 @@ def tally(agents: Iterable[Agent]) -> dict[str, int]:
 def labels(agent: Agent) -> list[str]:
     """What the features add to an agent, each in a few words."""
     tags = [f"#{one_line(str(tag), 30)}" for tag in (agent.worker or {}).get("tags", ())]
-    steps = workflow.label(agent.extras.get("workflow"))
+    steps = workflow.label(agent.extras.get("workflow"), with_agents=not agent.subagents)
     return [steps, *tags] if steps else tags

@@ -28,7 +28,7 @@ def cut(text: str, columns: int | None) -> str:
     text = text[: columns * 2]
     while cells(text + mark) > columns:
         text = text[:-1]
-    return text + mark
+    return text.rstrip() + mark
 
 
 def fit(segments: dict[str, list[str]], columns: int | None) -> tuple[str, list[str]]:

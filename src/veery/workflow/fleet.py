@@ -8,6 +8,7 @@ from veery.model.errors import VeeryError
 from veery.model.evidence import Life
 from veery.model.loose import Json
 from veery.system import files, paths
+from veery.system.memo import until_changed
 from veery.workflow import following, storage
 from veery.workflow.state import State
 from veery.workflow.view import is_empty, view
@@ -46,12 +47,15 @@ def with_workflows(fleet: Fleet) -> Fleet:
             by_worktree.setdefault(agent.checkout.worktree, []).append(agent)
     stored: set[str] = set()
     with suppress(OSError):
-        stored = {name.partition(".")[0] for name in files.names_in(paths.state("workflow"))}
+        stored = set(files.names_in(paths.state("workflow")))
     shown: dict[str, Json] = {}
     for worktree, agents in by_worktree.items():
         seen = subagents(agents)
-        if seen or paths.key(worktree) in stored:
-            state = _without_the_dead(worktree, agents, warnings.append)
+        key = paths.key(worktree)
+        waits = f"{key}.waiting" in stored
+        if seen or waits or f"{key}.json" in stored:
+            state = (storage.read if waits else _read_again)(worktree, warnings.append)
+            state = _without_the_dead(state, worktree, agents, warnings.append)
             views = {a.id: view(state, seen, a.session_id or a.id) for a in agents}
             shown |= {id: workflow for id, workflow in views.items() if not is_empty(workflow)}
     return fleet._replace(
@@ -63,9 +67,27 @@ def with_workflows(fleet: Fleet) -> Fleet:
     )
 
 
-def _without_the_dead(worktree: str, agents: list[Agent], warn: Callable[[str], None]) -> State:
+@until_changed
+def _read_file(path: str, worktree: str) -> tuple[State, list[str]]:
+    warnings: list[str] = []
+    return storage.read(worktree, warnings.append), warnings
+
+
+def _read_again(worktree: str, warn: Callable[[str], None]) -> State:
+    """For the watcher, which asks at every look. Only where no update waits."""
+    try:
+        state, warnings = _read_file(storage.path(worktree), worktree)
+    except OSError:
+        return State({})
+    for warning in warnings:
+        warn(warning)
+    return state
+
+
+def _without_the_dead(
+    state: State, worktree: str, agents: list[Agent], warn: Callable[[str], None]
+) -> State:
     """An agent that was killed fired no hook to end its step and its logged subagents."""
-    state = storage.read(worktree, warn)
     owners = {state.step_hooked_by, *(str(entry.get("owner")) for entry in state.logged)}
     dead = {agent.session_id for agent in agents if agent.life is Life.DEAD and agent.session_id}
     dead -= {agent.session_id for agent in agents if agent.life is not Life.DEAD}

@@ -11,7 +11,7 @@ from veery.model.loose import Json
 from veery.model.workflow import shows_to
 from veery.workflow.state import State
 
-_MOST = 50  # steps in the chain, and logged agents
+_MOST = 1000  # steps in the chain, and logged agents
 _MOST_TASK_LISTS = 8
 
 
