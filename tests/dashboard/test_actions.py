@@ -126,7 +126,7 @@ def test_jump_from_a_popup_and_next_by_their_keys(box, call):
     until(lambda: "waiting: permission" in viewer.screen(), "the popup", explain=viewer.screen)
     viewer.press("Enter")
     until(lambda: shown_pane(box) == asking.pane, "the jump")
-    until(lambda: "by project" not in viewer.screen(), "the popup close")
+    until(lambda: "│" not in viewer.screen(), "the popup close")
     viewer.press("C-b", "N")
     until(lambda: shown_pane(box) == done.pane, "the next", explain=viewer.screen)
     until(lambda: [a.name for a in gather().agents if a.needs_you] == ["asks"], "it seen")

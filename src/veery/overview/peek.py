@@ -1,9 +1,11 @@
 """A closer look at one agent: its conversation's end, its dialog and its pane."""
 
+import time
 from contextlib import suppress
 
 from veery.agents.reading import readers
 from veery.config.settings import Settings
+from veery.fleet.verdict import SETTLE
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.evidence import Exchange
@@ -15,6 +17,11 @@ from veery.system import tmux
 
 def conversation(agent: Agent) -> Json:
     """`dialog` has the whole command, question or plan, and the options as `answer` counts them."""
+    if agent.state is State.WAITING:
+        from veery.workers.finding import latest
+
+        time.sleep(min(max(agent.since + SETTLE - time.time(), 0), SETTLE))  # the transcript lags
+        agent = latest(agent)
     reader = readers(Settings.load()).get(agent.program)
     said = reader.exchange(agent) if reader else Exchange()
     dialog = None
