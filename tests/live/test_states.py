@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.api import Hold, fail, say, tool
 from tests.support.claude import bash, merge_into, question, subagent
+from tests.support.sandbox import until
 from tests.support.terminal import Job
 from tests.support.truth import entry, expect
 from tests.support.viewer import Viewer
@@ -213,3 +214,40 @@ def test_marks_follow_a_permission_esc_and_kill(claude, box, call):
     viewer.see_in_bar("⚫1:")
     call("setup", "--remove", "--yes")
     assert "@veery" not in box.tmux("show", "-w", "-t", agent.pane)
+
+
+@pytest.mark.parametrize("hooks", [True, False])
+@pytest.mark.parametrize("mode", ["in-process", "tmux"])
+def test_teammates(claude, box, call, mode, hooks):
+    if hooks:
+        call("setup", "--yes")
+    box.env["CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS"] = "1"
+    lead, thinking = claude.start("--teammate-mode", mode), Hold()
+    cue = claude.api.script(bash("touch made").held(before=thinking), say("Made it."))
+    lead.ask(subagent(cue, "Help out", name="mate", team_name="crew"), say("Handed over."))
+    lead.reach(thinking)
+    inside = [(task.type, task.description) for task in expect(lead, "running").subagents]
+    others = [(a.name, a.state) for a in gather().agents if a.pid != lead.pid]
+    if mode == "tmux":
+        assert (inside, others) == ([], [("mate", "running")])
+    else:
+        assert (inside, others) == ([("teammate", "mate: Help out")], [])
+    thinking.release()
+    expect(lead, ASKS, "Bash: touch made")
+    lead.answer()
+    expect(lead, "idle/done")
+    assert {a.state for a in gather().agents} == {"idle"}
+
+
+def test_background_jobs(claude, box):
+    def states():
+        return sorted((a.state, a.reason or "", bool(a.pid)) for a in gather().agents)
+
+    box.run("claude", "--bg", claude.api.script(bash("touch made")))
+    box.run("claude", "--bg", claude.api.script(say()))
+    asking = ("waiting_for_input", "permission")
+    until(lambda: states() == [("idle", "done", True), (*asking, True)], "both", 60, states)
+    until(lambda: any("approve" in f.read_text() for f in claude.config.glob("jobs/*/state.json")))
+    for process in box.processes():
+        process.kill()
+    until(lambda: states() == [("stopped", "", True), (*asking, False)], "no process", 60, states)

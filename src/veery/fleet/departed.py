@@ -24,8 +24,8 @@ def remember(agents: Sequence[Agent], scene: Scene) -> list[Agent]:
     found = {agent.id: agent for agent in agents}
     for id in before.keys() - after.keys():
         known = before[id]
-        if id in found and found[id].life is not Life.DEAD:
-            continue  # a background job that goes on without its process
+        if id in found and found[id].state is State.WAITING:
+            continue  # a background job, which stays blocked without its process
         if scene.processes.find(known.process):
             after[id] = known
             if id not in found and known.place and known.place.socket in scene.unanswered:

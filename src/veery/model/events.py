@@ -65,8 +65,8 @@ BUILT_IN = "built_in"  # whether a typed command is the program's own, where it 
 TODOS = "todos"  # changes to the agent's task list: [{"id", "status", "title"}]
 ALL_TODOS = "all_todos"  # the same, in place of the whole list
 
-_TYPES: dict[str, Any] = dict.fromkeys(Event._fields, str)
-_TYPES |= {"files": list | tuple, "extra": dict, "at": int | float}
+_EMPTY: Json = {"kind": "", "name": "", **Event._field_defaults, "files": [], "extra": {}}
+_TYPES = list(map(type, _EMPTY.values()))
 
 
 def event_to_json(event: Event) -> Json:
@@ -75,12 +75,11 @@ def event_to_json(event: Event) -> Json:
 
 def event_from_json(data: Json) -> Event:
     """Raises ValueError or TypeError for what `event_to_json` did not write."""
-    fields = {key: value for key, value in data.items() if key in _TYPES}
-    if not all(isinstance(value, _TYPES[key]) for key, value in fields.items()):
+    fields = _EMPTY | data  # in the order of the fields, and then those of a later veery
+    if list(map(type, fields.values()))[: len(_TYPES)] != _TYPES:
         raise TypeError("a field of an event has the wrong type")
-    fields["kind"] = Kind(fields.get("kind", ""))
-    fields["files"] = tuple(fields.get("files", ()))
-    return Event(**{"name": "", **fields})
+    fields["kind"], fields["files"] = Kind(fields["kind"]), tuple(fields["files"])
+    return Event._make(list(fields.values())[: len(_TYPES)])
 
 
 class Record(NamedTuple):

@@ -48,10 +48,11 @@ def _load(path: str, warn: Callable[[str], None]) -> documents.Loaded[Record]:
 def load_all(warn: Callable[[str], None]) -> tuple[dict[str, Record], set[str]]:
     """The records by agent id, and the ids of those that must not be written over."""
     records, protected = {}, set()
-    for name in files.names_in(paths.state("agents")):
+    folder = paths.state("agents")
+    for name in files.names_in(folder):
         agent_id = name.removesuffix(".json")
         if agent_id != name:
-            loaded = _load(_path(agent_id), warn)
+            loaded = _load(f"{folder}/{name}", warn)
             if loaded.value and loaded.value.events:
                 records[agent_id] = loaded.value
             if not loaded.writable:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 
 from veery.agents import hooked
-from veery.agents.claude import folders, helpers, jobs, presence, process, screen, transcript
+from veery.agents.claude import folders, jobs, presence, process, screen, teams, transcript
 from veery.agents.claude.conversation import Conversation
 from veery.agents.claude.presence import Presence
 from veery.agents.scene import Scene
@@ -31,12 +31,12 @@ class Census:
             os.path.realpath(paths.absolute(r.config_dir)) for r in self._records if r.config_dir
         } | workers.config_dirs(NAME)
         self._config_dirs = list(dict.fromkeys([*folders.read_dirs(scene.settings), *sorted(told)]))
-        self._teammates = cache(helpers.teammates)
+        self._teams = cache(teams.by_lead)
 
     def take(self) -> list[Sighting]:
         found: dict[str, Sighting] = {}
         for config_dir in self._config_dirs:
-            found |= {job.id: job for job in jobs.read_all(config_dir, self._scene.warn)}
+            found |= {job.id: job for job in jobs.read_all(config_dir, self._scene)}
         present = self._presences(found)
         recorded = self._recorded(found)
         for agent in {**recorded, **present}:
@@ -45,7 +45,21 @@ class Census:
                 sighting = self._sighting(agent, own, recorded.get(agent))
                 found[sighting.id] = sighting
         found |= {sighting.id: sighting for sighting in self._silent([*present, *recorded], found)}
+        self._pass_dialogs_to_leads(found)
         return list(found.values())
+
+    def _pass_dialogs_to_leads(self, found: dict[str, Sighting]) -> None:
+        """A teammate in a pane of its own asks for permission in its lead's."""
+        leads = {s.session_id: s for s in found.values() if any(map(_asks_permission, s.claims))}
+        for mate in list(found.values()) if leads else ():
+            call = next((claim for claim in mate.claims if claim.call), None)
+            words = call and mate.process and process.arguments(mate.process, self._processes)
+            if call and (lead := leads.get(process.option(words or [], "--parent-session-id"))):
+                asked = call._replace(
+                    detail=f"{mate.name}: {call.detail}", note="a teammate's call"
+                )
+                if not any(claim.call for claim in lead.claims):
+                    found[lead.id] = lead._replace(claims=(*lead.claims, asked))
 
     def _presences(self, found: dict[str, Sighting]) -> dict[Process, Presence]:
         """Those of live processes. The dead go into `found`."""
@@ -128,7 +142,10 @@ class Census:
         if guess:
             claims = [claim._replace(certain=False) for claim in claims]
         words = process.arguments(agent, self._processes) or [] if not file else []
-        mates = self._teammates(config_dir).get(session_id, []) if session_id else []
+        team = self._teams(config_dir).get(session_id, teams.Team())
+        if said and said.state is State.RUNNING and team.rests_in_panes:
+            note = "busy, as it is for as long as it has teammates in panes"
+            said = said._replace(state=State.UNKNOWN, note=note)
         return Sighting(
             id=jobs.agent_id(job) if (job := own.text("jobId")) else agent.id.agent_id,
             process=agent,
@@ -145,7 +162,7 @@ class Census:
             or "-p" in words
             or "--print" in words,
             active_at=talk.active_at or agent.started_at,
-            subagents=(*talk.subagents(), *mates),
+            subagents=team.with_subagents(talk.subagents()),
             background=talk.background(own.text("status")),
         )
 
@@ -190,6 +207,10 @@ class Census:
                         if (new or resumed) and loose.text(first, "agentName") == teammate:
                             return path
         return ""
+
+
+def _asks_permission(claim: Claim) -> bool:
+    return claim.source is Source.PRESENCE and claim.reason is Reason.PERMISSION
 
 
 def _began(agent: Process, own: Presence, events: list[Event]) -> float:

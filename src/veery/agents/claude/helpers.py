@@ -1,4 +1,4 @@
-"""The subagents, teammates and shells that work for a Claude Code conversation."""
+"""The subagents and shells that work for a Claude Code conversation."""
 
 import os
 from contextlib import suppress
@@ -88,39 +88,18 @@ def subagents(path: str, since: float) -> list[Subagent]:
             if claim and working:
                 main = main or ledger(path, since)
                 working = claim.at > max(main.ended.get(id, 0), main.all_back_at)
-                meta = _small_json(file.removesuffix(".jsonl") + ".meta.json")
+                meta = small_json(file.removesuffix(".jsonl") + ".meta.json")
             description = one_line(loose.text(meta, "description"), TASK_LENGTH)
             task = Task(id, one_line(loose.text(meta, "agentType")) or "subagent", description)
             found.append(Subagent(task, own, written_at, working))
     return found[::-1]
 
 
-def _small_json(path: str) -> Json:
+def small_json(path: str) -> Json:
     try:
         return loose.parse_object(files.read_bytes(path, 1 << 20))
     except (OSError, ValueError):
         return {}
-
-
-def teammates(config_dir: str) -> dict[str, list[Task]]:
-    """The teammates that run inside a lead's process, by the lead's session id."""
-    teams: dict[str, list[Task]] = {}
-    with suppress(OSError):
-        for name in files.names_in(os.path.join(config_dir, "teams")):
-            team = _small_json(os.path.join(config_dir, "teams", name, "config.json"))
-            teams.setdefault(loose.text(team, "leadSessionId"), []).extend(
-                _teammate(member)
-                for member in loose.tables(team, "members")
-                if "in-process" in (member.get("backendType"), member.get("tmuxPaneId"))
-                and member.get("agentId") != team.get("leadAgentId")
-            )
-    return teams
-
-
-def _teammate(member: Json) -> Task:
-    joined = loose.number(member, "joinedAt")
-    name = one_line(loose.text(member, "name"), TASK_LENGTH)
-    return Task(one_line(loose.text(member, "agentId")), "teammate", name, joined and joined / 1000)
 
 
 def shells(agent: Process, processes: Processes) -> list[Process]:

@@ -1,8 +1,9 @@
 """`CONFIG/jobs/ID/state.json`: background jobs, which can be blocked with no process at all."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from veery.agents.scene import Scene
 from veery.model import loose
 from veery.model.evidence import Claim, Life, Sighting, Source
 from veery.model.loose import Json
@@ -11,11 +12,7 @@ from veery.model.states import Reason, State
 from veery.model.times import parse_iso
 from veery.system import files
 
-_STATES = {
-    "working": (State.RUNNING, None),
-    "running": (State.RUNNING, None),
-    "blocked": (State.WAITING, Reason.QUESTION),
-}
+_START_UP = 10.0  # seconds for which a job that has been set going may lack a process
 _OVER = ("done", "failed", "stopped")
 
 
@@ -23,13 +20,13 @@ def agent_id(job: str) -> str:
     return short_id("claude job", job)
 
 
-def read_all(config_dir: str, warn: Callable[[str], None]) -> Iterator[Sighting]:
+def read_all(config_dir: str, scene: Scene) -> Iterator[Sighting]:
     """Each job as it would be shown if it has no process."""
     folder = os.path.join(config_dir, "jobs")
     try:
         names = files.names_in(folder)
     except OSError as error:
-        warn(f"cannot read {files.describe(error)}")
+        scene.warn(f"cannot read {files.describe(error)}")
         return
     for name in names:
         path = os.path.join(folder, name, "state.json")
@@ -38,28 +35,32 @@ def read_all(config_dir: str, warn: Callable[[str], None]) -> Iterator[Sighting]
         except (FileNotFoundError, NotADirectoryError):
             continue
         except (OSError, ValueError):
-            warn(f"cannot understand {path}")
+            scene.warn(f"cannot understand {path}")
             continue
         at = parse_iso(job.get("updatedAt")) or files.modified_at(path) or 0
-        yield _sighting(name, job, at, config_dir)
+        yield _sighting(name, job, at, config_dir, scene.now)
 
 
-def _sighting(name: str, job: Json, at: float, config_dir: str) -> Sighting:
-    word = loose.text(job, "state")
-    if word not in _OVER and job.get("tempo") == "blocked":
-        word = "blocked"
-    state, reason = _STATES.get(word, (State.UNKNOWN, None))
-    detail = loose.text(job, "needs") or loose.text(job, "detail")
-    claim = Claim(Source.REPORT, state, at, reason, detail, note=f"the job's state is {word}")
+def _sighting(name: str, job: Json, at: float, config_dir: str, now: float) -> Sighting:
+    """Its `state` stays `working` after its process is killed, so that alone proves nothing."""
+    word, tempo, needs = (loose.text(job, key) for key in ("state", "tempo", "needs"))
+    claim = Claim(
+        Source.REPORT, State.RUNNING, at, note=f"the job is {word}, {tempo}", certain=False
+    )
+    lives = word not in _OVER and tempo != "idle" and now - at < _START_UP
+    if word not in _OVER and "blocked" in (word, tempo):
+        reason = Reason.PERMISSION if needs.startswith("approve ") else Reason.QUESTION
+        detail = needs.removeprefix("approve ") or loose.text(job, "detail")
+        claim = claim._replace(state=State.WAITING, reason=reason, detail=detail, certain=True)
+        lives = True
     return Sighting(
         id=agent_id(name),
         process=None,
-        life=Life.DEAD if word in _OVER else Life.UNCHECKED,
-        claims=(claim._replace(certain=state is State.WAITING),),
+        life=Life.UNCHECKED if lives else Life.DEAD,
+        claims=(claim,),
         cwd=loose.text(job, "cwd"),
         name=loose.text(job, "name"),
         session_id=loose.text(job, "sessionId"),
         task=loose.text(job, "intent"),
         config_dir=config_dir,
-        headless=True,
     )

@@ -10,7 +10,7 @@ _RUNTIMES = ("node", "bun")
 _NOT_AGENTS = """agents attach auth auto-mode config daemon doctor install kill logs mcp plugin
 plugins migrate-installer rc remote-control respawn rm setup-token stop update upgrade -h --help -v
 --version --bg --background --bg-pty-host --bg-spare --chrome-native-host --ripgrep
---claude-in-chrome-mcp"""
+--claude-in-chrome-mcp bg-pty-host bg-spare"""
 
 
 def arguments(process: Process, processes: Processes) -> list[str] | None:
