@@ -248,6 +248,5 @@ def test_background_jobs(claude, box):
     asking = ("waiting_for_input", "permission")
     until(lambda: states() == [("idle", "done", True), (*asking, True)], "both", 60, states)
     until(lambda: any("approve" in f.read_text() for f in claude.config.glob("jobs/*/state.json")))
-    for process in box.processes():
-        process.kill()
+    box.kill_processes()
     until(lambda: states() == [("stopped", "", True), (*asking, False)], "no process", 60, states)

@@ -162,12 +162,15 @@ class Sandbox:
                     found.append(process)
         return found
 
-    def close(self):
+    def kill_processes(self):
         while found := self.processes():
             for process in found:
                 with contextlib.suppress(psutil.Error):
                     process.send_signal(signal.SIGKILL)
             time.sleep(0.002)
+
+    def close(self):
+        self.kill_processes()
         for child in self._children:
             child.kill()
             child.__exit__(None, None, None)

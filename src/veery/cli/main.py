@@ -8,15 +8,13 @@ from veery import __version__
 from veery.model.errors import UsageError, VeeryError
 
 _COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
-_BRIEF = (
-    ["statusline"],
-    ["log"],
-)  # so short-lived that collecting garbage is a tenth of their time
+# These end so soon that collecting garbage would be a tenth of their time.
+_BRIEF = (["statusline"], ["log"], ["ls"], ["summary"])
 
 
 def main(argv: list[str] | None = None) -> int:
     if argv is None and sys.argv[1:2] in _BRIEF:
-        gc.disable()
+        gc.set_threshold(100_000)
         code = main(sys.argv[1:])
         gc.freeze()  # for the collection at exit
         return code
