@@ -1,13 +1,15 @@
 """How veery hooks itself into an agent program."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from veery.agents import PROGRAMS, role
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
-from veery.store.plan import Plan
+from veery.store.plan import Draft, Plan
 
 HOOK_SCRIPT = ".local/share/veery/hook.sh"  # within the home folder, whatever XDG says
+MCP_NAME = "veery"
 
 
 class Installation(NamedTuple):
@@ -35,6 +37,20 @@ class Registration(NamedTuple):
         return not (self.missing or self.unsupported or self.obstacles)
 
 
+class McpEntry(Protocol):
+    """The place for the server `MCP_NAME` in one file."""
+
+    draft: Draft
+
+    def command(self) -> list[str] | None:
+        """None if there is no such entry, and empty if it has no command."""
+
+    def put(self, command: Sequence[str]) -> None:
+        """What else the user has set in the entry stays."""
+
+    def remove(self) -> None: ...
+
+
 class Installer(Protocol):
     """`project` is the top folder of a checkout, or None for the user's own settings."""
 
@@ -55,6 +71,9 @@ class Installer(Protocol):
         self, settings: Settings, found: Installation, project: str | None
     ) -> list[Registration]:
         """One for each account. It only reads, and never raises for a bad file."""
+
+    def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
+        """One for each file in which the MCP server belongs."""
 
 
 def hook_command(program: str, pid_variable: str, config_variable: str) -> str:

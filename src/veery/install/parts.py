@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from veery.install.hooks import plan_hooks
+from veery.install.mcp_server import plan_mcp_server
 from veery.install.request import Request
 from veery.install.statusline import plan_status_line
 from veery.install.tmux_keys import plan_keys
@@ -21,6 +22,7 @@ class Part(NamedTuple):
 PARTS = (
     Part(plan_hooks),
     Part(plan_status_line, "statusline", "the status line too; one that you have stays part of it"),
+    Part(plan_mcp_server, "mcp", "also register the MCP server, by which agents see each other"),
     Part(plan_keys, "tmux", "also bind tmux keys: prefix N for `next`, prefix V for the dashboard"),
 )
 

@@ -16,6 +16,7 @@ class Request(NamedTuple):
     programs: dict[str, Program]
     project: str | None = None  # the top folder of a checkout; None for the user's own settings
     remove: bool = False
+    allow_control: bool = False  # for the MCP server
 
 
 def find_programs(settings: Settings, names: list[str] | None = None) -> dict[str, Program]:

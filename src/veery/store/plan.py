@@ -14,6 +14,7 @@ from veery.system import files, paths
 
 VERSION = 1
 PRIVATE, SHARED = 0o600, 0o644
+_LARGEST = 64 << 20  # a program may keep its history beside its settings
 
 
 class Draft:
@@ -32,7 +33,7 @@ class Draft:
 
     def on_disk(self) -> str | None:
         try:
-            return files.read_bytes(self.path).decode()
+            return files.read_bytes(self.path, _LARGEST).decode()
         except FileNotFoundError:
             return None
         except OSError as error:

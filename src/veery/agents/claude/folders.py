@@ -20,3 +20,11 @@ def config_dirs(settings: Settings) -> list[str]:
 def read_dirs(settings: Settings) -> list[str]:
     """Those in which to look for agents: the default one always counts."""
     return list(dict.fromkeys([*config_dirs(settings), os.path.realpath(default_config_dir())]))
+
+
+def state_file(config_dir: str) -> str:
+    """`.claude.json` is beside the default folder, and within any that the variable names."""
+    named = os.environ.get("CLAUDE_CONFIG_DIR")
+    is_named = named and os.path.realpath(paths.absolute(named)) == config_dir
+    beside = config_dir == os.path.realpath(default_config_dir()) and not is_named
+    return os.path.join(paths.home() if beside else config_dir, ".claude.json")

@@ -1,4 +1,4 @@
-"""Registers the hook in Claude Code's settings."""
+"""Registers the hook and the MCP server in Claude Code's settings."""
 
 import os
 import re
@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from veery.agents import hook_table
 from veery.agents.claude import folders, hook_versions
-from veery.agents.installing import Installation, Installer, Registration, hook_command
+from veery.agents.installing import Installation, Installer, McpEntry, Registration, hook_command
+from veery.agents.mcp_table import TableEntry
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
 from veery.store.json_draft import JsonDraft
@@ -50,6 +51,13 @@ class ClaudeInstaller:
         self, settings: Settings, found: Installation, project: str | None
     ) -> list[Registration]:
         return [self._registration(path, found, project) for path in _user_files(settings)]
+
+    def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
+        if project:
+            drafts = [plan.file(os.path.join(project, ".mcp.json"), SHARED)]
+        else:
+            drafts = [plan.file(folders.state_file(each)) for each in folders.config_dirs(settings)]
+        return [TableEntry(JsonDraft(draft), {"type": "stdio"}) for draft in drafts]
 
     def _registration(self, path: str, found: Installation, project: str | None) -> Registration:
         managed = _managed_files()

@@ -6,6 +6,7 @@ examples:
   veery setup                  for you, in every project
   veery setup --dry-run        only show the change
   veery setup --statusline     the status line too
+  veery setup --mcp            the MCP server too
   veery setup --project        in this project's settings, to commit
   veery setup --remove --yes   undo it, without asking
 """
@@ -45,6 +46,7 @@ def arguments(parser: ArgumentParser) -> None:
                 dest="parts",
                 help=part.help,
             )
+    add("--allow-control", action="store_true", help="with --mcp: let agents drive workers")
     add("--json", action="store_true", help="print the change as JSON")
     parser.set_defaults(parts=[])
 
@@ -52,7 +54,10 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     settings = Settings.load().require_readable()
     project = _project() if args.project else None
-    request = Request(settings, find_programs(settings, args.agent), project, args.remove)
+    if args.allow_control and ("mcp" not in args.parts or args.remove):
+        raise UsageError("--allow-control is for registering the MCP server", "Use it with --mcp.")
+    programs = find_programs(settings, args.agent)
+    request = Request(settings, programs, project, args.remove, args.allow_control)
     plan = parts.make_plan(request, args.parts)
     warn(settings.warnings)
     shown = showing.describe(plan)
