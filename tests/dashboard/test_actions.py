@@ -26,7 +26,7 @@ def test_new_worker_allow_merge_and_delete(box):
         await user.press("w", "enter", "g", "o", "enter")
         await user.see("waiting: permission")
         await user.press("a")
-        await user.see("1. Yes")
+        await user.see("y  Allow")
         await user.press("y")
         await user.see("idle: done")
         await user.press("m")

@@ -1,6 +1,7 @@
 """What the hook events of one process add up to. Pure, and the same for every program."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from veery.agents.dialogs import SAME_MOMENT, open_asks
@@ -42,8 +43,7 @@ def by_session(events: Sequence[Event]) -> dict[str, list[Event]]:
 
 def foremost(events: Sequence[Event]) -> list[Event]:
     """The events of the conversation that speaks for a process which may hold several."""
-    sessions = list(by_session(events).values())
-    if len(sessions) < 2:
+    if len({event.session_id for event in events}) < 2:
         return list(events)
     replaced_at = max(
         (e.at for e in events if e.kind is Kind.SESSION_START and e.reason in ("clear", "resume")),
@@ -56,7 +56,7 @@ def foremost(events: Sequence[Event]) -> list[Event]:
         state = story.claim.state if live else None
         return live, state is State.WAITING, state is State.RUNNING, last
 
-    return max(sessions, key=rank)
+    return max(by_session(events).values(), key=rank)
 
 
 def tell(
@@ -65,16 +65,18 @@ def tell(
     finished: Callable[[Task], bool] = lambda subagent: False,
 ) -> Story:
     """`answered` and `finished` bring in what other sources saw and hooks cannot."""
-    subagents = tuple(task for task in _subagents(events) if not finished(task))
+    story, asks = _own_story(_Same(events))
+    if not asks and not story.subagents:
+        return story
+    subagents = tuple(task for task in story.subagents if not finished(task))
     working = {"", *(task.id for task in subagents)}
     started = {event.subagent for event in events if event.kind is Kind.SUBAGENT_START}
-    asks = open_asks(events)
     still_open = [
         ask
         for ask in asks
         if (ask.subagent in working or ask.subagent not in started) and not answered(ask)
     ]
-    claim = _main_thread(events)
+    claim = story.claim
     if still_open:
         ask = min(still_open, key=lambda ask: (not ask.tool, ask.at))
         reason = Reason(ask.reason) if ask.reason in list(Reason) else Reason.DIALOG
@@ -83,18 +85,39 @@ def tell(
         note = f"{claim.note}, and a subagent has not stopped"
         at = max(claim.at, *(e.at for e in events if e.subagent in working))
         claim = Claim(Source.HOOKS, State.RUNNING, at, note=note, since=claim.since)
+    return story._replace(claim=claim, subagents=subagents)
+
+
+class _Same:
+    """Events as a cache key. A record that has not changed is the very same objects."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.events = tuple(events)
+
+    def __hash__(self) -> int:
+        return id(self.events[-1])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and self.events == other.events
+
+
+@lru_cache(maxsize=1200)
+def _own_story(same: _Same) -> tuple[Story, list[Event]]:
+    """With the dialogs that the events leave open."""
+    events = same.events
     edges = [e for e in events if e.kind in (Kind.SESSION_START, Kind.SESSION_END, Kind.PROMPT)]
     main = [event for event in events if not event.subagent] or events
-    return Story(
+    story = Story(
         session_id=events[-1].session_id,
-        claim=claim,
+        claim=_main_thread(events),
         cwd=next((e.cwd for e in reversed(main) if e.cwd), ""),
         transcript=next((e.transcript for e in reversed(main) if e.transcript), ""),
         task=one_line(next((e.detail for e in events if e.kind is Kind.PROMPT), ""), TASK_LENGTH),
-        subagents=subagents,
+        subagents=tuple(_subagents(events)),
         background=_background(events),
         ended=edges[-1] if edges and edges[-1].kind is Kind.SESSION_END else None,
     )
+    return story, open_asks(events)
 
 
 def _claim(event: Event, state: State, reason: Reason | None = None) -> Claim:
@@ -105,7 +128,8 @@ def _main_thread(events: Sequence[Event]) -> Claim:
     claim = Claim(Source.HOOKS, State.UNKNOWN, events[-1].at, note=events[-1].name)
     before_compacting = None
     calls_at = {event.call: event.at for event in events if event.kind is Kind.TOOL_START}
-    for event in events:
+    endings = [n for n, event in enumerate(events) if event.kind in _ENDINGS and not event.subagent]
+    for event in events[max(endings, default=0) :]:
         kind, at_rest = event.kind, claim.state in (State.IDLE, State.ERROR)
         if event.subagent:
             continue

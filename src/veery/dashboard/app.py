@@ -1,7 +1,9 @@
 """Puts the dashboard together."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, ClassVar
 
@@ -14,7 +16,7 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Static
 
-from veery.dashboard import board, chrome, keys
+from veery.dashboard import board, chrome, gateway, keys
 from veery.dashboard.background import off_thread
 from veery.dashboard.board import Board
 from veery.dashboard.detail import Detail
@@ -33,6 +35,7 @@ from veery.model.text import plain
 if TYPE_CHECKING:
     from veery.dashboard.actions import Actions
 
+_OPENS_WITHIN = 1.0
 _SEEN_AFTER = 0.8  # seconds for which the user must rest on an agent
 
 
@@ -59,6 +62,7 @@ class Dashboard(App[None]):
         self._label, self._grouping = label, board.BY_PROJECT
         self._parts = {name: Static(id=name) for name in ("top", "welcome", "notices", "footer")}
         self._shown: dict[str, Text] = {}
+        self._deaf_until = 0.0
 
     def compose(self) -> ComposeResult:
         yield self._parts["top"]
@@ -70,6 +74,14 @@ class Dashboard(App[None]):
     def on_mount(self) -> None:
         self.feed.start()
         self.theme_changed_signal.subscribe(self, lambda theme: self._restyle())
+        self.screen_change_signal.subscribe(self, lambda screen: self._listen(), immediate=True)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """What is typed ahead for a dialog that is about to open must not act on the list."""
+        return time.monotonic() >= self._deaf_until
+
+    def _listen(self) -> None:
+        self._deaf_until = 0
 
     def on_unmount(self) -> None:
         self.feed.stop()
@@ -129,11 +141,10 @@ class Dashboard(App[None]):
 
     async def _look_at(self, agent: Agent | None) -> None:
         """Only a choice of the user's counts: the dashboard is open all day, watched or not."""
-        from veery.dashboard import gateway
-
         if agent and agent.attention in (Attention.DONE, Attention.FAILED):
             await asyncio.sleep(_SEEN_AFTER)
-            self._attempt(lambda: off_thread(lambda: gateway.on(agent, "seen")))
+            with suppress(VeeryError):  # then it goes on needing you, which shows
+                await off_thread(lambda: gateway.on(agent, "seen"))
 
     @cached_property
     def _actions(self) -> "Actions":
@@ -147,8 +158,10 @@ class Dashboard(App[None]):
                 await action()
             except VeeryError as error:
                 self.notify(plain(str(error)), severity="error", markup=False, timeout=10)
+            self._listen()
             self.feed.refresh(thoroughly=thorough)
 
+        self._deaf_until = time.monotonic() + _OPENS_WITHIN
         self.run_worker(attempt())
 
     def action_act(self, name: str) -> None:

@@ -25,7 +25,7 @@ class Feed:
 
     def __init__(self, publish: Callable[[Board], object]) -> None:
         self._publish = publish
-        self._stream = Stream()
+        self._stream = Stream(poll_share=0.007)
         self._hosts = hosts.Hosts(self._stream.wake)
         self._projects: tuple[project.ProjectStatus, ...] = ()
         self._hooks_missing = False

@@ -1,7 +1,7 @@
 """The list. It draws only the lines in view, so its cost does not grow with the fleet."""
 
 import time
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -16,6 +16,13 @@ from veery.dashboard.board import Row
 from veery.dashboard.palette import palette
 
 _ROOMY_FROM = 20  # lines of height
+
+
+class _Drawn(NamedTuple):
+    row: Row
+    looks: object  # all else that the strips depend on
+    times: object
+    strips: list[Strip]
 
 
 class FleetList(ScrollView, can_focus=True):
@@ -41,16 +48,13 @@ class FleetList(ScrollView, can_focus=True):
         self.rows: list[Row] = []
         self._key: str | None = None
         self._lines: list[tuple[Row, int]] = []
-        self._drawn: dict[str, tuple[Row, list[Text], list[Strip]]] = {}
+        self._drawn: dict[str, _Drawn] = {}
         self._names = 0
+        self._roomy = False
 
     @property
     def selected(self) -> Row | None:
         return next((row for row in self.rows if row.key == self._key), None)
-
-    @property
-    def _roomy(self) -> bool:
-        return self.size.height >= _ROOMY_FROM
 
     def show(self, rows: list[Row], *, reselect: bool = False) -> None:
         if rows == self.rows and not reselect:
@@ -76,12 +80,12 @@ class FleetList(ScrollView, can_focus=True):
         self.refresh()
 
     def _lay_out(self) -> None:
-        roomy = self._roomy
+        roomy = self._roomy = self.size.height >= _ROOMY_FROM
         self._lines = [(row, n) for row in self.rows for n in range(lines.height(row, roomy))]
         longest = max((len(row.agent.target) for row in self.rows if row.agent), default=0)
         self._names = min(longest + 1, max(self.size.width // 5, 12))
         self.virtual_size = Size(0, len(self._lines))
-        self.redraw()
+        self.refresh()
 
     def _span(self) -> Region:
         own = [y for y, (row, _) in enumerate(self._lines) if row.key == self._key]
@@ -89,8 +93,10 @@ class FleetList(ScrollView, can_focus=True):
 
     def _reveal(self) -> None:
         span = self._span()
-        with_heading = Region(0, max(span.y - 1, 0), 1, span.height + 1)
-        self.scroll_to_region(with_heading, animate=False, immediate=True, force=True)
+        if not self.scroll_y < span.y <= self.scroll_y + self.size.height - span.height:
+            # By half a screen: each scroll repaints every line, and one for each key would lag.
+            middle = max(span.y - self.size.height // 2, 0)
+            self.scroll_to(y=middle, animate=False, immediate=True, force=True)
 
     def action_move(self, steps: int) -> None:
         if keys := [row.key for row in self.rows]:
@@ -108,22 +114,26 @@ class FleetList(ScrollView, can_focus=True):
         self._drawn.clear()
 
     def _tick(self) -> None:
-        """Redraw only when a time in view reads differently."""
-        top = round(self.scroll_y)
-        in_view = {row.key: row for row, _ in self._lines[top : top + self.size.height]}
-        stale = [
-            key
-            for key, (row, texts, _) in self._drawn.items()
-            if key not in in_view or (row.agent and self._texts(row) != texts)
-        ]
-        for key in stale:
-            del self._drawn[key]
-        if in_view.keys() & set(stale):
-            self.refresh()
+        """Redraw the rows in view whose times read differently."""
+        top, now = round(self.scroll_y), time.time()
+        in_view = self._lines[top : top + self.size.height]
+        keys = {row.key for row, _ in in_view}
+        before, self._drawn = self._drawn, {}
+        for key, drawn in before.items():
+            if key in keys and drawn.times == lines.times(drawn.row, now):
+                self._drawn[key] = drawn
+        for y, (row, _) in enumerate(in_view, top):
+            if row.key in before and row.key not in self._drawn:
+                self.refresh_line(y)
 
-    def _texts(self, row: Row) -> list[Text]:
-        width = self.scrollable_content_region.width - 2
-        return lines.draw(row, width, self._names, self._roomy, time.time(), palette(self.app))
+    def _draw(self, row: Row, width: int) -> _Drawn:
+        now, chosen = time.time(), row.key == self._key
+        style = self.get_component_rich_style("fleet-list--selected") if chosen else self.rich_style
+        texts = lines.draw(row, width - 2, self._names, self._roomy, now, palette(self.app))
+        marked = (Text("▌" if chosen else " ") + text for text in texts)
+        strips = [Strip(text.render(self.app.console)).adjust_cell_length(width) for text in marked]
+        styled = [strip.apply_style(style).simplify() for strip in strips]
+        return _Drawn(row, (chosen, width, self._names, self._roomy), lines.times(row, now), styled)
 
     def render_line(self, y: int) -> Strip:
         y += round(self.scroll_y)
@@ -131,15 +141,13 @@ class FleetList(ScrollView, can_focus=True):
         if y >= len(self._lines):
             return Strip.blank(width, self.rich_style)
         row, number = self._lines[y]
-        if row.key not in self._drawn:
-            texts = self._texts(row)
-            strips = [Strip(text.render(self.app.console)) for text in texts]
-            self._drawn[row.key] = row, texts, strips
-        strips, chosen = self._drawn[row.key][2], row.key == self._key
-        style = self.get_component_rich_style("fleet-list--selected") if chosen else self.rich_style
-        bar = Strip(Text("▌" if chosen else " ").render(self.app.console))
-        line = Strip.join([bar, *strips[number : number + 1]])
-        return line.adjust_cell_length(width).apply_style(style)
+        drawn, looks = (
+            self._drawn.get(row.key),
+            (row.key == self._key, width, self._names, self._roomy),
+        )
+        if drawn is None or drawn.looks != looks or drawn.row != row:
+            drawn = self._drawn[row.key] = self._draw(row, width)
+        return drawn.strips[number]
 
     def _row_at(self, event: events.MouseEvent) -> Row | None:
         offset = event.get_content_offset(self)

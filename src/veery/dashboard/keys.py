@@ -31,7 +31,7 @@ KEYS = (
     Key("enter", "act('jump')", "jump", "Jump to the agent's pane", lambda a: a.tmux),
     Key("n", "next", "next", "Select the next agent that needs you"),
     Key(
-        "a,y",
+        "a",
         "act('answer')",
         "answer",
         "Allow, deny or pick an answer",
@@ -59,7 +59,7 @@ _MOVING = (
 
 
 def _label(key: Key) -> str:
-    return key.keys.partition(",")[0].replace("enter", "⏎")
+    return key.keys.replace("enter", "⏎")
 
 
 def footer(agent: Agent | None, width: int, colours: Palette) -> Text:

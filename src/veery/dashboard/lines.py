@@ -38,6 +38,11 @@ def height(row: Row, roomy: bool) -> int:
     return 1 + roomy + len(agent.subagents) + (len(agent.background) if roomy else 0)
 
 
+def times(row: Row, now: float) -> object:
+    """The part of a row that changes with the clock alone."""
+    return row.agent and (span(now - row.agent.since), wording.detail_words(row.agent, now))
+
+
 def needs(agents: tuple[Agent, ...], colours: Palette) -> Text:
     kinds = [agent.attention for agent in agents]
     parts = [

@@ -16,6 +16,7 @@ from veery.watcher.triggers import Triggers
 
 POLL = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
 _POLL_WHEN_DEAF = 1.0
+_SLOWEST_POLL = 20.0
 _SHORTEST_GAP = 0.06
 # State folders that hold no evidence, or that are written by looking.
 _UNWATCHED = ("agents", "cache", "journal", "locks", "logs", "rejected", "snapshot")
@@ -24,7 +25,9 @@ _UNWATCHED = ("agents", "cache", "journal", "locks", "logs", "rejected", "snapsh
 class Stream:
     """Iterate once. `wake` and `stop` may be called from other threads and signal handlers."""
 
-    def __init__(self) -> None:
+    def __init__(self, poll_share: float = 0.04) -> None:
+        """Polling slows down rather than take more than that share of a core."""
+        self._poll_share = poll_share
         self._triggers = Triggers()
         self._stopped = threading.Event()
         self._due = 0.0
@@ -43,11 +46,12 @@ class Stream:
         triggered = False
         try:
             while not self._stopped.is_set():
-                began = time.monotonic()
+                began, worked = time.monotonic(), time.thread_time()
                 self._triggers.forget()
                 fleet, scene = look()
                 spent = time.monotonic() - began
-                self._due = began + (_POLL_WHEN_DEAF if self._triggers.deaf else POLL)
+                thrifty = min((time.thread_time() - worked) / self._poll_share, _SLOWEST_POLL)
+                self._due = began + max(_POLL_WHEN_DEAF if self._triggers.deaf else POLL, thrifty)
                 if self._triggers.follow(_sources(fleet, scene), _pids(fleet)) or triggered:
                     self.look_within(SETTLE + 0.05)  # the other sources are a little behind
                 yield fleet, scene

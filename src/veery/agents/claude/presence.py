@@ -11,6 +11,7 @@ from veery.model.loose import Json
 from veery.model.process import Process, ProcessId
 from veery.model.states import Reason, State
 from veery.system import files
+from veery.system.memo import until_changed
 from veery.system.processes import Processes
 
 _STATES = {"busy": State.RUNNING, "waiting": State.WAITING, "idle": State.IDLE, "shell": State.IDLE}
@@ -82,12 +83,17 @@ def read_all(config_dir: str, warn: Callable[[str], None]) -> Iterator[Presence]
             yield Presence(int(pid), config_dir, written_at, fields)
 
 
+@until_changed
+def _parse(path: str) -> Json:
+    return loose.parse_object(files.read_bytes(path, 1 << 20))
+
+
 def _read(path: str, written_at: float) -> Json:
     """The agent rewrites the file in place, so a fresh one may be caught half written."""
     deadline = time.monotonic() + (0.1 if abs(time.time() - written_at) < _JUST_WRITTEN else 0)
     while True:
         try:
-            return loose.parse_object(files.read_bytes(path, 1 << 20))
+            return _parse(path)
         except ValueError:
             if time.monotonic() >= deadline:
                 raise
