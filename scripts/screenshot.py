@@ -1,7 +1,6 @@
-"""Makes docs/dashboard.svg from the demo: scripts/isolated .venv/bin/python -m scripts.screenshot"""
+"""Makes docs/dashboard.svg from the demo. Run it as `.venv/bin/python -m scripts.screenshot`."""
 
 import asyncio
-import contextlib
 import os
 import re
 from pathlib import Path
@@ -15,7 +14,7 @@ PICTURE = Path(__file__).parents[1] / "docs/dashboard.svg"
 
 
 async def take(app):
-    async with app.run_test(size=(156, 30)) as pilot:
+    async with app.run_test(size=(156, 28)) as pilot:
         user = User(pilot)
         for text in ("2 blocked  1 failed  1 done", "└ Explore", "website"):
             await user.see(text)
@@ -27,10 +26,10 @@ async def take(app):
 
 def main():
     with staged() as stage, mock.patch.dict(os.environ, stage.env, clear=True):
-        with contextlib.chdir(stage.home):
-            app = Dashboard(LABEL)
-            picture = asyncio.run(take(app))
-            app.feed.join()
+        os.chdir(stage.home)
+        app = Dashboard(LABEL)
+        picture = asyncio.run(take(app))
+        app.feed.join()
     # Without its web fonts, which a README cannot load.
     PICTURE.write_text(re.sub(r"@font-face \{.*?\}\s*", "", picture, flags=re.DOTALL))
 

@@ -88,6 +88,10 @@ CASES = {
         "idle/done",
         [PROMPT, STOP, event("PreCompact", trigger="manual"), END, event("PostCompact")],
     ),
+    "compacted after a failure": (
+        "idle/ready",
+        [PROMPT, event("StopFailure"), event("PreCompact", trigger="manual"), event("PostCompact")],
+    ),
     "compacted within a turn": (
         "running",
         [PROMPT, event("PreCompact", trigger="auto"), event("SessionStart", source="compact")],

@@ -186,20 +186,18 @@ class ClaudeWalker:
         self.model.expect()
         self.agent.submit("/compact")
         self.agent.reach(self.model.next.before)
-        self.before_compacting = self.truth
+        self.after_compacting = "idle/ready" if self.truth == "error/api" else self.truth
         self._become("compacting")
 
     def end_compacting(self):
         self.model.answer(say("A summary."), then=say("A summary."))
         self.replies = 0
         self.agent.see_no("Compacting")
-        self._await_rest(self.before_compacting, "Compacted")
+        self._await_rest(self.after_compacting, "Compacted")
 
     def clear(self):
         self.agent.submit("/clear")
-        self.agent.until(
-            lambda: "word-" not in self.agent.screen() and "/clear" in self.agent.screen()
-        )
+        self.agent.see_no("word-")
         self.agent.see_no(f"{PROMPT}\xa0/clear")
         self.replies, self.session = 0, None
         self._become("at rest", "idle/ready")

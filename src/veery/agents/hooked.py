@@ -148,7 +148,7 @@ def _main_thread(events: Sequence[Event]) -> Claim:
             left = [task for task in _listed(event) or () if task.get("kind") != "shell"]
             claim = _claim(event, *_ENDINGS[kind])._replace(final=not left)
         elif kind is Kind.COMPACT_END and before_compacting:
-            rested = before_compacting.state in (State.IDLE, State.ERROR)
+            rested = before_compacting.state is State.IDLE
             claim = before_compacting if rested else _claim(event, State.IDLE, Reason.READY)
             claim, before_compacting = claim._replace(at=event.at, note=event.name), None
         elif kind is Kind.SESSION_START:

@@ -61,6 +61,7 @@ class Dashboard(App[None]):
         self.fleet, self.detail, self.filter = FleetList(), Detail(), FilterBox()
         self._label, self._grouping = label, board.BY_PROJECT
         self._parts = {name: Static(id=name) for name in ("top", "welcome", "notices", "footer")}
+        self._parts["footer"].auto_links = False  # it can be clicked, and keeps its own colours
         self._shown: dict[str, Text] = {}
         self._deaf_until = 0.0
 

@@ -34,6 +34,7 @@ class Detail(Vertical):
         self._row: Row | None = None
         self._subject: object = None
         self._bar = Static(id="tabs")
+        self._bar.auto_links = False
         self._body = Static(id="body")
         self._scroll = VerticalScroll(self._body)
 

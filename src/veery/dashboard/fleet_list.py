@@ -16,6 +16,7 @@ from veery.dashboard.board import Row
 from veery.dashboard.palette import palette
 
 _ROOMY_FROM = 20  # lines of height
+_GAP = Row("")  # between groups
 
 
 class _Drawn(NamedTuple):
@@ -81,7 +82,11 @@ class FleetList(ScrollView, can_focus=True):
 
     def _lay_out(self) -> None:
         roomy = self._roomy = self.size.height >= _ROOMY_FROM
-        self._lines = [(row, n) for row in self.rows for n in range(lines.height(row, roomy))]
+        self._lines = []
+        for row in self.rows:
+            if roomy and not row.agent and self._lines and self._lines[-1][0].agent:
+                self._lines.append((_GAP, 0))
+            self._lines += [(row, number) for number in range(lines.height(row, roomy))]
         longest = max((len(row.agent.target) for row in self.rows if row.agent), default=0)
         self._names = min(longest + 1, max(self.size.width // 5, 12))
         self.virtual_size = Size(0, len(self._lines))
@@ -138,7 +143,7 @@ class FleetList(ScrollView, can_focus=True):
     def render_line(self, y: int) -> Strip:
         y += round(self.scroll_y)
         width = self.scrollable_content_region.width
-        if y >= len(self._lines):
+        if y >= len(self._lines) or self._lines[y][0] is _GAP:
             return Strip.blank(width, self.rich_style)
         row, number = self._lines[y]
         drawn, looks = (
@@ -152,7 +157,7 @@ class FleetList(ScrollView, can_focus=True):
     def _row_at(self, event: events.MouseEvent) -> Row | None:
         offset = event.get_content_offset(self)
         y = offset.y + round(self.scroll_y) if offset else len(self._lines)
-        return self._lines[y][0] if y < len(self._lines) else None
+        return self._lines[y][0] if y < len(self._lines) and self._lines[y][0].key else None
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         row = self._row_at(event)

@@ -46,15 +46,15 @@ KEYS = (
     Key("r", "act('respawn')", "respawn", "Start the worker again", lambda a: a.worker),
     Key("D", "act('delete')", "delete", "End the agent, and remove its worktree", lambda a: True),
     Key("o", "regroup", "group", "Group by project or by tmux session"),
-    Key("z", "zoom", "zoom", "Give the detail pane the whole screen, or take it back"),
+    Key("z", "zoom", "zoom", "Enlarge the detail pane, or shrink it again"),
     Key("S", "setup", "setup", "Install the hooks"),
 )
 _MOVING = (
-    ("↑ ↓ j k", "Move; g and G go to the ends, ctrl+u and ctrl+d by ten"),
+    ("↑ ↓ j k", "Move; also g, G, ctrl+u and ctrl+d"),
     ("← → h l 1-5", "Change the detail pane's tab"),
     ("tab", "Put the keys on the detail pane, to scroll it"),
     ("ctrl+p", "The command palette, with the themes"),
-    ("mouse", "Click selects, a double click jumps, resting shows a tooltip"),
+    ("mouse", "Click selects, and a double click jumps"),
 )
 
 

@@ -30,7 +30,17 @@ def _screen(found: Json, colours: Palette, width: int) -> Text:
         return Text("It is in no tmux pane.", colours.muted)
     parts = re.split(r"(\x1b\[[0-9;:]*m)", loose.text(found, "screen"))
     only_colours = "".join(part if n % 2 else plain(part) for n, part in enumerate(parts))
-    return Text.from_ansi(only_colours)
+    text = Text.from_ansi(only_colours)
+    text.spans = [part._replace(style=_on_theme(part.style)) for part in text.spans]
+    return text
+
+
+def _on_theme(style: Style | str) -> Style | str:
+    """The terminal's default colours become the theme's."""
+    if isinstance(style, str):
+        return style
+    front, back = (None if c and c.is_default else c for c in (style.color, style.bgcolor))
+    return style.without_color + Style(color=front, bgcolor=back)
 
 
 def options(dialog: Json) -> list[str]:

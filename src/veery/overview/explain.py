@@ -26,9 +26,10 @@ def evidence(agent: Agent, now: float) -> list[Json]:
     rows = [_row(Source.PROCESS, note, now, now)]
     for claim in agent.claims:
         reason = None if claim.state is State.RUNNING else claim.reason
+        detail = "" if claim.detail in claim.note else one_line(claim.detail)
         rows.append(
             _row(claim.source, claim.note, claim.at, now)
-            | {"state": claim.state, "reason": reason, "detail": one_line(claim.detail) or None}
+            | {"state": claim.state, "reason": reason, "detail": detail or None}
         )
     if agent.life is Life.ALIVE and agent.program:
         silent = _EXPECTED.keys() - {claim.source for claim in agent.claims}

@@ -42,7 +42,7 @@ def read(path: str, *, subagent: bool = False) -> Turn:
     pending: list[Call] = []
     started: set[str] = set()
     ended: set[str] = set()
-    moved_at, cwd, reply_id = 0.0, "", None
+    moved_at, compacted_at, cwd, reply_id = 0.0, 0.0, "", None
     for entry in transcript.entries(lines.backwards(path)):
         kind = entry.get("type")
         if entry.get("isSidechain") and not subagent:
@@ -54,6 +54,8 @@ def read(path: str, *, subagent: bool = False) -> Turn:
             if claim:
                 break
             closing = closing or entry
+        elif kind == "system" and loose.table(entry, "compactMetadata").get("trigger") == "manual":
+            compacted_at = compacted_at or (0 if claim else _time(entry))
         elif kind == "user":
             results = transcript.blocks(entry, "tool_result")
             ended |= {loose.text(result, "tool_use_id") for result in results}
@@ -74,6 +76,10 @@ def read(path: str, *, subagent: bool = False) -> Turn:
                 break
     if claim and closing:
         claim = _closed(claim, closing)
+    if (
+        claim and compacted_at and claim.state is State.ERROR
+    ):  # which is how a full context is cured
+        claim = Claim(Source.TRANSCRIPT, State.IDLE, compacted_at, Reason.READY, note="/compact")
     if claim is None or claim.state is not State.RUNNING or closing:
         pending = []
     return Turn(claim, tuple(pending), frozenset(started | ended), moved_at, cwd)
