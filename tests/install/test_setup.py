@@ -70,7 +70,7 @@ def test_it_shows_the_change_and_asks(box, call, settings):
     assert "--yes" in call("setup", code=4).stderr
     report = json.loads(call("setup", "--dry-run", "--json").stdout)
     assert not report["applied"]
-    assert [change["action"] for change in report["changes"]] == ["create", "create"]
+    assert [change["action"] for change in report["changes"]] == ["create"] * 4
     assert snapshot(box) == before
     assert json.loads(call("setup", "--json", input="y\n").stdout)["applied"]
     assert hooked_events(settings) == EVERY

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 PROGRAMS = ("claude",)
 WITH_STATUS_LINE = "claude"  # it has the roles in `status_lines` as well
+WITH_LOOPS = "claude"  # its role `loops` reads these files of a worktree
+LOOP_FILES = (".claude/loop-state.json", ".claude/ralph-loop.local.md")
 
 
 def role(program: str, module: str) -> "Any":

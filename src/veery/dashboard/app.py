@@ -125,7 +125,7 @@ class Dashboard(App[None]):
         self.fleet.show(rows, reselect=reselect)
         self.fleet.border_title = f"by {self._grouping}"
         self.detail.show(self.fleet.selected)
-        first_run = not query and not any(row.agent for row in rows)
+        first_run = not query and not any(row.agent or row.colleague for row in rows)
         self.screen_stack[0].set_class(first_run and self.fleet.selected is None, "-first-run")
         self.screen_stack[0].set_class(not rows and not query, "-empty")
         texts = {

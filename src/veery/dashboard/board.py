@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from veery.dashboard.colleagues import Colleague
 from veery.fleet.groups import roll_up
 from veery.model.agent import Agent, Group
 from veery.model.states import State
@@ -19,16 +20,18 @@ class Board(NamedTuple):
     notices: tuple[str, ...] = ()
     hooks_missing: bool = False
     in_popup: bool = False
+    colleagues: tuple[Colleague, ...] = ()
 
 
 class Row(NamedTuple):
-    """An agent, or the heading of a group, which for a project may have no agents."""
+    """An agent, a colleague, or the heading of a group, which for a project may have no agents."""
 
     key: str
     agent: Agent | None = None
     group: Group | None = None
     members: tuple[Agent, ...] = ()
     project: ProjectStatus | None = None
+    colleague: Colleague | None = None
 
     @property
     def folder(self) -> str | None:
@@ -36,6 +39,8 @@ class Row(NamedTuple):
         agent = self.agent or next(iter(self.members), None)
         if agent:
             return agent.checkout.project_path if agent.checkout and not agent.host else None
+        if self.colleague:
+            return self.colleague.place.project_path
         return self.project.path if self.project else None
 
 
@@ -70,14 +75,28 @@ def rows(board: Board, grouping: str, query: str, selected: Agent | None) -> lis
             groups.setdefault(_group_of(agent, grouping), []).append(agent)
     urgent = [key for key, members in groups.items() if members[0].needs_you]
     others = sorted(groups.keys() - set(urgent), key=lambda key: (key[1].lower(), key[0]))
-    found = []
+    found, teams = [], _teams(board, words)
     for id, name in (*urgent, *others):
         members = tuple(groups[id, name])
         found.append(
             Row(f"group {id}", group=roll_up(grouping, id, name, members), members=members)
         )
         found += [Row(agent.id, agent) for agent in members]
+        found += teams.pop(id, [])
+    known = {project.path: project for project in board.projects}
+    for path, team in teams.items():
+        found += [Row(f"group {path}", project=known.get(path, ProjectStatus(path))), *team]
     return found + _resting(board, {row.folder for row in found}, words)
+
+
+def _teams(board: Board, words: list[str]) -> dict[str, list[Row]]:
+    """By the path of their project."""
+    teams: dict[str, list[Row]] = {}
+    for each in board.colleagues:
+        if each.matches(words):
+            path = each.place.project_path
+            teams.setdefault(path, []).append(Row(f"team {path} {each.name}", colleague=each))
+    return teams
 
 
 def _resting(board: Board, shown: set[str | None], words: list[str]) -> list[Row]:

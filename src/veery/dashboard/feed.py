@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from veery.config.settings import Settings
+from veery.dashboard import colleagues
 from veery.dashboard.board import Board
 from veery.model.agent import Fleet
 from veery.model.errors import VeeryError
@@ -61,12 +62,14 @@ class Feed:
                 asked = self._hosts.look(scene.settings)
                 troubles = (hosts.trouble(host, fleet.now) for host in asked)
                 in_tmux = "TMUX" in os.environ and not scene.unanswered
+                team, notices = colleagues.load(fleet.now)
                 board = Board(
                     hosts.merged(fleet, asked).agents if asked else fleet.agents,
                     self._projects,
-                    (*filter(None, troubles), *fleet.warnings),
+                    (*filter(None, troubles), *fleet.warnings, *notices),
                     self._hooks_missing,
                     in_popup=in_tmux and scene.pane_of(os.getpid()) is None,
+                    colleagues=team,
                 )
                 self._publish(board)
                 if slow is None:

@@ -5,9 +5,10 @@ import os
 from rich.style import Style
 from rich.text import Text
 
+from veery.dashboard import colleagues
 from veery.dashboard.board import Row
 from veery.dashboard.palette import Palette
-from veery.model import wording
+from veery.model import sharing, wording
 from veery.model.agent import Agent
 from veery.model.states import ICONS, Attention, State
 from veery.model.text import count, one_line
@@ -40,6 +41,8 @@ def height(row: Row, roomy: bool) -> int:
 
 def times(row: Row, now: float) -> object:
     """The part of a row that changes with the clock alone."""
+    if row.colleague:
+        return colleagues.particulars(row.colleague, now)
     return row.agent and (span(now - row.agent.since), wording.detail_words(row.agent, now))
 
 
@@ -57,6 +60,8 @@ def draw(row: Row, width: int, names: int, roomy: bool, now: float, colours: Pal
     """`names` is the width of the name column; `roomy` gives each agent a second line."""
     if row.agent:
         return _agent(row.agent, width, names, roomy, now, colours)
+    if row.colleague:
+        return [colleagues.line(row.colleague, width, now, colours)]
     if row.group:
         total = Text(count(len(row.members), "agent"), colours.muted)
         title = Text.assemble(f"{ICONS[row.group.state]} ", (one_line(row.group.name), _BOLD))
@@ -113,8 +118,11 @@ def tooltip(row: Row, now: float) -> Text:
             wording.detail_words(agent, now),
             agent.task,
             *wording.labels(agent),
+            *sharing.particulars(agent.extras),
             " · ".join(filter(None, (tilde(agent.cwd), wording.place_words(agent)))),
         ]
+    elif row.colleague:
+        parts = colleagues.particulars(row.colleague, now)
     elif row.group:
         parts = [tilde(row.folder or row.group.name), wording.attention_words(row.members)]
     else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from veery.diagnose import configuration, entries, hooks, statusline, surroundings, watcher
+from veery.diagnose import configuration, entries, hooks, sharing, statusline, surroundings, watcher
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
@@ -20,6 +20,8 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("payloads", hooks.set_aside_payloads),
     ("watcher", watcher.watcher),
     ("statusline", statusline.status_line),
+    ("mcp", sharing.mcp_server),
+    ("team", sharing.teams),
     ("agents", entries.agents),
     ("state_files", entries.state_files),
     ("tmux", surroundings.tmux_sessions),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from veery.install.companions import plan_slash_commands, plan_warning_hook
 from veery.install.hooks import plan_hooks
 from veery.install.mcp_server import plan_mcp_server
 from veery.install.request import Request
@@ -21,8 +22,10 @@ class Part(NamedTuple):
 
 PARTS = (
     Part(plan_hooks),
+    Part(plan_slash_commands),
     Part(plan_status_line, "statusline", "the status line too; one that you have stays part of it"),
     Part(plan_mcp_server, "mcp", "also register the MCP server, by which agents see each other"),
+    Part(plan_warning_hook, "overlaps", "also warn an agent before it edits an overlapping file"),
     Part(plan_keys, "tmux", "also bind tmux keys: prefix N for `next`, prefix V for the dashboard"),
 )
 

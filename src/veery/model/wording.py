@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from veery.model import workflow
+from veery.model import sharing, workflow
 from veery.model.agent import Agent
 from veery.model.states import Attention, Reason, State
 from veery.model.text import one_line
@@ -52,4 +52,4 @@ def labels(agent: Agent) -> list[str]:
     """What the features add to an agent, each in a few words."""
     tags = [f"#{one_line(str(tag), 30)}" for tag in (agent.worker or {}).get("tags", ())]
     steps = workflow.label(agent.extras.get("workflow"), with_agents=not agent.subagents)
-    return [steps, *tags] if steps else tags
+    return [*filter(None, [steps]), *sharing.labels(agent.extras), *tags]

@@ -5,12 +5,13 @@ from veery.config.settings import Settings
 from veery.fleet.gather import survey
 from veery.model.agent import Agent, Fleet
 from veery.model.states import State
+from veery.sharing.fleet import with_sharing
 from veery.workflow.fleet import with_workflows
 
 
 def look(settings: Settings | None = None) -> tuple[Fleet, Scene]:
     fleet, scene = survey(settings)
-    return with_workflows(fleet), scene
+    return with_sharing(with_workflows(fleet)), scene
 
 
 def current(settings: Settings | None = None) -> Fleet:

@@ -22,7 +22,7 @@ def _git_dir(folder: str) -> str | None:
     return None
 
 
-def _branch(git_dir: str) -> str | None:
+def branch(git_dir: str) -> str | None:
     head = _line(git_dir, "HEAD")
     if head.startswith("ref: "):
         name = head.removeprefix("ref: ").removeprefix("refs/heads/")
@@ -46,4 +46,4 @@ def read(folder: str) -> tuple[str, str, str, str | None, str | None, str | None
     else:
         project = common
     name = os.path.basename(project).removesuffix(".git") or project
-    return name, project, worktree, _branch(git_dir), git_dir, common
+    return name, project, worktree, branch(git_dir), git_dir, common

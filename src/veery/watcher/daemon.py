@@ -24,13 +24,14 @@ from veery.watcher.launch import launch
 from veery.watcher.marks import Marks
 from veery.watcher.notifications import Notifications
 from veery.watcher.pruning import Pruning
+from veery.watcher.sharing import Sharing, has_team
 from veery.watcher.snapshots import Snapshots
 from veery.watcher.stream import Stream
 
 
 def duties() -> list[Duty]:
     """In the order in which they are done."""
-    return [Focus(), Marks(), Notifications(), Snapshots(), History(), Pruning()]
+    return [Focus(), Marks(), Notifications(), Snapshots(), History(), Sharing(), Pruning()]
 
 
 def serve() -> None:
@@ -87,7 +88,7 @@ def _watch(stream: Stream) -> bool:
     try:
         for fleet, scene in stream:
             remote = [agent for host in hosts.look(scene.settings) for agent in host.agents]
-            if any(map(_is_live, (*fleet.agents, *remote))):
+            if any(map(_is_live, (*fleet.agents, *remote))) or has_team():
                 needed_at = time.monotonic()
             left = needed_at + scene.settings.get(IDLE_MINUTES) * 60 - time.monotonic()
             if left < 0 or control.is_held() or not _is_announced():

@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import suppress
 
+from veery.sharing import shelf
 from veery.system import files, paths
 from veery.watcher.duty import Moment
 from veery.workflow import storage
@@ -21,6 +22,7 @@ class Pruning:
         if time.monotonic() >= self._due:
             self._due = time.monotonic() + _EVERY
             storage.prune()
+            shelf.prune()
             for folder in ("", *files.names_in(paths.state())):
                 with suppress(OSError), os.scandir(paths.state(folder)) as listing:
                     for file in listing:

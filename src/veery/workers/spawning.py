@@ -43,6 +43,7 @@ def spawn(
     branch: str = "",
     base: str = "",
     setup: bool = True,
+    by_agent: bool = False,
     approve: Callable[[str], bool] | None = None,
 ) -> Spawned:
     """Returns once the command runs; the prompt follows when it is ready for one.
@@ -72,7 +73,7 @@ def spawn(
         program=program,
         interactive=interactive,
         ready_pattern=ready_pattern,
-        started_by_agent=any(map(os.environ.get, starting.session_markers(settings))),
+        started_by_agent=by_agent or any(map(os.environ.get, starting.session_markers(settings))),
         prompt="" if prompt is None else "kept",
     ).fresh_run(own_id())
     if tmux or session or socket or interactive:

@@ -24,6 +24,8 @@ from veery.install.request import Request, find_programs
 from veery.model.errors import UsageError
 from veery.model.loose import Json
 from veery.model.text import plain
+from veery.sharing import mirror, shelf
+from veery.store.plan import Plan, Step
 from veery.system import checkout, paths
 from veery.watcher import control
 
@@ -58,7 +60,7 @@ def run(args: Namespace) -> int:
         raise UsageError("--allow-control is for registering the MCP server", "Use it with --mcp.")
     programs = find_programs(settings, args.agent)
     request = Request(settings, programs, project, args.remove, args.allow_control)
-    plan = parts.make_plan(request, args.parts)
+    plan = _plan(request, args)
     warn(settings.warnings)
     shown = showing.describe(plan)
     asks = bool(plan) and not (args.yes or args.dry_run)
@@ -69,7 +71,7 @@ def run(args: Namespace) -> int:
         tell("Nothing was changed.")
         return 1
     if plan and not args.dry_run:
-        applying.apply(plan, lambda: parts.make_plan(request, args.parts))
+        applying.apply(plan, lambda: _plan(request, args))
     if not args.dry_run:
         _tend_watcher(args)
     if args.json:
@@ -77,6 +79,21 @@ def run(args: Namespace) -> int:
     else:
         print(_outcome(args, bool(plan)))
     return 0
+
+
+def _plan(request: Request, args: Namespace) -> Plan:
+    plan = parts.make_plan(request, args.parts)
+    if not request.project:
+        return plan
+    place = checkout.locate(request.project)
+    opted_in = mirror.is_opted_in(place)
+    if not args.remove and not opted_in:
+        summary = f"mirror each worktree's activity to {shelf.MIRROR}, which git will ignore"
+        plan.steps.append(Step(summary, lambda: mirror.opt_in(place, lambda text: warn([text]))))
+    elif args.remove and opted_in and not (args.parts or args.agent):
+        summary = f"stop mirroring the activity to {shelf.MIRROR}"
+        plan.steps.append(Step(summary, lambda: mirror.opt_out(place)))
+    return plan
 
 
 def _tend_watcher(args: Namespace) -> None:

@@ -1,0 +1,71 @@
+"""How soon agents and colleagues learn of each other, with 50 worktrees that each have an agent."""
+
+import json
+import statistics
+import time
+
+from benchmarks.measuring import Figure, percentile
+from tests.support.installed import stop_watcher
+from tests.support.sandbox import until
+from tests.support.sharing import colleague, publish, use_mcp, worktree
+from tests.support.standin import StandIn
+
+WORKTREES = 50
+ROUNDS = 100
+
+
+def run(box):
+    stop_watcher(box)
+    box.repository()
+    for number in range(WORKTREES - 1):
+        folder = worktree(box, f"task-{number}")
+        agent = StandIn(box, f"agent-{number}", cwd=folder).working()
+        agent.hook("PreToolUse", tool_name="Skill", tool_input={"skill": "build", "args": "tax"})
+        for name in ("cart.py", "tax.py", "tests/test_tax.py"):
+            agent.hook("PostToolUse", tool_name="Edit", tool_input={"file_path": name})
+        box.veery("broadcast", f"Working on task {number}", cwd=folder)
+    yield from use_mcp(box, lambda tools: _locally(box, tools, folder))
+    yield _with_a_team(box)
+
+
+async def _locally(box, tools, folder):
+    assert len((await tools("get_activity"))["worktrees"]) == WORKTREES
+    calls, by_tool, by_command = [], [], []
+
+    async def seen_after(text, started):
+        assert text in json.dumps(await tools("get_activity"))
+        return (time.perf_counter() - started) * 1000
+
+    for _ in range(ROUNDS):
+        started = time.perf_counter()
+        await tools.client.call_tool("get_activity", {})
+        calls.append((time.perf_counter() - started) * 1000)
+    for number in range(ROUNDS // 5):
+        started = time.perf_counter()
+        await tools("broadcast", message=f"by tool {number}")
+        by_tool.append(await seen_after(f"by tool {number}", started))
+        started = time.perf_counter()
+        box.veery("broadcast", f"by command {number}", cwd=folder)
+        by_command.append(await seen_after(f"by command {number}", started))
+    median = statistics.median
+    return [
+        Figure("get_activity, at the SDK's client, median", median(calls), at_most=20),
+        Figure("the same, 95th percentile", percentile(calls, 95)),
+        Figure("from the tool broadcast to get_activity's answer", median(by_tool), at_most=100),
+        Figure("from the start of `veery broadcast` to the same", median(by_command), at_most=100),
+    ]
+
+
+def _with_a_team(box):
+    """The worst case: the reader has only just synced."""
+    remote = publish(box)
+    writer, reader = (colleague(box, remote, name, watcher=True) for name in ("dana", "lee"))
+    for who in (writer, reader):
+        box.veery("team", "join", "--yes", **who)
+    time.sleep(3)  # for the first sync of each watcher
+    started = time.perf_counter()
+    box.veery("broadcast", "Adding OAuth", **writer)
+    until(lambda: "Adding OAuth" in box.veery("team", "status", **reader).stdout, timeout=120)
+    return Figure(
+        "a broadcast, until a colleague has it", time.perf_counter() - started, "s", None, 65
+    )

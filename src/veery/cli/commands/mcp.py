@@ -1,0 +1,22 @@
+"""Serve the Model Context Protocol on stdio, so that agents can see each other.
+
+An agent program starts this itself, once `veery setup --mcp` has registered it.
+
+examples:
+  veery setup --mcp                    register it
+  veery setup --mcp --allow-control    with the tools that start and drive workers
+"""
+
+import argparse
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    about = "add the tools spawn, send, wait, reply and kill, for workers"
+    parser.add_argument("--allow-control", action="store_true", help=about)
+
+
+def run(args: argparse.Namespace) -> int:
+    from veery.mcp.server import build  # not at the top, where `veery --help` would pay for it
+
+    build(args.allow_control).run()
+    return 0

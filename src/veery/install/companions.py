@@ -1,0 +1,25 @@
+"""The parts of `setup` that install the slash commands, and the hook that warns of overlaps."""
+
+from veery.agents.companions import PROGRAM, companion
+from veery.install import script
+from veery.install.request import Request
+from veery.store.plan import Plan
+
+
+def _executable(request: Request) -> str | None:
+    if request.remove:
+        return None
+    # A project's files are shared, so they name no path of this machine.
+    return ("" if request.project else script.own_executable()) or "veery"
+
+
+def plan_slash_commands(plan: Plan, request: Request) -> None:
+    if PROGRAM in request.programs:
+        companion().slash_commands(plan, request.settings, request.project, _executable(request))
+
+
+def plan_warning_hook(plan: Plan, request: Request) -> None:
+    if PROGRAM in request.programs:
+        companion().warning_hook(plan, request.settings, request.project, _executable(request))
+    elif not request.remove:
+        plan.notes.append(f"Only {PROGRAM} can be warned of overlaps.")

@@ -1,0 +1,1 @@
+"""What lets agents see each other: activity, overlaps and the team."""

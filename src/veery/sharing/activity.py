@@ -1,0 +1,136 @@
+"""What is going on in a worktree: the skill, the broadcast and the edited files."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from veery.model import loose
+from veery.model.agent import Checkout
+from veery.model.loose import Json
+from veery.model.text import one_line
+from veery.model.times import iso, parse_iso
+from veery.sharing import shelf
+from veery.sharing.shelf import Warn
+from veery.system import files
+from veery.system.memo import until_changed
+
+STALE_AFTER = 300
+MOST_FILES = 200
+LONGEST_BROADCAST = 500
+_LENGTHS = {"skill": 80, "skill_args": 200, "broadcast": LONGEST_BROADCAST}
+_LARGEST_MIRROR = 256 << 10
+
+
+class Activity(NamedTuple):
+    skill: str = ""
+    skill_args: str = ""
+    broadcast: str = ""
+    modified_files: tuple[str, ...] = ()  # relative, the latest last
+    updated_at: float | None = None
+
+    def published(self) -> Json:
+        """As in the mirror, and in a member's file."""
+        texts = {key: getattr(self, key) or None for key in _LENGTHS}
+        edited = list(self.modified_files)
+        return {**texts, "modified_files": edited, "updated_at": iso(self.updated_at)}
+
+    def shown(self, now: float) -> Json:
+        stale = self.updated_at is not None and now - self.updated_at > STALE_AFTER
+        return {**self.published(), "stale": stale}
+
+
+class Kept(NamedTuple):
+    activity: Activity
+    skill_at: float  # hooks can arrive out of order
+    mirrored: Json  # the mirror's fields when veery last read or wrote it
+
+
+def relative_paths(listed: object, root: str = "", most: int = MOST_FILES) -> tuple[str, ...]:
+    """Those of a list that lie within a worktree. Absolute ones count only below `root`."""
+    names = [n for n in listed if isinstance(n, str)] if isinstance(listed, list | tuple) else []
+    inside = (os.path.normpath(n.removeprefix(f"{root}/") if root else n) for n in names[-most:])
+    kept = (n for n in inside if len(n) <= 1024 and n.split("/")[0] not in ("", ".", ".."))
+    return tuple(dict.fromkeys(kept))
+
+
+def moment(source: Json, key: str) -> float | None:
+    """ISO 8601, or seconds since the epoch."""
+    return parse_iso(source.get(key)) or loose.number(source, key)
+
+
+def parse(source: Json, root: str = "") -> Activity:
+    """From anyone's JSON. What has the wrong type is empty, and what is too long is cut."""
+    skill, args, broadcast = (one_line(loose.text(source, k), n) for k, n in _LENGTHS.items())
+    edited = relative_paths(source.get("modified_files"), root)
+    return Activity(skill, args, broadcast, edited, moment(source, "updated_at"))
+
+
+@until_changed
+def load_mirror(path: str) -> Json:
+    """Raises OSError or ValueError."""
+    return loose.parse_object(files.read_bytes(path, _LARGEST_MIRROR))
+
+
+def mirrored_fields(document: Json) -> Json:
+    return {key: document[key] for key in Activity._fields if key in document}
+
+
+def read(place: Checkout, warn: Warn) -> Activity:
+    return _kept(place, warn).activity
+
+
+def _kept(place: Checkout, warn: Warn) -> Kept:
+    stored = shelf.read(place.worktree, shelf.ACTIVITY, warn)
+    if loose.number(stored, "born") != _born(place):  # of an earlier worktree in that folder
+        stored = {}
+    skill, args, broadcast = (loose.text(stored, key) for key in _LENGTHS)
+    listed = stored.get("modified_files")
+    edited = tuple(map(str, listed)) if isinstance(listed, list) else ()
+    activity = Activity(skill, args, broadcast, edited, loose.number(stored, "updated_at"))
+    kept = Kept(activity, loose.number(stored, "skill_at") or 0, loose.table(stored, "mirrored"))
+    return _with_others_changes(kept, place.worktree, warn)
+
+
+def _born(place: Checkout) -> float | None:
+    linked = place.git_dir != place.common_dir
+    return files.modified_at(f"{place.git_dir}/commondir") if linked else None
+
+
+def _with_others_changes(kept: Kept, worktree: str, warn: Warn) -> Kept:
+    """A field that differs from what veery last saw in the mirror is another tool's news."""
+    path = f"{worktree}/{shelf.MIRROR}"
+    try:
+        found = mirrored_fields(load_mirror(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return kept
+    except (OSError, ValueError) as error:
+        warn(f"{path} is left out: {getattr(error, 'strerror', None) or error}")
+        return kept
+    if found == kept.mirrored:
+        return kept
+    theirs = parse(found, worktree)
+    news = {key: getattr(theirs, key) for key in found if found[key] != kept.mirrored.get(key)}
+    written_at = min(files.modified_at(path) or 0, time.time())
+    at = min(news.get("updated_at") or written_at, written_at)
+    activity = kept.activity._replace(**news)._replace(updated_at=at)
+    return Kept(activity, at if "skill" in news else kept.skill_at, found)
+
+
+def change(place: Checkout, edit: Callable[[Kept], Kept], warn: Warn) -> Activity:
+    """Raises TooNew, LockHeld or OSError."""
+    with shelf.locked(place.worktree, shelf.ACTIVITY):
+        before = _kept(place, warn)
+        kept = edit(before)
+        stored = kept.activity._asdict() | {"modified_files": list(kept.activity.modified_files)}
+        about = {"skill_at": kept.skill_at, "mirrored": kept.mirrored, "born": _born(place)}
+        shelf.write(place.worktree, shelf.ACTIVITY, stored | about)
+        if kept.activity != before.activity and shelf.has(shelf.repository(place), shelf.OPTED_IN):
+            shelf.write(place.worktree, shelf.UNMIRRORED, {})
+    return kept.activity
+
+
+def with_files(activity: Activity, names: Iterable[str]) -> Activity:
+    latest = dict.fromkeys(names)
+    edited = (*(name for name in activity.modified_files if name not in latest), *latest)
+    return activity._replace(modified_files=edited[-MOST_FILES:])

@@ -1,0 +1,110 @@
+"""What worktrees have changed, by git. It touches no index, ref, object store or working file."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from veery.model.agent import Checkout
+from veery.sharing.shelf import MIRROR
+from veery.system.git import Git
+
+IDENTITY = {
+    f"GIT_{who}_{what}": value
+    for who in ("AUTHOR", "COMMITTER")
+    for what, value in (("NAME", "veery"), ("EMAIL", "veery@localhost"))
+}
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
+
+
+class Work(NamedTuple):
+    """A worktree at one moment. Two that are equal have the same content."""
+
+    place: Checkout
+    head: str  # empty before the first commit
+    uncommitted: frozenset[str]
+    stamps: tuple[tuple[int, int], ...]
+
+
+def look(place: Checkout) -> Work:
+    git = Git(place.worktree, _OFFLINE)
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    rows = git.fields("status", *options, "--ignore-submodules=dirty")
+    # What ends in a slash is another repository, or a worktree that lies within this one.
+    names = frozenset(row[3:] for row in rows if not row.endswith("/")) - {MIRROR}
+    stamps = []
+    for name in sorted(names):
+        with suppress(OSError):
+            status = os.lstat(os.path.join(place.worktree, name))
+            stamps.append((status.st_ctime_ns, status.st_size))
+    return Work(place, git.commit("HEAD") or "", names, tuple(stamps))
+
+
+def _repository(common_dir: str) -> Git:
+    return Git(common_dir, {"GIT_DIR": common_dir, **_OFFLINE})
+
+
+@lru_cache(maxsize=8192)
+def _fork(common_dir: str, one: str, other: str) -> str | None:
+    return one if one == other else _repository(common_dir).merge_base(one, other)
+
+
+def fork(work: Work, commit: str) -> str | None:
+    """The merge base. None where there is no history in common."""
+    if not (work.head and commit):
+        return None
+    return _fork(work.place.common_dir or "", *sorted((work.head, commit)))
+
+
+def between(git: Git, one: str, other: str) -> frozenset[str]:
+    if one == other:
+        return frozenset()
+    return frozenset(git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other))
+
+
+@lru_cache(maxsize=512)
+def _committed(common_dir: str, base: str, head: str) -> frozenset[str]:
+    return between(_repository(common_dir), base, head) - {MIRROR}
+
+
+def since(work: Work, base: str | None) -> frozenset[str]:
+    """The files that it has changed since that commit, committed or not."""
+    if base is None:
+        return work.uncommitted
+    return _committed(work.place.common_dir or "", base, work.head) | work.uncommitted
+
+
+def trunk(place: Checkout, remote: str) -> str:
+    """The commit that a team has in common: the remote's default branch, as last fetched."""
+    git = _repository(place.common_dir or "")
+    refs = (*(f"refs/remotes/{remote}/{name}" for name in ("HEAD", "main", "master")), "HEAD")
+    return next(filter(None, map(git.commit, refs)), "")
+
+
+class Bench:
+    """Makes commits of worktrees as they are, among objects that are thrown away afterwards."""
+
+    def __init__(self, objects: str) -> None:
+        self._env = {"GIT_OBJECT_DIRECTORY": objects, **IDENTITY, **_OFFLINE}
+        self._commits: dict[Work, str] = {}
+
+    def git(self, work: Work) -> Git:
+        return Git(work.place.worktree, self._env)
+
+    def commit(self, work: Work) -> str:
+        if work.uncommitted and work not in self._commits:
+            git = self.git(work)
+            words = ("--no-gpg-sign", "-m", "as it is", "-p", work.head, git.snapshot())
+            self._commits[work] = git.line("commit-tree", *words)
+        return self._commits.get(work, work.head)
+
+
+@contextmanager
+def bench(place: Checkout) -> Iterator[Bench]:
+    with tempfile.TemporaryDirectory(prefix="veery-") as objects:
+        os.mkdir(f"{objects}/info")
+        with open(f"{objects}/info/alternates", "wb") as file:
+            file.write(os.fsencode(f"{place.common_dir}/objects\n"))
+        yield Bench(objects)

@@ -1,0 +1,67 @@
+"""Gives each agent its worktree's `activity`, `ralph` and `overlaps`.
+
+Every look at the fleet comes here, so it starts no program, and imports the rest only at need.
+"""
+
+import os
+
+from veery.agents import LOOP_FILES
+from veery.model.agent import Checkout, Fleet
+from veery.model.events import Event, Kind
+from veery.model.loose import Json
+from veery.sharing import shelf
+from veery.sharing.shelf import Warn
+from veery.store import cursors
+
+_NOTHING: Json = {"activity": None, "ralph": None, "overlaps": []}
+_SIGNS = (shelf.MIRROR, *LOOP_FILES)
+_SIGN_FOLDERS = {os.path.dirname(sign) for sign in _SIGNS}
+
+
+def catch_up(warn: Warn) -> None:
+    """Take in the events that have been folded since the last time."""
+
+    def take(events: list[Event]) -> None:
+        if telling := [event for event in events if _may_tell(event)]:
+            from veery.sharing.following import follow
+
+            follow(telling, warn)
+
+    cursors.consume("activity", take, warn)
+
+
+def _may_tell(event: Event) -> bool:
+    typed = event.kind is Kind.PROMPT and event.detail.startswith("/")
+    return bool(event.cwd and (event.skill or event.files or typed))
+
+
+def with_sharing(fleet: Fleet) -> Fleet:
+    warnings: list[str] = []
+    catch_up(warnings.append)
+    stored = shelf.names()
+    fields: dict[Checkout | None, Json] = {}
+    for place in {agent.checkout for agent in fleet.agents}:
+        if place and _has_something(place, stored):
+            from veery.sharing.view import of_worktree
+
+            fields[place] = of_worktree(place, fleet.now, warnings.append)
+    return fleet._replace(
+        agents=tuple(
+            agent._replace(extras={**agent.extras, **fields.get(agent.checkout, _NOTHING)})
+            for agent in fleet.agents
+        ),
+        warnings=tuple(dict.fromkeys([*fleet.warnings, *warnings])),
+    )
+
+
+def _has_something(place: Checkout, stored: set[str]) -> bool:
+    if stored and (
+        shelf.name(place.worktree, shelf.ACTIVITY) in stored
+        or shelf.name(shelf.repository(place), shelf.OVERLAPS) in stored
+    ):
+        return True
+    return _has_any(place.worktree, *_SIGN_FOLDERS) and _has_any(place.worktree, *_SIGNS)
+
+
+def _has_any(worktree: str, *names: str) -> bool:
+    return any(os.access(f"{worktree}/{name}", os.F_OK) for name in names)

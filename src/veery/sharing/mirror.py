@@ -1,0 +1,119 @@
+"""Copies the activity into each worktree, for other tools, once the repository has opted in."""
+
+import json
+import os
+import time
+from contextlib import suppress
+
+from veery.model import loose
+from veery.model.agent import Checkout
+from veery.model.errors import VeeryError
+from veery.model.loose import Json
+from veery.sharing import activity, shelf, worktrees
+from veery.sharing.activity import Kept
+from veery.sharing.shelf import MIRROR, Warn
+from veery.system import checkout, files, paths
+from veery.system.git import Git
+
+THROTTLE = 10.0
+_VERSION = 1
+# It begins with a line break, since the file's last line may lack its own.
+_EXCLUDED = f"\n# veery's activity\n/{MIRROR}\n/.claude/.activity.json.*.tmp\n".encode()
+
+
+def is_opted_in(place: Checkout) -> bool:
+    return shelf.has(shelf.repository(place), shelf.OPTED_IN)
+
+
+def opt_in(place: Checkout, warn: Warn) -> None:
+    repository = shelf.repository(place)
+    with shelf.locked(repository, shelf.OPTED_IN):
+        try:
+            if place.common_dir and _EXCLUDED not in _exclusions(place):
+                files.append(_exclude_file(place), _EXCLUDED)
+        except OSError as error:
+            return warn(f"cannot make git ignore {MIRROR}: {files.describe(error)}")
+        if not is_opted_in(place):
+            shelf.write(repository, shelf.OPTED_IN, {})
+            for each in worktrees.of(place):
+                if shelf.has(each.worktree, shelf.ACTIVITY):
+                    shelf.write(each.worktree, shelf.UNMIRRORED, {})
+    return None
+
+
+def opt_out(place: Checkout) -> None:
+    shelf.remove(shelf.repository(place), shelf.OPTED_IN)
+    for each in worktrees.of(place):
+        shelf.remove(each.worktree, shelf.UNMIRRORED)
+        path = os.path.join(each.worktree, MIRROR)
+        with suppress(OSError, ValueError):
+            if activity.load_mirror(path).get("version") == _VERSION and _is_ignored(each):
+                os.unlink(path)
+                os.rmdir(os.path.dirname(path))
+    if place.common_dir and _EXCLUDED in (before := _exclusions(place)):
+        head, _, tail = before.partition(_EXCLUDED)
+        parted = b"\n" * bool(head and tail and not head.endswith(b"\n"))
+        with open(_exclude_file(place), "wb") as file:
+            file.write(head + parted + tail)
+
+
+def _exclude_file(place: Checkout) -> str:
+    return f"{place.common_dir}/info/exclude"
+
+
+def _exclusions(place: Checkout) -> bytes:
+    with suppress(FileNotFoundError):
+        return files.read_bytes(_exclude_file(place))
+    return b""
+
+
+def _is_ignored(place: Checkout) -> bool:
+    """Not so for a tracked file, or one that a `.gitignore` takes back in."""
+    if not place.common_dir:
+        return place.worktree != os.path.realpath(paths.home())
+    return not Git(place.worktree).attempt("check-ignore", "--quiet", MIRROR).code
+
+
+def due_in(worktree: str) -> float:
+    """The seconds until the throttle lets a write pass."""
+    age = time.time() - (files.modified_at(os.path.join(worktree, MIRROR)) or 0)
+    return THROTTLE - age if -1 < age < THROTTLE else 0
+
+
+def write_due(warn: Warn, *, at_once: bool = False) -> None:
+    for worktree in shelf.subjects(shelf.UNMIRRORED):
+        if at_once or not due_in(worktree):
+            place = checkout.locate(worktree)
+            if place.worktree == worktree and os.path.isdir(worktree):
+                write(place, warn)
+            else:
+                shelf.remove(worktree, shelf.UNMIRRORED)
+
+
+def write(place: Checkout, warn: Warn) -> None:
+    """At once. A failure is only a warning, since veery's own readers need no mirror."""
+    path = os.path.join(place.worktree, MIRROR)
+
+    def replace(kept: Kept) -> Kept:
+        present: Json = {}
+        with suppress(FileNotFoundError, ValueError):
+            present = activity.load_mirror(path)
+        if (loose.number(present, "version") or 0) > _VERSION:
+            raise VeeryError("a newer veery wrote it")
+        with suppress(FileExistsError):
+            os.mkdir(os.path.dirname(path))
+        fields = kept.activity.published()
+        text = json.dumps(present | {"version": _VERSION} | fields, indent=2)
+        files.write_atomic(path, f"{text}\n".encode(), mode=0o644)
+        return kept._replace(mirrored=fields)
+
+    shelf.remove(place.worktree, shelf.UNMIRRORED)  # first, so that a later change sets it again
+    try:
+        if _is_ignored(place):
+            activity.change(place, replace, lambda _: None)
+        elif place.common_dir:
+            warn(f"{path} is not written, since it would show in `git status`")
+    except VeeryError as error:
+        warn(f"{path} is not written: {error.cause}")
+    except OSError as error:
+        warn(f"{path} is not written: {error.strerror}")

@@ -1,0 +1,136 @@
+"""Finds the files that two worktrees have both changed, and those that would conflict."""
+
+import time
+from collections.abc import Collection, Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from veery.model.agent import Checkout
+from veery.model.errors import VeeryError
+from veery.model.loose import Json
+from veery.sharing import changes, shelf, worktrees
+from veery.sharing.changes import Work
+from veery.sharing.shelf import Warn
+from veery.sharing.team import members, membership
+
+_MOST_STORED = 100  # for one worktree; conflicts first
+
+
+class Side(NamedTuple):
+    id: str
+    branch: str | None
+    path: str | None = None  # of a worktree on this machine
+    member: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.member}/{self.id}" if self.member else self.id
+
+
+class Overlap(NamedTuple):
+    path: str
+    sides: tuple[Side, Side]
+    conflict: bool | None  # None where no merge could be tried, as with a team member
+
+    def json(self) -> Json:
+        sides = [side._asdict() for side in self.sides]
+        return {"path": self.path, "conflict": self.conflict, "worktrees": sides}
+
+
+def side(place: Checkout) -> Side:
+    return Side(worktrees.label(place), place.branch, place.worktree)
+
+
+class Survey:
+    """One repository. It remembers what it has found, so that a further look costs little."""
+
+    def __init__(self) -> None:
+        self._works: dict[Checkout, Work] = {}
+        self._tried: dict[tuple[Work, Work], dict[str, bool]] = {}
+
+    def look(self, place: Checkout, warn: Warn, only: Collection[str] | None = None) -> list[Work]:
+        """With `only`, git looks again at just those worktrees, and at any new one."""
+        known, works = self._works, {}
+        for each in worktrees.of(place):
+            settled = only is not None and each.worktree not in only and each in known
+            try:
+                works[each] = known[each] if settled else changes.look(each)
+            except VeeryError as error:
+                warn(f"{each.worktree} is left out: {error.cause}")
+        self._works = works
+        return list(works.values())
+
+    def overlaps(self, place: Checkout, works: list[Work], warn: Warn) -> list[Overlap]:
+        """Conflicts first. They are stored too, for the readers that start no git."""
+        found = [*self._local(place, works, warn), *_with_the_team(place, works, warn)]
+        found.sort(key=lambda overlap: (not overlap.conflict, overlap.path))
+        try:
+            _store(place, found)
+        except (VeeryError, OSError) as error:
+            warn(f"the overlaps are not stored: {error}")
+        return found
+
+    def _local(self, place: Checkout, works: list[Work], warn: Warn) -> Iterator[Overlap]:
+        known, self._tried = self._tried, {}
+        with changes.bench(place) as bench:
+            for pair in combinations(works, 2):
+                one, other = pair
+                if not (base := changes.fork(one, other.head)):
+                    continue
+                shared = changes.since(one, base) & changes.since(other, base)
+                files: dict[str, bool | None] = dict.fromkeys(shared)
+                if shared:
+                    try:
+                        self._tried[pair] = known.get(pair) or _merge(bench, base, one, other)
+                        files = dict(self._tried[pair])
+                    except VeeryError as error:
+                        warn(f"no merge was tried: {error.cause}. {error.fix}".strip())
+                sides = side(one.place), side(other.place)
+                yield from (Overlap(name, sides, conflict) for name, conflict in files.items())
+
+
+def _merge(bench: changes.Bench, base: str, one: Work, other: Work) -> dict[str, bool]:
+    git, ours, theirs = bench.git(one), bench.commit(one), bench.commit(other)
+    shared = changes.between(git, base, ours) & changes.between(git, base, theirs)
+    conflicts = git.trial_merge(ours, theirs)[1]
+    return {name: name in conflicts for name in (*shared, *conflicts) if name != shelf.MIRROR}
+
+
+def team_sides(place: Checkout, warn: Warn) -> list[tuple[Side, frozenset[str]]]:
+    """The team members' worktrees, each with the files that it has changed."""
+    now = time.time()
+    return [
+        (Side(change.id, change.branch, member=member.name), frozenset(change.files))
+        for member in members.cached(shelf.repository(place), warn).members
+        if not member.is_gone(now)
+        for change in member.changes
+    ]
+
+
+def _with_the_team(place: Checkout, works: list[Work], warn: Warn) -> Iterator[Overlap]:
+    joined = membership.load(shelf.repository(place), warn)
+    if not joined or not (others := team_sides(place, warn)):
+        return
+    trunk = changes.trunk(place, joined.remote)
+    for work in works:
+        ours = changes.since(work, changes.fork(work, trunk))
+        for other, theirs in others:
+            yield from (Overlap(name, (side(work.place), other), None) for name in ours & theirs)
+
+
+def _store(place: Checkout, found: list[Overlap]) -> None:
+    by_worktree: dict[str, list[Json]] = {}
+    for overlap in found:
+        for own, other in (overlap.sides, overlap.sides[::-1]):
+            if own.path and len(listed := by_worktree.setdefault(own.path, [])) < _MOST_STORED:
+                about = {"with": other.label, "conflict": overlap.conflict}
+                listed.append({"path": overlap.path, **about})
+    if by_worktree:
+        shelf.write(shelf.repository(place), shelf.OVERLAPS, {"worktrees": by_worktree})
+    else:
+        shelf.remove(shelf.repository(place), shelf.OVERLAPS)
+
+
+def find(place: Checkout, warn: Warn) -> list[Overlap]:
+    survey = Survey()
+    return survey.overlaps(place, survey.look(worktrees.require_git(place), warn), warn)

@@ -1,0 +1,1 @@
+"""Shares activity with colleagues, over a branch of the project's git remote."""

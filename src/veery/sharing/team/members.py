@@ -1,0 +1,140 @@
+"""Other members' files. Nothing in them is trusted: each value is checked, cut and clamped."""
+
+from typing import NamedTuple
+
+from veery.model import loose
+from veery.model.loose import Json
+from veery.model.states import State
+from veery.model.text import one_line
+from veery.model.times import iso
+from veery.sharing import activity, shelf
+from veery.sharing.activity import Activity
+from veery.sharing.shelf import Warn
+
+VERSION = 1
+HEARTBEAT = 900
+LARGEST_FILE = 256 << 10
+MOST_CHANGES = 100
+MOST_FILES = 500
+_SKEW = 120  # clocks may differ by this much without a warning
+_SILENT_AFTER = 2.5 * HEARTBEAT
+_GONE_AFTER = 7 * 86400
+
+
+class Change(NamedTuple):
+    """One worktree of a member."""
+
+    id: str
+    branch: str | None
+    remote_url: str | None
+    agent_status: str
+    activity: Activity
+    files: tuple[str, ...]
+
+
+class Member(NamedTuple):
+    name: str
+    updated_at: float | None  # of its last push, where the file says
+    changes: tuple[Change, ...]
+
+    @property
+    def heard_at(self) -> float | None:
+        moments = (self.updated_at, *(change.activity.updated_at for change in self.changes))
+        return max(filter(None, moments), default=None)
+
+    def is_gone(self, now: float) -> bool:
+        return now - (self.heard_at or now) > _GONE_AFTER
+
+    def status(self, change: Change, now: float) -> str:
+        """What a machine said before it fell silent is no longer known to be so."""
+        silent = now - (self.updated_at or now) > _SILENT_AFTER
+        live = change.agent_status != State.STOPPED
+        return State.UNKNOWN.value if silent and live else change.agent_status
+
+    def shown(self, now: float) -> Json:
+        changes = [
+            {
+                "id": change.id,
+                "branch": change.branch,
+                "remote_url": change.remote_url,
+                "agent_status": self.status(change, now),
+                "activity": change.activity.shown(now),
+                "changed_files": list(change.files),
+            }
+            for change in self.changes
+        ]
+        return {"name": self.name, "updated_at": iso(self.heard_at), "changes": changes}
+
+
+class Team(NamedTuple):
+    """As of the last sync."""
+
+    members: tuple[Member, ...] = ()
+    synced_at: float | None = None
+    error: str = ""  # why the latest try failed
+    warnings: tuple[str, ...] = ()  # about members' files
+
+
+def parse(name: str, document: Json, read_at: float, warn: Warn) -> Member:
+    """`name` is the file's, so that none can speak for another. Raises ValueError."""
+    if (loose.number(document, "version") or 0) > VERSION:
+        raise ValueError("a newer veery wrote it")
+    if not isinstance(listed := document.get("changes"), list):
+        raise ValueError('it has no list of "changes"')
+
+    def clamped(moment: float | None) -> float | None:
+        if moment and moment > read_at + _SKEW:
+            warn("it is dated in the future, so it counts from when it was first read")
+        return moment and min(max(moment, 1), read_at)
+
+    changes = []
+    for source in loose.tables(document, "changes")[:MOST_CHANGES]:
+        if id := one_line(loose.text(source, "id"), 80):
+            told = activity.parse(loose.table(source, "activity"))
+            told = told._replace(updated_at=clamped(told.updated_at))
+            changes.append(_change(id, source, told))
+    if len(changes) < len(listed):
+        warn(f"only {len(changes)} of its {len(listed)} changes are used")
+    return Member(name, clamped(activity.moment(document, "updated_at")), tuple(changes))
+
+
+def _change(id: str, source: Json, told: Activity) -> Change:
+    status = loose.text(source, "agent_status")
+    files = source.get("changed_files", source.get("modified_files", told.modified_files))
+    branch, url = (one_line(loose.text(source, key)) or None for key in ("branch", "remote_url"))
+    status = status if status in list(State) else State.UNKNOWN.value
+    return Change(id, branch, url, status, told, activity.relative_paths(files, most=MOST_FILES))
+
+
+def cached(repository: str, warn: Warn) -> Team:
+    """Empty unless the repository has joined."""
+    if not shelf.has(repository, shelf.JOINED):
+        return Team()
+    stored = shelf.read(repository, shelf.TEAM, warn)
+    found, warnings = [], []
+    for file in loose.tables(stored, "files"):
+        name = loose.text(file, "name")
+        warnings += [f"the file of {name}: {text}" for text in file.get("warnings") or ()]
+        if "changes" in file:
+            found.append(parse(name, file, loose.number(file, "read_at") or 0, lambda _: None))
+    synced_at, error = loose.number(stored, "synced_at"), loose.text(stored, "error")
+    return Team(tuple(found), synced_at, error, tuple(warnings))
+
+
+def for_cache(name: str, data: bytes | str, now: float) -> Json:
+    """What `cached` reads for one file. `data` is its content, or why it was not read."""
+    warnings: list[str] = []
+    try:
+        if isinstance(data, str):
+            raise ValueError(data)
+        member = parse(name, loose.parse_object(data), now, warnings.append)
+    except ValueError as error:
+        return {"name": name, "warnings": [f"skipped: {one_line(str(error))}"]}
+    changes = [
+        {**change._asdict(), "activity": change.activity.published(), "changed_files": change.files}
+        for change in member.changes
+    ]
+    for change in changes:
+        del change["files"]
+    about = {"read_at": now, "warnings": list(dict.fromkeys(warnings))}
+    return {"name": name, "updated_at": member.updated_at, "changes": changes, **about}

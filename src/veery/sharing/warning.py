@@ -1,0 +1,57 @@
+"""What to tell an agent that is about to edit a file."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+from veery.model.agent import Checkout
+from veery.model.errors import VeeryError
+from veery.model.text import one_line
+from veery.sharing import overlaps, view, worktrees
+from veery.system import checkout
+from veery.system.git import Git
+
+_PATIENCE = 2.0
+_MOST_NAMED = 5
+
+
+def before_editing(file: str) -> str:
+    """Empty unless another worktree or a team member has changed that file."""
+    folder = os.path.realpath(os.path.dirname(file))
+    place = checkout.locate(folder)
+    if not place.common_dir:
+        return ""
+    name = os.path.relpath(os.path.join(folder, os.path.basename(file)), place.worktree)
+    sides = []
+    if others := [each for each in worktrees.of(place) if each.worktree != place.worktree]:
+        head = Git(place.worktree).commit("HEAD")
+        with ThreadPoolExecutor(8) as pool:
+            changed = list(pool.map(lambda other: _has_changed(other, name, head), others))
+        sides += [overlaps.side(other) for other, yes in zip(others, changed, strict=True) if yes]
+    sides += [side for side, files in overlaps.team_sides(place, _unsaid) if name in files]
+    if not sides:
+        return ""
+    known = view.stored_overlaps(place, _unsaid)
+    conflicts = {o.get("with") for o in known if o.get("path") == name and o.get("conflict")}
+    named = [
+        repr(one_line(side.label, 80)) + " (the two would conflict)" * (side.label in conflicts)
+        for side in sides[:_MOST_NAMED]
+    ]
+    more = f" and {len(sides) - _MOST_NAMED} more" * (len(sides) > _MOST_NAMED)
+    return (
+        f"veery: {one_line(name)} has also been changed in the worktree {', '.join(named)}{more}. "
+        "The edit goes ahead. Keep it small, or agree on it first; `veery overlaps` has details."
+    )
+
+
+def _unsaid(warning: str) -> None:
+    """The agent can do nothing about veery's own troubles."""
+
+
+def _has_changed(other: Checkout, name: str, head: str | None) -> bool:
+    git = Git(other.worktree, {"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_LAZY_FETCH": "1"})
+    looks = [("status", "--porcelain", "--untracked-files=all")]
+    looks += [("diff", "--name-only", f"{head}...HEAD")] if head else []
+    try:
+        return any(git.attempt(*look, "--", name, timeout=_PATIENCE).out for look in looks)
+    except VeeryError:
+        return False

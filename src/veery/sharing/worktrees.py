@@ -1,0 +1,59 @@
+"""A repository's worktrees, from git's files, so that no program is started."""
+
+import os
+from contextlib import suppress
+
+from veery.model.agent import Checkout
+from veery.model.errors import UsageError
+from veery.system import checkout, files, git_files, paths
+from veery.system.memo import until_changed
+
+
+@until_changed
+def _folder(pointer: str) -> str:
+    target = os.fsdecode(files.read_bytes(pointer, 8192)).rstrip("\r\n")
+    return os.path.dirname(os.path.realpath(os.path.join(os.path.dirname(pointer), target)))
+
+
+def of(place: Checkout) -> list[Checkout]:
+    """Those whose folders exist, the main one first. Outside git, the folder itself."""
+    if not place.common_dir:
+        return [place]
+    main = checkout.locate(place.project_path)
+    found = [main] if main.git_dir == place.common_dir and not _is_bare(main) else []
+    register = os.path.join(place.common_dir, "worktrees")
+    for name in sorted(os.listdir(register) if os.path.isdir(register) else ()):
+        with suppress(OSError):
+            git_dir = f"{register}/{name}"
+            if os.path.exists(f"{(folder := _folder(f'{git_dir}/gitdir'))}/.git"):
+                branch = git_files.branch(git_dir)
+                found.append(place._replace(worktree=folder, branch=branch, git_dir=git_dir))
+    if all(each.git_dir != place.git_dir for each in found) and not _is_bare(place):
+        found.append(place)  # it has been moved, or its repository is kept elsewhere
+    return found
+
+
+def _is_bare(place: Checkout) -> bool:
+    """For a folder whose `.git` points at a bare repository, with the worktrees beside it."""
+    pointed = os.path.isfile(f"{place.worktree}/.git") and place.git_dir == place.common_dir
+    return pointed and not os.path.exists(f"{place.git_dir}/index")
+
+
+def here(folder: str | None = None) -> Checkout:
+    """The checkout of this folder, or else of the current one."""
+    folder = paths.absolute(folder) if folder else paths.current_folder()
+    if folder is None:
+        raise UsageError("the current folder has been deleted", "Change to the project's folder.")
+    if not os.path.isdir(folder):
+        raise UsageError(f"there is no folder {folder}")
+    return checkout.locate(folder)
+
+
+def require_git(place: Checkout) -> Checkout:
+    if not place.common_dir:
+        raise UsageError(f"{place.worktree} is in no git worktree", "Run this in a repository.")
+    return place
+
+
+def label(place: Checkout) -> str:
+    return os.path.basename(place.worktree) or place.worktree

@@ -1,0 +1,161 @@
+"""Writes the mirrors, keeps the overlaps up to date, and syncs with teams, all in threads."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+from veery.model.agent import Agent, Checkout
+from veery.model.errors import VeeryError
+from veery.model.states import State
+from veery.sharing import mirror, shelf, worktrees
+from veery.sharing.changes import Work
+from veery.sharing.overlaps import Survey
+from veery.sharing.team import membership, syncing
+from veery.store.logs import log, log_crash
+from veery.system import files
+from veery.watcher.duty import Moment
+
+SYNC_EVERY = 30.0
+_LOOK_EVERY = 20.0
+_QUIET_SHARE = 0.001  # of the time, for looking through worktrees in which no agent stirs
+_BUSY_SHARE = 0.1
+_SHORTEST_REST = 2.0
+_LOOKING = threading.BoundedSemaphore(2)
+_logged: set[str] = set()
+
+
+def _note(warning: str) -> None:
+    if warning not in _logged and len(_logged) < 100:
+        _logged.add(warning)
+        log("watcher", warning)
+
+
+class _Job:
+    """Runs one thing at a time, off the main thread."""
+
+    def __init__(self) -> None:
+        self.busy = False
+
+    def start(self, work: Callable[[], object]) -> None:
+        def run() -> None:
+            try:
+                work()
+            except (VeeryError, OSError) as error:
+                _note(str(error))
+            except Exception as error:
+                log_crash(error)
+            finally:
+                self.busy = False
+
+        self.busy = True
+        threading.Thread(target=run, daemon=True).start()
+
+
+class _Repository:
+    def __init__(self) -> None:
+        self._survey, self._surveying = Survey(), threading.Lock()
+        self._looking, self._syncing = _Job(), _Job()
+        self._active_at: dict[str, float] = {}  # what the last look has taken account of
+        self._looked_at = self._rests_until = self._sync_at = -float("inf")
+        self._cost = 0.0  # of the last look at all worktrees
+
+    def keep_overlaps(self, place: Checkout, agents: Sequence[Agent]) -> float | None:
+        """Returns how long a look that is due has to wait."""
+        active_at: dict[str, float] = {}
+        for agent in agents:
+            path = agent.checkout.worktree if agent.checkout else ""
+            active_at[path] = max(active_at.get(path, 0), agent.last_activity_at or 0)
+        stirred = {path for path, at in active_at.items() if at != self._active_at.get(path)}
+        now = time.monotonic()
+        overdue = now - self._looked_at >= max(_LOOK_EVERY, self._cost / _QUIET_SHARE)
+        if not (stirred or overdue):
+            return None
+        if self._looking.busy or now < self._rests_until:
+            return max(self._rests_until - now, _SHORTEST_REST / 2)
+        self._active_at = active_at
+        self._looked_at = now if overdue else self._looked_at
+        if len(worktrees.of(place)) > 1 or shelf.has(shelf.repository(place), shelf.JOINED):
+            self._looking.start(lambda: self._look(place, None if overdue else stirred))
+        else:
+            shelf.remove(shelf.repository(place), shelf.OVERLAPS)
+        return None
+
+    def _look(self, place: Checkout, only: set[str] | None) -> list[Work]:
+        with self._surveying, _LOOKING:
+            began = time.monotonic()
+            works = self._survey.look(place, _note, only)
+            self._cost = time.monotonic() - began if only is None else self._cost
+            self._survey.overlaps(place, works, _note)
+            ended = time.monotonic()
+            self._rests_until = ended + max(_SHORTEST_REST, (ended - began) / _BUSY_SHARE)
+            return works
+
+    def keep_in_sync(self, place: Checkout, agents: Sequence[Agent], urgent: bool) -> float:
+        """Returns how long until the next sync."""
+
+        def sync() -> None:
+            try:
+                syncing.sync(place, agents, _note, self._look(place, set()))
+            except BaseException:
+                shelf.remove(shelf.repository(place), shelf.URGENT)  # or it would never rest
+                raise
+            self._look(place, set())  # for the files that the others have changed
+
+        now = time.monotonic()
+        if urgent or now >= self._sync_at:
+            if self._syncing.busy:
+                return _SHORTEST_REST / 2
+            self._sync_at = now + SYNC_EVERY
+            self._syncing.start(sync)
+        return self._sync_at - now
+
+
+class Sharing:
+    def __init__(self) -> None:
+        self._repositories: dict[str, _Repository] = {}
+        self._mirroring = _Job()
+
+    def attend(self, moment: Moment) -> float | None:
+        stored = shelf.names()
+        kinds = {name.split(".")[-2] for name in stored if name.endswith(".json")}
+        waits = [self._mirror() if shelf.UNMIRRORED in kinds else None]
+        places: dict[str, Checkout] = {}
+        agents: dict[str, list[Agent]] = {}
+        for agent in moment.fleet.agents:
+            place = agent.checkout
+            if place and place.common_dir and agent.state is not State.STOPPED:
+                places.setdefault(place.common_dir, place)
+                agents.setdefault(place.common_dir, []).append(agent)
+        teams = [p for p, _ in membership.everywhere(_note)] if shelf.JOINED in kinds else []
+        joined = {shelf.repository(place): place for place in teams}
+        known, self._repositories = self._repositories, {}
+        for path, place in (places | joined).items():
+            if path not in joined and not _may_overlap(path, stored):
+                continue
+            each = self._repositories[path] = known.get(path) or _Repository()
+            waits.append(each.keep_overlaps(place, agents.get(path, ())))
+            if path in joined:
+                urgent = shelf.name(path, shelf.URGENT) in stored
+                waits.append(each.keep_in_sync(place, agents.get(path, ()), urgent))
+        return min(filter(None, waits), default=None)
+
+    def _mirror(self) -> float | None:
+        waits = [mirror.due_in(worktree) for worktree in shelf.subjects(shelf.UNMIRRORED)]
+        if 0 in waits and not self._mirroring.busy:
+            self._mirroring.start(lambda: mirror.write_due(_note))
+        return min((wait or _SHORTEST_REST for wait in waits), default=None)
+
+    def finish(self, *, replaced: bool) -> None:
+        """The newest activity lands, throttle or not."""
+        if not replaced:
+            mirror.write_due(_note, at_once=True)
+
+
+def _may_overlap(repository: str, stored: set[str]) -> bool:
+    linked = files.modified_at(f"{repository}/worktrees") is not None
+    return linked or bool(stored and shelf.name(repository, shelf.OVERLAPS) in stored)
+
+
+def has_team() -> bool:
+    """A team is a reason for the watcher to stay, with or without agents."""
+    return bool(membership.everywhere(_note))

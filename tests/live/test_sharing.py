@@ -1,0 +1,49 @@
+"""Two real Claude Codes in two worktrees, which learn of each other."""
+
+import json
+
+from tests.support.api import say, tool
+from tests.support.sharing import worktree
+
+MESSAGE = """Adding "OAuth" for Lee's $HOME; $(touch x) | *"""
+
+
+def test_one_agent_sees_the_other(box, claude):
+    shop, oauth = box.cwd, worktree(box, "oauth")
+    claude.trust(shop, oauth)
+    claude.allow("mcp__veery", "Write")
+    skill = claude.config / "skills/plan-login/SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text("---\nname: plan-login\ndescription: Plan a login\n---\nPlan it.\n")
+    box.veery("setup", "--yes", "--mcp", "--overlaps")
+
+    def told(session, call):
+        """All that the model has been told, once it has made this call."""
+        session.ask(call, say(done := f"Done {len(claude.api.turns)}."))
+        session.see(done)
+        return claude.api.turns[-1].said
+
+    first = claude.start(cwd=oauth)
+    claude.api.script(say("Planned."), cue="Plan it.")
+    first.submit("/plan-login with-tokens")
+    first.see("Planned.")
+    claude.api.script(say("Announced."), cue="oauth says: ")
+    first.submit(f"/veery:broadcast {MESSAGE}")
+    first.see("Announced.")
+    (oauth / "login.py").write_text("first\n")
+
+    second = claude.start()
+    said = told(second, tool("mcp__veery__get_activity"))
+    for text in ('"id":"shop","own":true', "plan-login", "with-tokens", json.dumps(MESSAGE)):
+        assert text in said or json.dumps(text)[1:-1] in said, said[-1500:]
+    said = told(second, tool("mcp__veery__list_agents")).rpartition("agents")[2]
+    assert said.replace("\\", "").count('"own":true') == 1
+
+    told(second, tool("Write", file_path=str(shop / "login.py"), content="second\n"))
+    assert "changed in the worktree 'oauth'" in json.dumps(claude.api.turns[-1].body)
+    assert (shop / "login.py").read_text() == "second\n"
+
+    claude.api.script(say("Reported."), cue="Show the user the report")
+    second.submit("/veery:status")
+    second.see("Reported.")
+    assert "files: login.py" in claude.api.turns[-1].said
