@@ -74,6 +74,15 @@ def test_a_reader_that_cannot_lock_folds_in_memory(box):
     assert len(spooled(box)) == 1
 
 
+def test_a_backlog_is_folded_page_by_page(box, monkeypatch):
+    monkeypatch.setattr(store, "PAGE", 2)
+    agent, names = StandIn(box), [f"E{number}" for number in range(5)]
+    for name in names:
+        agent.hook(name)
+    gather()
+    assert (journaled(), spooled(box)) == (names, [])
+
+
 def test_a_newer_record_is_never_rewritten(box):
     agent = StandIn(box).hook("UserPromptSubmit")
     gather()

@@ -174,6 +174,10 @@ def test_start_up_dialogs(claude, box):
     agent = claude.start(ready="Trust this folder?")
     expect(agent, "waiting_for_input/startup", "Trust this folder?")
     claude.trust(box.cwd)
+    done = claude.start()
+    done.ask(say())
+    done.see("Finished.")
+    expect(claude.start("--resume", ready="Resume session"), "waiting_for_input/startup")
     (box.cwd / ".mcp.json").write_text('{"mcpServers": {"x": {"command": "true"}}}')
     expect(claude.start(ready="MCP server"), "waiting_for_input/startup")
     (box.cwd / ".mcp.json").unlink()
@@ -250,3 +254,17 @@ def test_background_jobs(claude, box):
     until(lambda: any("approve" in f.read_text() for f in claude.config.glob("jobs/*/state.json")))
     box.kill_processes()
     until(lambda: states() == [("stopped", "", True), (*asking, False)], "no process", 60, states)
+
+
+def test_in_a_config_folder_that_veery_was_not_told_of(claude, box):
+    other, thinking = box.home / "other", Hold()
+    claude.trust(box.cwd, config=other)
+    merge_into(other / "settings.json", {"permissions": {"defaultMode": "default"}})
+    agent = claude.start(env={"CLAUDE_CONFIG_DIR": other})
+    agent.ask(bash("touch x").held(before=thinking), say())
+    agent.reach(thinking)
+    assert not expect(agent, "running").certain
+    thinking.release()
+    assert not expect(agent, ASKS).certain
+    agent.answer()
+    assert not expect(agent, "idle").certain

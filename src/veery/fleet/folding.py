@@ -36,21 +36,23 @@ class Folder:
     def run(self) -> "Folder":
         with ExitStack() as stack:
             entries = self._spooled()
-            if entries:
+            if had_entries := bool(entries):
                 with suppress(OSError, files.LockHeld):
                     stack.enter_context(files.lock(paths.state("locks", "fold"), _LOCK_WAIT))
                     self._writing = True
                     entries = self._spooled()
             self.records, self._protected = records.load_all(self._warn)
-            for first in range(0, len(entries), _BATCH):
-                self._fold(entries[first : first + _BATCH])
-        if entries and not self._writing:
+            while entries:
+                for first in range(0, len(entries), _BATCH):
+                    self._fold(entries[first : first + _BATCH])
+                entries = self._spooled(entries[-1]) if len(entries) == spool.PAGE else []
+        if had_entries and not self._writing:
             self._add_what_others_folded()
         return self
 
-    def _spooled(self) -> list[spool.Entry]:
+    def _spooled(self, after: spool.Entry | None = None) -> list[spool.Entry]:
         try:
-            return spool.entries()
+            return spool.entries(after)
         except OSError as error:
             self._warn(f"cannot read {files.describe(error)}")
             return []

@@ -5,7 +5,9 @@ ended by a NUL byte, and then the payload: the format's version, the hook's pare
 program's own variable, `$TMUX_PANE`, `$TMUX`, and the program's config folder variable.
 """
 
+import heapq
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ from veery.store import documents
 from veery.system import files, paths
 
 VERSION = 1
+PAGE = 25_000
 LARGEST_PAYLOAD = 16 << 20
 _MOST_SET_ASIDE = 50
 _KEPT_OF_PAYLOAD = 400
@@ -60,15 +63,17 @@ def folder() -> str:
     return paths.state("spool")
 
 
-def entries() -> list[Entry]:
-    """Oldest first."""
-    found = []
+def entries(after: Entry | None = None) -> list[Entry]:
+    """The oldest, and at most `PAGE` of them, so that any backlog fits in memory."""
+    return heapq.nsmallest(PAGE, (entry for entry in _all() if not after or entry > after))
+
+
+def _all() -> Iterator[Entry]:
     with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder()) as listing:
         for file in listing:
             with suppress(FileNotFoundError):
                 if file.is_file() and not file.name.startswith("."):
-                    found.append(Entry(file.stat().st_mtime_ns, file.name))
-    return sorted(found)
+                    yield Entry(file.stat().st_mtime_ns, file.name)
 
 
 def read(entry: Entry) -> Call:

@@ -1,25 +1,22 @@
 """Finds every Claude Code process, and gathers the evidence about each."""
 
 import os
-from contextlib import suppress
 from functools import cache
 
 from veery.agents import hooked
 from veery.agents.claude import folders, jobs, presence, process, screen, teams, transcript
 from veery.agents.claude.conversation import Conversation
+from veery.agents.claude.guessing import likely_transcript
 from veery.agents.claude.presence import Presence
 from veery.agents.scene import Scene
-from veery.model import loose
 from veery.model.events import Event, Kind, Record
 from veery.model.evidence import Claim, Life, Sighting, Source
 from veery.model.process import Process, short_id
 from veery.model.states import Reason, State
-from veery.model.times import parse_iso
 from veery.store import workers
 from veery.system import paths
 
 NAME = "claude"
-_RESUMING = ("-c", "--continue", "-r", "--resume")
 
 
 class Census:
@@ -46,7 +43,7 @@ class Census:
                 found[sighting.id] = sighting
         found |= {sighting.id: sighting for sighting in self._silent([*present, *recorded], found)}
         self._pass_dialogs_to_leads(found)
-        return list(found.values())
+        return screen.consult(list(found.values()), self._scene)
 
     def _pass_dialogs_to_leads(self, found: dict[str, Sighting]) -> None:
         """A teammate in a pane of its own asks for permission in its lead's."""
@@ -175,38 +172,12 @@ class Census:
         above = {parent.pid for pid in pids for parent in self._processes.lineage(pid)}
         outermost = self._scene.in_panes(lambda p: p.pid in pids or self._is_agent(p))
         silent = [agent for agent in outermost if agent.pid not in above]
-        panes = {agent: self._scene.pane_of(agent.pid) for agent in silent}
-        screens = self._scene.screens(pane for pane in panes.values() if pane)
         taken = {sighting.transcript for sighting in found.values() if sighting.process}
         sightings = []
         for agent in sorted(silent, key=lambda agent: -agent.started_at):
-            path = self._likely_transcript(agent, taken)
-            taken.add(path)
-            sighting = self._sighting(agent, None, None, path)
-            pane = panes[agent]
-            shown = screens.get(pane, "") if pane and not sighting.headless else ""
-            sightings.append(sighting._replace(claims=_with_screen(sighting.claims, shown, agent)))
+            taken.add(path := likely_transcript(agent, self._processes, self._config_dirs, taken))
+            sightings.append(self._sighting(agent, None, None, path))
         return sightings
-
-    def _likely_transcript(self, agent: Process, taken: set[str]) -> str:
-        words = process.arguments(agent, self._processes) or []
-        cwd = self._processes.system.cwd(agent.pid)
-        named = process.option(words, "--session-id", "--resume", "-r")
-        teammate = process.option(words, "--agent-name")
-        for config_dir in self._config_dirs:
-            with suppress(OSError):
-                if path := transcript.locate(config_dir, cwd, named, search=False):
-                    return path
-                for folder in transcript.project_folders(config_dir, cwd):
-                    for written_at, path in transcript.newest_first(folder):
-                        if written_at < agent.started_at:
-                            break
-                        first = {} if path in taken else transcript.first_entry(path)
-                        new = (parse_iso(first.get("timestamp")) or 0) >= agent.started_at
-                        resumed = first and any(flag in words for flag in _RESUMING)
-                        if (new or resumed) and loose.text(first, "agentName") == teammate:
-                            return path
-        return ""
 
 
 def _asks_permission(claim: Claim) -> bool:
@@ -219,16 +190,3 @@ def _began(agent: Process, own: Presence, events: list[Event]) -> float:
     started = min(agent.started_at, own.time("startedAt") or agent.started_at)
     resumed = (e.at for e in events if e.kind is Kind.SESSION_START and e.reason == "resume")
     return own.time("sessionSince") or max(resumed, default=started)
-
-
-def _with_screen(claims: tuple[Claim, ...], shown: str, agent: Process) -> tuple[Claim, ...]:
-    if not claims:
-        return (screen.claim(shown, agent.started_at),)
-    # A transcript cannot tell a tool call that runs from one that waits for permission.
-    asking = screen.dialog(shown) is not None
-    return tuple(
-        claim._replace(state=State.WAITING, note=f"{claim.note}, and a dialog on the screen")
-        if claim.call and asking
-        else claim
-        for claim in claims
-    )

@@ -2,13 +2,17 @@
 
 import re
 
-from veery.model.evidence import Claim, Source
+from veery.agents.scene import Scene
+from veery.model.evidence import Claim, Sighting, Source
 from veery.model.states import Reason, State
 from veery.model.text import one_line
 
 _RULE = "─" * 20
+_REPLY = ("● ", "⏺ ", "❯ ")  # what the lines of a conversation begin with
 _CHOICE = r"[│\s]*[❯>] \S"
-_KEYS = r"(?i)enter to (confirm|continue|select)|esc to (cancel|exit)|press enter|paste code here"
+_KEYS = (
+    r"(?i)enter to (confirm|continue|select)|esc to (cancel|close|exit)|press enter|paste code here"
+)
 
 
 def _bottom(screen: str) -> list[str]:
@@ -39,12 +43,52 @@ def dialog(screen: str) -> str | None:
 
 
 def claim(screen: str, started_at: float) -> Claim:
-    """For an agent that has not begun a conversation."""
-    heading = dialog(screen)
+    """For an agent with no conversation yet, or one whose config folder veery does not know."""
+    heading, rows = dialog(screen), _bottom(screen)
+    guess = Claim(Source.SCREEN, State.WAITING, started_at, certain=False)
+    if heading is not None and any(row.startswith(_REPLY) for row in rows):
+        asks = any(re.search("Do you want to|Would you like to", row) for row in rows)
+        reason = Reason.PERMISSION if asks else Reason.DIALOG
+        return guess._replace(reason=reason, detail=heading, note="a dialog")
+    if at_prompt(screen) and any("esc to interrupt" in row for row in rows[-2:]):
+        return guess._replace(state=State.RUNNING, note="the offer to interrupt")
     if heading is not None:
         note = "a dialog, before any conversation"
         return Claim(Source.SCREEN, State.WAITING, started_at, Reason.STARTUP, heading, note)
     if at_prompt(screen):
-        ready = Claim(Source.SCREEN, State.IDLE, started_at, Reason.READY, note="the input box")
-        return ready._replace(certain=False)
+        fresh = None if any(row.startswith(_REPLY[:2]) for row in rows) else Reason.READY
+        return guess._replace(state=State.IDLE, reason=fresh, note="the input box")
     return Claim(Source.SCREEN, State.UNKNOWN, started_at, note="neither a dialog nor a prompt")
+
+
+def consult(sightings: list[Sighting], scene: Scene) -> list[Sighting]:
+    """Look at the panes of those agents, and only those, for which nothing better speaks."""
+    panes = {
+        sighting.id: pane
+        for sighting in sightings
+        if sighting.process and not sighting.headless and _lacks_a_word(sighting)
+        if (pane := scene.pane_of(sighting.process.pid))
+    }
+    shown = scene.screens(panes.values())
+    return [_with(s, shown.get(panes[s.id], "")) if s.id in panes else s for s in sightings]
+
+
+def _lacks_a_word(sighting: Sighting) -> bool:
+    usable = [claim for claim in sighting.claims if claim.state is not State.UNKNOWN]
+    return all(claim.source is Source.TRANSCRIPT and claim.call for claim in usable)
+
+
+def _with(sighting: Sighting, screen: str) -> Sighting:
+    assert sighting.process
+    if all(told.state is State.UNKNOWN for told in sighting.claims):
+        return sighting._replace(
+            claims=(*sighting.claims, claim(screen, sighting.process.started_at))
+        )
+    if dialog(screen) is None:
+        return sighting
+    # A transcript cannot tell a tool call that runs from one that waits for permission.
+    asking = (
+        told._replace(state=State.WAITING, note=f"{told.note}, and a dialog") if told.call else told
+        for told in sighting.claims
+    )
+    return sighting._replace(claims=tuple(asking))
