@@ -19,7 +19,7 @@ def test_one_agent_sees_the_other(box, claude):
 
     def told(session, call):
         """All that the model has been told, once it has made this call."""
-        session.ask(call, say(done := f"Done {len(claude.api.turns)}."))
+        session.ask(call, say(done := f"Done {len(claude.api.turns)}."), prompt="Look around")
         session.see(done)
         return claude.api.turns[-1].said
 

@@ -91,6 +91,13 @@ def test_loops_from_both_files(box, shop, call, ask, entry):
     assert entry()["ralph"]["iteration"] == 3
 
 
+def test_worktrees_of_a_bare_repository(box, shop, ask):
+    box.git("clone", "-q", "--bare", shop, box.home / "bare/.git")
+    box.cwd = box.home / "bare"
+    box.git("worktree", "add", "-q", "main")
+    assert [entry["id"] for entry in ask("activity")["worktrees"]] == ["main"]
+
+
 def test_setup_installs_and_removes_all_of_it(box, shop, call):
     claude_version(box, "2.1.358")
     state, exclude = box.home / ".claude.json", shop / ".git/info/exclude"

@@ -2,6 +2,8 @@ import json
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import pytest
 
@@ -11,9 +13,10 @@ from tests.support.sharing import colleague, member, plant, publish
 from tests.support.standin import stamp
 from veery.model.times import parse_iso
 from veery.sharing import shelf
-from veery.sharing.team import own
+from veery.sharing.team import members, own
 from veery.sharing.team.membership import Membership
 from veery.sharing.team.syncing import sync
+from veery.sharing.team.transport import Branch
 from veery.system.checkout import locate
 
 
@@ -79,6 +82,47 @@ def test_bad_files_and_a_long_history(box, remote, ask):
     assert warned == ["cut", "deep", "early", "huge", "later"]
     assert box.git("rev-list", "--count", "veery-team", cwd=remote) == "1"
     assert on_branch(box, remote) == sorted(f"{name}.json" for name in (*files, "lee"))
+
+
+def test_replacing_the_history_loses_no_later_push(box, shop, remote):
+    plant(box, remote, {"dana": "{}"}, history=200)
+    branch = Branch(locate(str(shop)), Membership("lee", "origin", "veery-team", "", ""))
+    tip = branch.fetch()
+    assert branch.push(tip, "quick.json", b"{}") is None
+    assert "stale info" in branch.push(tip, "slow.json", b"{}").cause
+    assert on_branch(box, remote) == ["dana.json", "quick.json"]
+
+
+def test_a_heartbeat_and_a_silent_member(box, shop, remote, ask, monkeypatch):
+    long_ago = stamp(time.time() - 3600)
+    plant(box, remote, {"dana": member("hi", long_ago) | {"updated_at": long_ago}})
+    (dana,) = ask("team", "join", "--yes")["members"]
+    assert dana["changes"][0]["agent_status"] == "unknown"
+    monkeypatch.setattr(members, "HEARTBEAT", 0)
+    assert sync(locate(str(shop)), [], pytest.fail)
+
+
+def test_a_remote_that_wants_a_login_gets_no_question(box, call):
+    class Locked(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="shop"')
+            self.end_headers()
+
+        def log_message(self, *words):
+            pass
+
+    asks = program(box.bin / "asks", f"touch {box.root}/asked")
+    with HTTPServer(("127.0.0.1", 0), Locked) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        box.git("remote", "add", "origin", f"http://t0ken@127.0.0.1:{server.server_port}/shop.git")
+        done = call(
+            "team", "join", "--yes", env={"GIT_ASKPASS": str(asks), "SSH_ASKPASS": str(asks)}
+        )
+        server.shutdown()
+    assert "nothing is shared yet" in done.stderr and not (box.root / "asked").exists()
+    kept = [file.read_text() for file in box.state.rglob("*") if file.is_file()]
+    assert "t0ken" not in "".join([done.stdout, done.stderr, *kept])
 
 
 def test_it_takes_over_no_other_branch(box, remote, call, ask):

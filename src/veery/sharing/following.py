@@ -41,6 +41,8 @@ def follow(events: list[Event], warn: Warn) -> None:
 
 
 def _news(event: Event, locate: Callable[[str], Checkout]) -> Iterator[tuple[Checkout, _News]]:
+    if not os.path.isdir(event.cwd):  # a worktree that is gone would pass for the one around it
+        return
     own = locate(event.cwd)
     skill, arguments = _skill(event)
     if skill and not skill.startswith("veery:"):

@@ -1,6 +1,7 @@
 """A repository's worktrees, from git's files, so that no program is started."""
 
 import os
+import re
 from contextlib import suppress
 
 from veery.model.agent import Checkout
@@ -34,9 +35,15 @@ def of(place: Checkout) -> list[Checkout]:
 
 
 def _is_bare(place: Checkout) -> bool:
-    """For a folder whose `.git` points at a bare repository, with the worktrees beside it."""
-    pointed = os.path.isfile(f"{place.worktree}/.git") and place.git_dir == place.common_dir
-    return pointed and not os.path.exists(f"{place.git_dir}/index")
+    """For a folder whose `.git` is a bare repository or points at one, beside the worktrees."""
+    with suppress(OSError):
+        return place.git_dir == place.common_dir and _says_bare(f"{place.git_dir}/config")
+    return False
+
+
+@until_changed
+def _says_bare(config: str) -> bool:
+    return bool(re.search(rb"(?im)^\s*bare\s*=\s*true\b", files.read_bytes(config)))
 
 
 def here(folder: str | None = None) -> Checkout:
