@@ -37,7 +37,7 @@ def test_filter_grouping_mouse_and_markup(box):
         await user.see("Bash: [red]x[/] [@click=app.quit]y z")
         await user.press("o")
         await user.see("one  1 agent")
-        await user.pilot.click("FleetList", offset=(10, 5))
+        await user.pilot.click("FleetList", offset=(10, 6))
         assert user.app.agent.name == "alpha"
         await user.pilot.hover("FleetList", offset=(10, 2))
         assert "beta: waiting: permission" in user.app.fleet.tooltip.plain
