@@ -1,6 +1,7 @@
 """Two real Claude Codes in two worktrees, which learn of each other."""
 
 import json
+import re
 
 from tests.support.api import say, tool
 from tests.support.sharing import worktree
@@ -36,8 +37,8 @@ def test_one_agent_sees_the_other(box, claude):
     said = told(second, tool("mcp__veery__get_activity"))
     for text in ('"id":"shop","own":true', "plan-login", "with-tokens", json.dumps(MESSAGE)):
         assert text in said or json.dumps(text)[1:-1] in said, said[-1500:]
-    said = told(second, tool("mcp__veery__list_agents")).rpartition("agents")[2]
-    assert said.replace("\\", "").count('"own":true') == 1
+    said = told(second, tool("mcp__veery__list_agents")).replace("\\", "")
+    assert re.findall(r'"name":"([a-z]+)[^"]*","own":true', said) == ["shop"]
 
     told(second, tool("Write", file_path=str(shop / "login.py"), content="second\n"))
     assert "changed in the worktree 'oauth'" in json.dumps(claude.api.turns[-1].body)

@@ -12,9 +12,14 @@ MOST_ROWS = 100
 MOST_FILES = 20
 _BUDGET = 48_000  # characters
 
-Text = Annotated[str, BeforeValidator(lambda text: one_line(text, 500))]
+
+def _capped(text: str, limit: int = 500) -> str:
+    return text if len(text) <= limit and text.isprintable() else one_line(text, limit)
+
+
+Text = Annotated[str, BeforeValidator(_capped)]
 Files = Annotated[
-    list[str], BeforeValidator(lambda names: [one_line(name) for name in names[-MOST_FILES:]])
+    list[str], BeforeValidator(lambda names: [_capped(name, 200) for name in names[-MOST_FILES:]])
 ]
 
 

@@ -87,7 +87,7 @@ class Seeing:
             Folder(readers(Settings.load()), time.time(), warnings.append).run()
         catch_up(warnings.append)
         now = time.time()
-        told = [(each, activity.read(each, warnings.append)) for each in worktrees.of(place)]
+        told = list(activity.read_each(worktrees.of(place), warnings.append).items())
         told.sort(key=lambda pair: (pair[0].worktree != own.worktree, -(pair[1].updated_at or 0)))
         team = members.cached(shelf.repository(place), warnings.append)
         result = results.Activities(

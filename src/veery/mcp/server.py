@@ -6,6 +6,7 @@ from functools import wraps
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, ToolAnnotations
+from mcp.types import Tool as ListedTool
 
 from veery import __version__
 from veery.agents.installing import MCP_NAME
@@ -13,6 +14,7 @@ from veery.mcp.caller import Caller
 from veery.mcp.controlling import Controlling
 from veery.mcp.seeing import Seeing
 from veery.model.errors import VeeryError
+from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.system import files
 
@@ -48,10 +50,32 @@ def _explained(tool: Tool) -> Tool:
     return call
 
 
+def _plain(schema: Json, definitions: Json) -> Json:
+    """Without references and titles. A client checks each row of a result against it."""
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    plain = {
+        key: value for key, value in schema.items() if key not in ("$defs", "title", "default")
+    }
+    if "items" in plain:
+        plain["items"] = _plain(plain["items"], definitions)
+    if "properties" in plain:
+        fields = plain["properties"].items()
+        plain["properties"] = {name: _plain(field, definitions) for name, field in fields}
+    return plain
+
+
+class _Server(MCPServer):
+    async def list_tools(self) -> list[ListedTool]:
+        listed = await super().list_tools()
+        for tool in listed:
+            if schema := tool.output_schema:
+                tool.output_schema = _plain(schema, schema.get("$defs", {}))
+        return listed
+
+
 def build(allow_control: bool) -> MCPServer:
-    server = MCPServer(
-        MCP_NAME, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
-    )
+    server = _Server(MCP_NAME, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     caller = Caller()
     see, control = Seeing(caller), Controlling(caller)
     tools: list[tuple[Tool, ToolAnnotations]] = [

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from veery.model import loose
@@ -77,11 +77,16 @@ def mirrored_fields(document: Json) -> Json:
 
 
 def read(place: Checkout, warn: Warn) -> Activity:
-    return _kept(place, warn).activity
+    return read_each([place], warn)[place]
 
 
-def _kept(place: Checkout, warn: Warn) -> Kept:
-    stored = shelf.read(place.worktree, shelf.ACTIVITY, warn)
+def read_each(places: Sequence[Checkout], warn: Warn) -> dict[Checkout, Activity]:
+    stored = shelf.read_each((place.worktree for place in places), shelf.ACTIVITY, warn)
+    pairs = zip(places, stored, strict=True)
+    return {place: _kept(place, each, warn).activity for place, each in pairs}
+
+
+def _kept(place: Checkout, stored: Json, warn: Warn) -> Kept:
     if loose.number(stored, "born") != _born(place):  # of an earlier worktree in that folder
         stored = {}
     skill, args, broadcast = (loose.text(stored, key) for key in _LENGTHS)
@@ -120,7 +125,7 @@ def _with_others_changes(kept: Kept, worktree: str, warn: Warn) -> Kept:
 def change(place: Checkout, edit: Callable[[Kept], Kept], warn: Warn) -> Activity:
     """Raises TooNew, LockHeld or OSError."""
     with shelf.locked(place.worktree, shelf.ACTIVITY):
-        before = _kept(place, warn)
+        before = _kept(place, shelf.read(place.worktree, shelf.ACTIVITY, warn), warn)
         kept = edit(before)
         stored = kept.activity._asdict() | {"modified_files": list(kept.activity.modified_files)}
         about = {"skill_at": kept.skill_at, "mirrored": kept.mirrored, "born": _born(place)}

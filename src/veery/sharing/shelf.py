@@ -3,7 +3,7 @@
 One listing tells what there is, so that a look at the fleet opens nothing in vain.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 
 from veery.model import loose
@@ -39,13 +39,17 @@ def name(subject: str, kind: str) -> str:
     return f"{paths.key(subject)}.{kind}.json"
 
 
+def folder() -> str:
+    return paths.state("sharing")
+
+
 def path(subject: str, kind: str) -> str:
-    return paths.state("sharing", name(subject, kind))
+    return f"{folder()}/{name(subject, kind)}"
 
 
 def names() -> set[str]:
     with suppress(OSError):
-        return set(files.names_in(paths.state("sharing")))
+        return set(files.names_in(folder()))
     return set()
 
 
@@ -75,10 +79,15 @@ def read(subject: str, kind: str, warn: Warn) -> Json:
     return _read(path(subject, kind), warn)
 
 
+def read_each(subjects: Iterable[str], kind: str, warn: Warn) -> list[Json]:
+    within = folder()
+    return [_read(f"{within}/{name(subject, kind)}", warn) for subject in subjects]
+
+
 def subjects(kind: str) -> list[str]:
     """The worktrees or repositories that have a file of this kind."""
     found = (name for name in sorted(names()) if name.endswith(f".{kind}.json"))
-    stored = (_read(paths.state("sharing", name), lambda _: None) for name in found)
+    stored = (_read(f"{folder()}/{name}", lambda _: None) for name in found)
     return [subject for each in stored if (subject := loose.text(each, "subject"))]
 
 

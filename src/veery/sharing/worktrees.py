@@ -16,6 +16,11 @@ def _folder(pointer: str) -> str:
     return os.path.dirname(os.path.realpath(os.path.join(os.path.dirname(pointer), target)))
 
 
+@until_changed
+def _branch(head: str) -> str | None:
+    return git_files.branch(os.path.dirname(head))
+
+
 def of(place: Checkout) -> list[Checkout]:
     """Those whose folders exist, the main one first. Outside git, the folder itself."""
     if not place.common_dir:
@@ -27,7 +32,7 @@ def of(place: Checkout) -> list[Checkout]:
         with suppress(OSError):
             git_dir = f"{register}/{name}"
             if os.path.exists(f"{(folder := _folder(f'{git_dir}/gitdir'))}/.git"):
-                branch = git_files.branch(git_dir)
+                branch = _branch(f"{git_dir}/HEAD")
                 found.append(place._replace(worktree=folder, branch=branch, git_dir=git_dir))
     if all(each.git_dir != place.git_dir for each in found) and not _is_bare(place):
         found.append(place)  # it has been moved, or its repository is kept elsewhere
