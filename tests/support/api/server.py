@@ -10,10 +10,10 @@ from collections import deque
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.api import messages
+from tests.support.api import chat_completions, generate_content, messages, responses
 from tests.support.api.script import say
 
-DIALECTS = [messages]
+DIALECTS = [messages, responses, generate_content, chat_completions]
 ON_THE_SIDE = "An aside."
 OFF_SCRIPT = "The script has ended."
 

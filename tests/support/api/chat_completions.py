@@ -1,0 +1,40 @@
+"""The dialect of the Chat Completions API, which OpenCode speaks."""
+
+import json
+
+from tests.support.api.script import Request, fresh_id
+
+
+def parse(path, body):
+    if not path.endswith("/chat/completions"):
+        return None
+    from_user = [turn["content"] for turn in body["messages"] if turn["role"] == "user"]
+    return Request(path, body, json.dumps(from_user, ensure_ascii=False), bool(body.get("tools")))
+
+
+def error(failure):
+    return {"error": {"type": "invalid_request_error", "message": failure.message}}
+
+
+def whole(request, reply):
+    return None
+
+
+def stream(request, reply):
+    about = {"id": fresh_id("chat"), "model": request.body["model"]}
+
+    def chunk(finish_reason=None, **delta):
+        choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+        return None, about | {"choices": [choice]}
+
+    calls = [
+        {
+            "index": index,
+            "id": fresh_id("call"),
+            "type": "function",
+            "function": {"name": name, "arguments": json.dumps(arguments)},
+        }
+        for index, (name, arguments) in enumerate(reply.calls)
+    ]
+    ending = [chunk(tool_calls=calls), chunk("tool_calls")] if calls else [chunk("stop")]
+    return [chunk(role="assistant", content=reply.text)], [*ending, (None, "[DONE]")]

@@ -1,0 +1,53 @@
+"""The dialect of the Responses API, which Codex speaks."""
+
+import json
+
+from tests.support.api.script import Request, fresh_id
+
+_USAGE = {"input_tokens": 2000, "output_tokens": 25, "total_tokens": 2025}
+_CALLED_DIRECTLY = ("request_user_input", "spawn_agent", "wait_agent")
+
+
+def parse(path, body):
+    if not path.endswith("/responses"):
+        return None
+    from_user = [item for item in body["input"] if item.get("role") == "user"]
+    wants_a_title = "format" in body.get("text", {})
+    return Request(path, body, json.dumps(from_user, ensure_ascii=False), not wants_a_title)
+
+
+def error(failure):
+    return {"error": {"type": "invalid_request_error", "message": failure.message}}
+
+
+def whole(request, reply):
+    return None
+
+
+def stream(request, reply):
+    response = {"id": fresh_id("resp")}
+    opening = [_event("response.created", response=response)]
+    items = [_call(*call) for call in reply.calls]
+    if reply.text:
+        text = reply.text if request.is_turn else json.dumps({"title": reply.text})
+        message = {"type": "message", "role": "assistant", "id": fresh_id("msg")}
+        opening += [
+            _event("response.output_item.added", item=message | {"content": []}),
+            _event("response.output_text.delta", delta=text),
+        ]
+        items.insert(0, message | {"content": [{"type": "output_text", "text": text}]})
+    ending = [_event("response.output_item.done", item=item) for item in items]
+    return opening, [*ending, _event("response.completed", response=response | {"usage": _USAGE})]
+
+
+def _event(name, **data):
+    return name, {"type": name, **data}
+
+
+def _call(name, arguments):
+    """The default model reaches most tools by writing code that calls them."""
+    call = {"call_id": fresh_id("call")}
+    if name in _CALLED_DIRECTLY:
+        return call | {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+    code = f"text(await tools.{name}({json.dumps(arguments.get('patch', arguments))}))"
+    return call | {"type": "custom_tool_call", "name": "exec", "input": code}
