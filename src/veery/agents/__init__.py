@@ -10,7 +10,7 @@ TYPE_CHECKING = False  # `typing` is too slow for the status line to import
 if TYPE_CHECKING:
     from typing import Any
 
-PROGRAMS = ("claude",)
+PROGRAMS = ("claude", "codex", "gemini", "opencode")
 WITH_STATUS_LINE = "claude"  # it has the roles in `status_lines` as well
 WITH_LOOPS = "claude"  # its role `loops` reads these files of a worktree
 LOOP_FILES = (".claude/loop-state.json", ".claude/ralph-loop.local.md")

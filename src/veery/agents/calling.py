@@ -3,12 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 
+from veery.agents.driving import starters
+from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.evidence import Life
 from veery.system.processes import Processes
-
-# One process of these starts the servers for all their agents, so ancestry would mislead.
-_SERVED_BY_A_DAEMON = ("codex",)
 
 
 def calling_agent(agents: Sequence[Agent], meta: Mapping[str, object]) -> Agent | None:
@@ -21,7 +20,10 @@ def calling_agent(agents: Sequence[Agent], meta: Mapping[str, object]) -> Agent 
     if found := next((agent for agent in alive if agent.session_id in named), None):
         return found
     by_pid = {agent.process.pid: agent for agent in alive if agent.process}
-    for process in Processes().lineage(os.getppid()):
+    processes, known = Processes(), starters(Settings()).values()
+    for process in processes.lineage(os.getppid()):
+        if any(starter.is_shared(process, processes) for starter in known):
+            return None  # it starts the servers of all its agents, so ancestry would mislead
         if agent := by_pid.get(process.pid):
-            return None if agent.program in _SERVED_BY_A_DAEMON else agent
+            return agent
     return None

@@ -5,10 +5,12 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from veery.agents import PROGRAMS, role
+from veery.agents.roles import Roles
 from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.process import Process
 from veery.store.workers import Conversation
+from veery.system.processes import Processes
 
 
 class Receipt(StrEnum):
@@ -37,6 +39,8 @@ class View(NamedTuple):
     draft: str | None = None  # the text in the input box; None when there is no box
     options: tuple[str, ...] = ()  # those of an open menu, from the top
     selected: int | None = None  # an index into them
+    sideways: bool = False  # they stand in a row
+    queued: bool = False  # it shows prompts that wait for their turn
 
 
 class Launch(NamedTuple):
@@ -44,20 +48,20 @@ class Launch(NamedTuple):
     env: Mapping[str, str]
 
 
-class Driver(Protocol):
-    """Keys have tmux's names."""
+class Starter(Protocol):
+    """All that veery knows of a program that the config describes."""
 
     start_command: Sequence[str]
     session_markers: Sequence[str]  # variables by which a child knows that it is inside this agent
-    erase_keys: Sequence[str]  # remove some of a draft, and do no harm without one
-    dismiss_keys: Sequence[str]
-    submit_pause: float  # seconds from a paste showing to an Enter that is not taken as part of it
 
     def starts(self, command: Sequence[str]) -> bool:
         """Whether the command starts this program."""
 
     def is_interactive(self, command: Sequence[str]) -> bool:
         """Whether such a command brings up the input box, and so needs a terminal."""
+
+    def is_shared(self, process: Process, processes: Processes) -> bool:
+        """Whether this is a daemon that serves other agents than the one which started it."""
 
     def config_dir(self, env: Mapping[str, str]) -> str:
         """Where the program keeps its files when it is started with this environment."""
@@ -70,6 +74,14 @@ class Driver(Protocol):
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         """The command changed to continue that conversation; None if it no longer exists."""
+
+
+class Driver(Starter, Protocol):
+    """Keys have tmux's names."""
+
+    erase_keys: Sequence[str]  # remove some of a draft, and do no harm without one
+    dismiss_keys: Sequence[str]
+    submit_pause: float  # seconds from a paste showing to an Enter that is not taken as part of it
 
     def view(self, screen: str) -> View:
         """`screen` is the pane's rows, with their colour codes."""
@@ -93,8 +105,13 @@ class Driver(Protocol):
         """A conversation as lines to read, from `position` (first 0), and the next position."""
 
 
-def drivers(settings: Settings) -> dict[str, Driver]:
-    return {program: role(program, "driver") for program in PROGRAMS}
+def starters(settings: Settings) -> Mapping[str, Starter]:
+    return Roles("driver", settings)
+
+
+def driver_for(program: str) -> Driver | None:
+    """None for a program whose screen and files veery does not know."""
+    return role(program, "driver") if program in PROGRAMS else None
 
 
 def digest(text: str) -> str:

@@ -7,6 +7,7 @@ from veery.agents import PROGRAMS, role
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.store.plan import Draft, Plan
+from veery.system import programs
 
 HOOK_SCRIPT = ".local/share/veery/hook.sh"  # within the home folder, whatever XDG says
 MCP_NAME = "veery"
@@ -30,6 +31,7 @@ class Registration(NamedTuple):
     missing: tuple[str, ...] = ()  # those that `veery setup` would add or bring up to date
     unsupported: tuple[str, ...] = ()  # registered, but unknown to the installed version
     obstacles: tuple[VeeryError, ...] = ()  # unreadable files, and settings that turn hooks off
+    notes: tuple[str, ...] = ()  # what else keeps it from working at its best
     project_only: bool = False  # that file has no entry, so all this is about the project's
 
     @property
@@ -61,6 +63,9 @@ class Installer(Protocol):
     def find(self, settings: Settings) -> Installation:
         """It runs the program, to ask for its version."""
 
+    def caveats(self, found: Installation, project: str | None) -> list[str]:
+        """What someone who sets it up should know."""
+
     def add_hooks(
         self, plan: Plan, settings: Settings, found: Installation, project: str | None
     ) -> None: ...
@@ -87,6 +92,15 @@ def hook_command(program: str, pid_variable: str, config_variable: str) -> str:
         f"trap 'exit 0' EXIT; f=\"$HOME/{HOOK_SCRIPT}\"; set -- {program} {values}; "
         'if [ -r "$f" ]; then . "$f"; else cat >/dev/null; fi'
     )
+
+
+def told_version(executable: str) -> str:
+    """What it prints for `--version`; empty if that fails."""
+    try:
+        done = programs.run([executable, "--version"], timeout=20)
+    except (VeeryError, OSError):
+        return ""
+    return "" if done.code else done.out
 
 
 def installers() -> dict[str, Installer]:

@@ -1,9 +1,11 @@
 """How veery reads an agent program's state."""
 
+from collections.abc import Iterator, Mapping
 from typing import Protocol
 
-from veery.agents import PROGRAMS, role
-from veery.agents.scene import Scene
+from veery.agents import PROGRAMS
+from veery.agents.roles import Roles
+from veery.agents.scene import Scene, script_at
 from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.events import Event
@@ -19,8 +21,11 @@ class Reader(Protocol):
     def event(self, payload: Json) -> Event:
         """Trim a hook's payload. Raises ValueError, with the cause, if it is not one."""
 
-    def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int:
-        """The agent's pid, given the hook's parent and the pid in the program's own variable."""
+    def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int | None:
+        """The agent's pid, given the hook's parent and the pid in the program's own variable.
+
+        None for a process that serves many agents. Its events are kept by conversation.
+        """
 
     def is_program(self, candidate: Process, processes: Processes) -> bool:
         """Whether this process is an agent, and not one of the program's helpers."""
@@ -38,5 +43,21 @@ class Reader(Protocol):
         """Folders in which a change can mean that an agent has come, gone or changed state."""
 
 
-def readers(settings: Settings) -> dict[str, Reader]:
-    return {program: role(program, "reader") for program in PROGRAMS}
+def readers(settings: Settings) -> Mapping[str, Reader]:
+    return Roles("reader", settings)
+
+
+def at_work(known: Mapping[str, Reader], scene: Scene) -> Iterator[str]:
+    """The programs that may have an agent, so that the others' readers are never imported.
+
+    The first has files of its own to go by, and its look at the panes serves the rest. They show
+    in a hook's record, or in the name of a process or of its script.
+    """
+    yield PROGRAMS[0]
+    signs = {record.program for record in scene.records}
+    for process in scene.unclaimed():
+        position = script_at(process, scene.processes)
+        signs.add(scene.processes.argv(process.pid)[position] if position else process.name)
+    for program in list(known)[1:]:
+        if program not in PROGRAMS or any(program in sign for sign in signs):
+            yield program

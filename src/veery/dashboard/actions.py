@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from rich.text import Text
 from textual.app import App, SuspendNotSupported
 
-from veery.agents.driving import drivers
+from veery.agents.driving import starters
 from veery.config.keys.workers import AGENT
 from veery.config.settings import Settings
 from veery.dashboard import gateway, tabs
@@ -173,7 +173,7 @@ def _offer(
     settings = Settings.load()
     here = checkout.locate(paths.current_folder() or paths.home()).project_path
     folders = [path for path in dict.fromkeys([*projects, here]) if os.path.isdir(path)]
-    agents = list(drivers(settings))
+    agents = list(starters(settings))
     if before and before.project in folders and before.agent in agents:
         return before, folders, agents
     agent = settings.get(AGENT) if settings.get(AGENT) in agents else agents[0]

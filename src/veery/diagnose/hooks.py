@@ -28,7 +28,8 @@ def registered_events(subject: Subject) -> Iterator[Finding]:
             subject.settings, program.found, subject.project
         ):
             data = {"agent": name, **entry._asdict()}
-            del data["obstacles"]
+            del data["obstacles"], data["notes"]
+            yield from (Finding(Status.NOTE, note) for note in entry.notes)
             yield from (Finding(Status.BROKEN, o.cause, o.fix) for o in entry.obstacles)
             yield from (finding._replace(data=data) for finding in _events(program, entry))
 

@@ -42,9 +42,21 @@ def remember(agents: Sequence[Agent], scene: Scene) -> list[Agent]:
     with suppress(OSError):  # a reader works without a state folder, too
         if writable and after != before:
             roster.save(after.values())
-        for id in old & {record.agent_id for record in scene.records}:
+        for id in (old & {record.agent_id for record in scene.records}) | _orphans(found, scene):
             records.remove(id)
     return [agent for agent in found.values() if agent.id not in old]
+
+
+def _orphans(found: dict[str, Agent], scene: Scene) -> set[str]:
+    """Old records that no agent is drawn from, such as a daemon's of a closed conversation."""
+    held = {agent.session_id for agent in found.values()}
+    return {
+        record.agent_id
+        for record in scene.records
+        if record.agent_id not in found and scene.now - record.events[-1].at > RECENT
+        if record.events[-1].session_id not in held
+        if not (record.process and scene.processes.find(record.process))
+    }
 
 
 def _has_process(agent: Agent) -> bool:

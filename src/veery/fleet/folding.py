@@ -126,7 +126,7 @@ class Folder:
             raise ValueError(f"{entry.program!r} is not an agent program that this veery knows")
         event = reader.event(call.payload)
         pid = reader.hook_owner(call.parent, call.claimed, self._processes)
-        record = self._record(entry, pid)
+        record = self._shared(entry, event) if pid is None else self._record(entry, pid)
         if not record.events or record.pane != call.pane:
             socket = tmux.socket_in(call.tmux)
             record = record._replace(socket=socket, pane=call.pane, config_dir=call.config_dir)
@@ -134,6 +134,10 @@ class Folder:
         return event._replace(
             id=entry.id, at=entry.at, program=entry.program, agent_id=record.agent_id
         )
+
+    def _shared(self, entry: spool.Entry, event: Event) -> Record:
+        agent_id = short_id(entry.program, event.session_id)
+        return self.records.get(agent_id) or Record(agent_id, entry.program, 0, None)
 
     def _record(self, entry: spool.Entry, pid: int) -> Record:
         if process := self._processes.owner(pid, entry.at):

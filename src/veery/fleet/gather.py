@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from veery.agents.reading import readers
+from veery.agents.reading import at_work, readers
 from veery.agents.scene import Scene
 from veery.config.keys.fleet import DEBUG, STALE_AFTER, TMUX_SOCKET, TMUX_SOCKETS
 from veery.config.settings import Settings
@@ -40,7 +40,7 @@ def survey(settings: Settings | None = None) -> tuple[Fleet, Scene]:
     records = list(folder.records.values())
     scene = Scene(settings, time.time(), Processes(), panes, records, unanswered)
 
-    sighted = [(name, s) for name, reader in known.items() for s in reader.sightings(scene)]
+    sighted = [(name, s) for name in at_work(known, scene) for s in known[name].sightings(scene)]
     states = reports.load_all(scene.warn)
     now = scene.now = time.time()  # later than all the evidence
     sighted += [(reported.PROGRAM, reported.sighting(r, now)) for s in states.values() for r in s]

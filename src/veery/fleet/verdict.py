@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from veery.model.evidence import Claim, Life, Source, Verdict
 from veery.model.states import Reason, State
+from veery.model.text import letters
 
 SETTLE = 0.5  # how long a transcript may lag behind the presence file
 _STUCK_AFTER = 3.0
+_NO_STORY = (Source.PRESENCE, Source.DISPLAY, Source.SCREEN)
 _AT_REST = (State.IDLE, State.ERROR)
 
 
@@ -28,8 +30,10 @@ def judge(life: Life, claims: Sequence[Claim], now: float, stale_after: float) -
 
 def _weigh(claims: Sequence[Claim], now: float) -> Verdict | None:
     presence = next((claim for claim in claims if claim.source is Source.PRESENCE), None)
-    others = [claim for claim in claims if claim.source not in (Source.PRESENCE, Source.SCREEN)]
+    others = [claim for claim in claims if claim.source not in _NO_STORY]
     story = _story(others, now)
+    if display := next((claim for claim in claims if claim.source is Source.DISPLAY), None):
+        return _displayed(display, story, others, now)
     if presence is None:
         screen = next((claim for claim in claims if claim.source is Source.SCREEN), None)
         if story:
@@ -125,3 +129,48 @@ def _rest(presence: Claim, story: Claim | None, now: float) -> Verdict:
         return Verdict(State.RUNNING, None, "", True, story.since or story.at, rule)
     rule = f"{rule}, and the last turn has no end: it was cut off."
     return verdict._replace(reason=Reason.INTERRUPTED, rule=rule)
+
+
+def _displayed(display: Claim, story: Claim | None, others: Sequence[Claim], now: float) -> Verdict:
+    """A title or screen says what holds now, but not since when or why, and is redrawn late."""
+    if display.state is State.WAITING:
+        return _displayed_dialog(display, others)
+    if story is None:
+        verdict = _from(display, "Nothing but its display says anything.")
+        return verdict._replace(reason=Reason.READY if display.state is State.IDLE else None)
+    fresh = now - story.at < _STUCK_AFTER
+    if story.state in _AT_REST and (display.state is State.IDLE or (story.final and fresh)):
+        return _from(story, f"Its turn is over. How it ended is from the {story.source}.")
+    if display.state is State.RUNNING or fresh:
+        began = [c.since for c in others if c.state is State.RUNNING and c.since is not None]
+        detail = "" if story.state in _AT_REST else story.detail
+        since = min(began, default=story.at)
+        rule = "It works, and shows no dialog."
+        return Verdict(State.RUNNING, None, detail, display.certain and story.certain, since, rule)
+    if not display.certain:  # an input box can stay open during a turn
+        return _from(story, f"The newest evidence is from the {story.source}.")._replace(
+            certain=False
+        )
+    rule = "It shows its prompt, and the last turn has no end: it was cut off."
+    return Verdict(State.IDLE, Reason.INTERRUPTED, "", False, story.at, rule)
+
+
+def _displayed_dialog(display: Claim, others: Sequence[Claim]) -> Verdict:
+    verdict = _from(display, "It shows a dialog.")
+    shown = letters(display.detail)
+    about = [
+        claim
+        for claim in others
+        if claim.state is State.WAITING or claim.call
+        if display.reason in (None, claim.reason) and shown[:40] in letters(claim.detail)
+    ]
+    best = max(about, key=lambda c: (bool(c.detail), c.source is Source.HOOKS), default=None)
+    if best is None:
+        return verdict._replace(reason=display.reason or Reason.DIALOG, call=f"{display.at}{shown}")
+    return verdict._replace(
+        reason=best.reason,
+        detail=best.detail or display.detail,
+        since=best.at,
+        call=f"{best.call or best.at}{shown[:40]}",
+        rule=f"{verdict.rule} What for is from the {best.source}.",
+    )

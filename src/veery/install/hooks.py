@@ -34,13 +34,7 @@ def plan_hooks(plan: Plan, request: Request) -> None:
 
 def _notes(program: Program, request: Request) -> list[str]:
     installer, found = program
-    notes = []
-    if not found.version and not request.project:
-        cause = "did not tell its version" if found.executable else "is not on PATH"
-        notes.append(
-            f"{installer.title} {cause}, so only its long-standing events are registered. "
-            "Run `veery setup` again once it runs."
-        )
+    notes = installer.caveats(found, request.project)
     for registration in installer.registrations(request.settings, found, request.project):
         notes += [f"{obstacle.cause}. {obstacle.fix}" for obstacle in registration.obstacles]
     return list(dict.fromkeys(notes))

@@ -87,7 +87,7 @@ class Record(NamedTuple):
 
     agent_id: str
     program: str
-    pid: int
+    pid: int  # 0 for the events of one conversation, from a process that serves many agents
     process: ProcessId | None  # None if it had ended before veery could look at it
     socket: str = ""
     pane: str = ""  # as a hook named it: a hint, since panes are matched by ancestry

@@ -9,6 +9,7 @@ from veery.model.states import Reason, State
 
 class Source(StrEnum):
     PRESENCE = "presence"  # the program's own, current word on its state
+    DISPLAY = "display"  # the same, as its pane's title and screen show it: it has no date
     HOOKS = "hooks"
     TRANSCRIPT = "transcript"
     SCREEN = "screen"

@@ -25,6 +25,12 @@ def text(source: Json, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def path(source: Json, key: str) -> str:
+    """Empty for text that no file could be named by."""
+    value = text(source, key)
+    return value if len(value) <= 4096 and "\0" not in value else ""
+
+
 def number(source: Json, key: str) -> float | None:
     value = source.get(key)
     usable = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e18

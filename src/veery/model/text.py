@@ -23,5 +23,10 @@ def one_line(text: str, limit: int = DETAIL_LENGTH) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def letters(text: str) -> str:
+    """Just the letters and digits, which survive wrapping, frames and markup."""
+    return re.sub(r"[\W_]+", "", text)
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -33,6 +33,8 @@ def evidence(agent: Agent, now: float) -> list[Json]:
         )
     if agent.life is Life.ALIVE and agent.program:
         silent = _EXPECTED.keys() - {claim.source for claim in agent.claims}
+        if any(claim.source is Source.DISPLAY for claim in agent.claims):
+            silent -= {Source.PRESENCE}
         rows += [_row(source, _EXPECTED[source], None, now) for source in sorted(silent)]
     return rows
 

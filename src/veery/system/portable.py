@@ -65,3 +65,7 @@ def cwd(pid: int) -> str:
 
 def executable(pid: int) -> str:
     return _ask(pid, psutil.Process.exe, "")
+
+
+def open_files(pid: int) -> list[str]:
+    return _ask(pid, lambda process: [file.path for file in process.open_files()], [])

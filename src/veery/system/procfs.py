@@ -80,3 +80,10 @@ def cwd(pid: int) -> str:
 
 def executable(pid: int) -> str:
     return _link(f"/proc/{pid}/exe")
+
+
+def open_files(pid: int) -> list[str]:
+    try:
+        return [_link(f"/proc/{pid}/fd/{number}") for number in os.listdir(f"/proc/{pid}/fd")]
+    except OSError:
+        return []

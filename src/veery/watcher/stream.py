@@ -5,10 +5,11 @@ import threading
 import time
 from collections.abc import Iterator
 
+from veery.agents import PROGRAMS
 from veery.agents.reading import readers
 from veery.agents.scene import Scene
 from veery.fleet.verdict import SETTLE
-from veery.model.agent import Fleet
+from veery.model.agent import Agent, Fleet
 from veery.model.evidence import Life, Source
 from veery.overview.current import look
 from veery.system import files, paths
@@ -18,6 +19,8 @@ POLL = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, sta
 _POLL_WHEN_DEAF = 1.0
 _SLOWEST_POLL = 20.0
 _SHORTEST_GAP = 0.06
+_REDRAW = 0.08
+_LONGEST_LAG = 2.0
 # State folders that hold no evidence, or that are written by looking.
 _UNWATCHED = ("agents", "cache", "journal", "locks", "logs", "rejected", "snapshot")
 
@@ -54,6 +57,8 @@ class Stream:
                 self._due = began + max(_POLL_WHEN_DEAF if self._triggers.deaf else POLL, thrifty)
                 if self._triggers.follow(_sources(fleet, scene), _pids(fleet)) or triggered:
                     self.look_within(SETTLE + 0.05)  # the other sources are a little behind
+                if any(_display_lags(agent, fleet.now) for agent in fleet.agents):
+                    self.look_within(_REDRAW)
                 yield fleet, scene
                 triggered = self._triggers.wait(max(self._due - time.monotonic(), 0))
                 # However many events come, looking takes at most half of a core.
@@ -61,6 +66,14 @@ class Stream:
                 self._stopped.wait(began + gap - time.monotonic())
         finally:
             self._triggers.close()
+
+
+def _display_lags(agent: Agent, now: float) -> bool:
+    """Whether fresh evidence is ahead of a title or screen, whose change no event will tell."""
+    if not agent.claims or (display := agent.claims[-1]).source is not Source.DISPLAY:
+        return False
+    fresh = now - display.at < _LONGEST_LAG
+    return fresh and any(claim.state is not agent.state for claim in agent.claims[:-1])
 
 
 def _pids(fleet: Fleet) -> set[int]:
@@ -75,8 +88,9 @@ def _sources(fleet: Fleet, scene: Scene) -> set[str]:
         found |= set(filter(os.path.isdir, inside))
     except OSError:
         pass  # the fleet's warnings say so
-    for reader in readers(scene.settings).values():
-        found.update(reader.watched(scene.settings))
+    known = readers(scene.settings)
+    for program in {PROGRAMS[0], *(agent.program for agent in fleet.agents)} & set(known):
+        found.update(known[program].watched(scene.settings))
     for agent in fleet.agents:
         if agent.life is Life.ALIVE and all(c.source is not Source.PRESENCE for c in agent.claims):
             found.add(agent.transcript)

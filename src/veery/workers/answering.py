@@ -111,7 +111,8 @@ def _select(
             if (at := _marked(agent, driver, keyboard, menu)) == option or option is None:
                 return
         upwards = at > 0 if option in (None, at) else (option or 0) < at
-        keyboard.press(["Up" if upwards else "Down"])
+        back, forth = ("Left", "Right") if menu.sideways else ("Up", "Down")
+        keyboard.press([back if upwards else forth])
         for _ in ticks(_KEY_PATIENCE):
             if (now := _marked(agent, driver, keyboard, menu)) != at:
                 at, has_moved = now, True

@@ -5,6 +5,8 @@ import signal
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
+from veery.agents.driving import starters
+from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.model.process import Process, ProcessId
 from veery.store import workers as store
@@ -85,9 +87,11 @@ def _family(roots: set[ProcessId], markers: Collection[str]) -> set[ProcessId]:
 
 
 def _is_shared(process: Process, processes: Processes) -> bool:
-    """A tmux server, the watcher or another worker that this one started has a life of its own."""
+    """A tmux server, a daemon, the watcher or another worker has a life of its own."""
     server = process.name == "tmux: server" or (process.name == "tmux" and process.parent == 1)
     words = processes.argv(process.pid)
+    if any(starter.is_shared(process, processes) for starter in starters(Settings()).values()):
+        return True
     return server or words[-3:-2] == [store.LAUNCH] or words[-2:] == ["veery", "_watcher"]
 
 

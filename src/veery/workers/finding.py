@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from veery.agents.driving import Driver, drivers
-from veery.config.settings import Settings
+from veery.agents.driving import Driver, driver_for
 from veery.fleet.gather import gather
 from veery.fleet.targets import Ambiguous, resolve
 from veery.model.agent import Agent, Fleet
@@ -27,7 +26,7 @@ def has_ended(agent: Agent) -> bool:
 
 
 def driver_of(agent: Agent) -> Driver | None:
-    return drivers(Settings.load()).get(agent.program) if agent.program else None
+    return driver_for(agent.program)
 
 
 def all_workers(fleet: Fleet) -> list[Agent]:

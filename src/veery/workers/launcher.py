@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from veery.agents.driving import drivers
+from veery.agents.driving import starters
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.model.process import ProcessId
@@ -45,7 +45,7 @@ class Launcher:
     def __init__(self, worker: Worker, given: handover.Handover) -> None:
         self.worker, self.given = worker, given
         self.log = LogWriter(store.run_folder(worker.id), given.log_limit)
-        self.driver = drivers(Settings.load()).get(worker.program) if worker.program else None
+        self.driver = starters(Settings.load()).get(worker.program) if worker.program else None
         self.output: int | None = None
         self.hung_up = False
         self.courier: subprocess.Popen[bytes] | None = None

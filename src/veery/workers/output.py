@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from veery.agents.driving import Driver, drivers
-from veery.config.settings import Settings
+from veery.agents.driving import Driver, driver_for
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import State
@@ -23,7 +22,7 @@ def lines(agent: Agent, *, follow: bool = False, screen: bool = False) -> Iterat
     A full-screen agent only ever redraws, so its conversation is given instead, unless `screen`.
     """
     worker = store.read(agent.id) if agent.worker else None
-    driver = drivers(Settings.load()).get(worker.program) if worker else driver_of(agent)
+    driver = driver_for(worker.program) if worker else driver_of(agent)
     if driver and not screen and (worker is None or worker.interactive):
         earlier = [held.transcript for held in worker.conversations] if worker else []
         if agent.transcript or earlier or (follow and not has_ended(agent)) or not worker:

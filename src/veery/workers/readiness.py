@@ -80,7 +80,8 @@ class Lookout:
             return Stage.READY if begun and not owes_first_prompt(agent) else Stage.AT_DIALOG
         driver = driver_of(agent)
         if driver is None or self._worker.ready_pattern:
-            ready = self._sign_seen
+            described = agent.state is State.IDLE and not self._worker.ready_pattern
+            ready = self._sign_seen or described
         elif agent.headless:
             ready = bool(agent.session_id)
         else:

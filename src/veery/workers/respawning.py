@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from veery.agents.driving import Launch, drivers
+from veery.agents.driving import Launch, starters
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
 from veery.store import workers as store
@@ -61,7 +61,7 @@ def _with_prompt(worker: Worker) -> Worker:
 
 
 def _continuing(worker: Worker, settings: Settings) -> Launch | None:
-    driver = drivers(settings).get(worker.program)
+    driver = starters(settings).get(worker.program)
     if driver is None or not worker.conversations:
         return None
     return driver.resume(worker.command, worker.conversations[-1])

@@ -1,7 +1,9 @@
 """Gives an agent a prompt, once and whole."""
 
+import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from veery.agents.driving import Driver, Receipt, Sent, Taken, View, digest
@@ -58,9 +60,7 @@ def send(
                 if before_typing:
                     before_typing()
                 if driver is None:
-                    keyboard.paste(text)
-                    keyboard.press(["Enter"])
-                    return Receipt.SENT
+                    return _type_blindly(agent, keyboard, text)
                 patience = RECEIPT_PATIENCE if timeout is None else timeout
                 return _submit(agent, driver, keyboard, text, patience)
         blocked_at = None if obstacle.passes else waited if blocked_at is None else blocked_at
@@ -115,6 +115,16 @@ def _erase(driver: Driver, keyboard: Keyboard, view: View) -> View:
     return view
 
 
+def _type_blindly(agent: Agent, keyboard: Keyboard, text: str) -> Receipt:
+    keyboard.paste(text)
+    if agent.program:  # a described one, which may take a quick Enter for part of the paste
+        time.sleep(_REDRAW)
+        now = time.time()
+        sends.save(agent.id, sends.Send(now, digest(text), "", agent.pid or 0, Receipt.SENT, now))
+    keyboard.press(["Enter"])
+    return Receipt.SENT
+
+
 def _submit(
     agent: Agent, driver: Driver, keyboard: Keyboard, text: str, patience: float
 ) -> Receipt:
@@ -135,16 +145,32 @@ def _submit(
         return Receipt.UNCONFIRMED
     next_look = 1.0
     for waited in ticks(patience):
-        if taken := follow_up(agent, driver, send):
+        taken = follow_up(agent, driver, send)
+        if not taken and waited > next_look:
+            taken = _on_screen(driver, keyboard, text) or follow_up(
+                agent := latest(agent), driver, send
+            )
+        if taken:
             sends.save(agent.id, send._replace(receipt=taken.receipt, taken_at=taken.at))
             return taken.receipt
         if waited > next_look:  # the conversation may begin with this prompt, or the agent end
-            agent, next_look = latest(agent), waited + 1
+            next_look = waited + 1
             try:
                 Keyboard(agent)
             except VeeryError:
                 break
     return Receipt.UNCONFIRMED
+
+
+def _on_screen(driver: Driver, keyboard: Keyboard, text: str) -> Taken | None:
+    """Not every program writes down a prompt that it has queued, or a command of its own."""
+    with suppress(VeeryError):
+        view = driver.view(keyboard.screen())
+        if view.queued and not view.draft:
+            return Taken(Receipt.QUEUED, time.time())
+        if re.match(r"/[\w:-]+(\s|$)", text) and not view.draft:
+            return Taken(Receipt.DELIVERED, time.time())
+    return None
 
 
 def follow_up(agent: Agent, driver: Driver, send: sends.Send) -> Taken | None:

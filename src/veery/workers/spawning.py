@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from veery.agents.driving import Launch, drivers
+from veery.agents.driving import Launch, starters
 from veery.config.keys.workers import AGENT, COMMAND, SESSION
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
@@ -61,7 +61,7 @@ def spawn(
     command, program = _command(command, agent, settings)
     if not (worktree and "/" in command[0] and not os.path.isabs(command[0])):
         starting.check_startable(command[0], folder, env or {})
-    interactive = bool(program) and drivers(settings)[program].is_interactive(command)
+    interactive = bool(program) and starters(settings)[program].is_interactive(command)
     worker = Worker(
         id=os.urandom(4).hex(),
         name=name,
@@ -121,7 +121,7 @@ def _folder(cwd: str) -> str:
 
 def _command(command: Sequence[str], agent: str, settings: Settings) -> tuple[Sequence[str], str]:
     """The command to run, and the agent program that it starts, if any."""
-    known = drivers(settings)
+    known = starters(settings)
     if not command and agent in ("", settings.get(AGENT)):
         agent, command = settings.get(AGENT), settings.get(COMMAND)
     if agent or not command:

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 
-from veery.agents.driving import Launch, drivers
+from veery.agents.driving import Launch, starters
 from veery.config.keys.workers import LOG_LIMIT
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
@@ -20,7 +20,7 @@ from veery.workers.pacing import ticks
 
 
 def session_markers(settings: Settings) -> set[str]:
-    return {name for driver in drivers(settings).values() for name in driver.session_markers}
+    return {name for driver in starters(settings).values() for name in driver.session_markers}
 
 
 def inherited_environment(settings: Settings) -> dict[str, str]:

@@ -106,11 +106,11 @@ class _Watch:
         untyped = agent.worker and agent.worker["prompt"] in ("failed", Receipt.UNCONFIRMED)
         if untyped and send is None and agent.reason is Reason.READY:
             return Waited(agent, Outcome.FAILED, "its first prompt never reached it")
-        if send is None or driver is None or send.pid != agent.pid:
+        if send is None or send.pid != agent.pid:
             return None
         rested = now - max(self._resting_since or now, min(send.at, now))
-        taken_at = send.taken_at if send.receipt == Receipt.DELIVERED else None
-        if taken_at is None:
+        taken_at = send.taken_at if send.receipt in (Receipt.DELIVERED, Receipt.SENT) else None
+        if taken_at is None and driver:
             taken = follow_up(agent, driver, send)
             taken_at = taken.at if taken and taken.receipt is Receipt.DELIVERED else None
             if taken is None and agent.since > send.at + RECEIPT_PATIENCE:

@@ -18,6 +18,7 @@ from veery.model.process import Process
 from veery.model.text import plain
 from veery.store.workers import Conversation
 from veery.system import files
+from veery.system.processes import Processes
 
 _CONFIG_VARIABLE = "CLAUDE_CONFIG_DIR"
 
@@ -50,6 +51,9 @@ class ClaudeDriver:
 
     def is_interactive(self, command: Sequence[str]) -> bool:
         return arguments.is_interactive(command)
+
+    def is_shared(self, process: Process, processes: Processes) -> bool:
+        return False
 
     def config_dir(self, env: Mapping[str, str]) -> str:
         return os.path.realpath(env.get(_CONFIG_VARIABLE) or default_config_dir())

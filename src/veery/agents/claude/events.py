@@ -43,11 +43,6 @@ def _word(source: Json, key: str) -> str:
     return one_line(loose.text(source, key), TASK_LENGTH)
 
 
-def _path(source: Json, key: str) -> str:
-    path = loose.text(source, key)
-    return path if len(path) <= 4096 and "\0" not in path else ""
-
-
 def trim(payload: Json) -> Event:
     name = _word(payload, "hook_event_name")
     if not name:
@@ -57,8 +52,8 @@ def trim(payload: Json) -> Event:
         _KINDS.get(name, Kind.UNKNOWN),
         name,
         session_id=_word(payload, "session_id"),
-        cwd=_path(payload, "cwd"),
-        transcript=_path(payload, "transcript_path"),
+        cwd=loose.path(payload, "cwd"),
+        transcript=loose.path(payload, "transcript_path"),
         subagent=subagent,
         subagent_type=_word(payload, "agent_type") if subagent else "",
         reason=_word(payload, "reason") or _word(payload, "source") or _word(payload, "trigger"),
@@ -136,7 +131,7 @@ def _tool_event(event: Event, payload: Json) -> Event:
     if event.name == "PostToolUse" and (changes := todos.changes(tool, arguments, result)):
         return event._replace(extra=changes)
     if tool in tools.EDIT_TOOLS and event.name == "PostToolUse":
-        file = _path(arguments, "file_path") or _path(arguments, "notebook_path")
+        file = loose.path(arguments, "file_path") or loose.path(arguments, "notebook_path")
         return event._replace(files=(os.path.join(event.cwd, file),) if file else ())
     description = _word(arguments, "description") or _word(arguments, "command")
     if tool in tools.SUBAGENT_TOOLS and event.kind is not Kind.ASK:

@@ -8,13 +8,20 @@ from collections.abc import Iterator
 
 from veery.agents import hook_table
 from veery.agents.claude import folders, hook_versions
-from veery.agents.installing import Installation, Installer, McpEntry, Registration, hook_command
+from veery.agents.installing import (
+    Installation,
+    Installer,
+    McpEntry,
+    Registration,
+    hook_command,
+    told_version,
+)
 from veery.agents.mcp_table import TableEntry
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
 from veery.store.json_draft import JsonDraft
 from veery.store.plan import SHARED, Draft, Plan
-from veery.system import files, paths, programs
+from veery.system import files, paths
 
 MANAGED = (
     "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
@@ -34,6 +41,15 @@ class ClaudeInstaller:
         executable = shutil.which("claude", path=os.pathsep.join(places)) or ""
         configured = any(map(os.path.isdir, folders.config_dirs(settings)))
         return Installation(executable, _version(executable) if executable else "", configured)
+
+    def caveats(self, found: Installation, project: str | None) -> list[str]:
+        if found.version or project:
+            return []
+        cause = "did not tell its version" if found.executable else "is not on PATH"
+        return [
+            f"{self.title} {cause}, so only its long-standing events are registered. "
+            "Run `veery setup` again once it runs."
+        ]
 
     def add_hooks(
         self, plan: Plan, settings: Settings, found: Installation, project: str | None
@@ -115,13 +131,10 @@ def _managed_files() -> list[str]:
 
 
 def _version(executable: str) -> str:
-    try:
-        done = programs.run([executable, "--version"], timeout=20)
-    except (VeeryError, OSError):
-        return ""
+    said = told_version(executable)
     # A wrapper, such as a version manager's, may print versions of its own first.
-    found = re.search(r"^(\d+\.\d+\.\d+)\S*(?: \(Claude Code\))?\s*$", done.out, re.MULTILINE)
-    return found[1] if found and done.code == 0 else ""
+    found = re.search(r"^(\d+\.\d+\.\d+)\S*(?: \(Claude Code\))?\s*$", said, re.MULTILINE)
+    return found[1] if found else ""
 
 
 def _switches(layers: list[JsonDraft], managed: list[str]) -> Iterator[VeeryError]:

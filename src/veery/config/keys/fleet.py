@@ -1,6 +1,15 @@
 """Settings for finding and judging agents."""
 
-from veery.config.setting import Setting, boolean, folders, positive_number, string, strings
+from veery.config.setting import (
+    Setting,
+    boolean,
+    folders,
+    mapping,
+    positive_number,
+    string,
+    strings,
+)
+from veery.model.loose import Json
 
 STALE_AFTER = Setting(
     "stale_after_minutes",
@@ -22,6 +31,9 @@ CLAUDE_CONFIG_DIRS: Setting[tuple[str, ...]] = Setting(
     (),
     folders,
     "Claude Code config folders to read and set up, besides `$CLAUDE_CONFIG_DIR` or `~/.claude`.",
+)
+AGENTS: Setting[Json] = Setting(
+    "agents", {}, mapping, "Other agent programs, each described in a table `[agents.NAME]`."
 )
 TMUX_SOCKET = Setting(
     "tmux.socket", "", string, "The tmux server for workers, as a name for `tmux -L` or a path."

@@ -5,7 +5,7 @@ import shlex
 from veery.config.setting import Setting, folders, positive_number, string, strings
 
 
-def _command(value: object) -> tuple[str, ...]:
+def command_words(value: object) -> tuple[str, ...]:
     try:
         words = shlex.split(value) if isinstance(value, str) else value
         if isinstance(words, list):
@@ -23,7 +23,7 @@ AGENT = Setting(
     "spawn.agent", "claude", string, "The agent program that `spawn` starts without a command."
 )
 COMMAND: Setting[tuple[str, ...]] = Setting(
-    "spawn.command", (), _command, "The command for that, with your own arguments."
+    "spawn.command", (), command_words, "The command for that, with your own arguments."
 )
 SESSION = Setting(
     "spawn.session",

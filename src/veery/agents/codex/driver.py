@@ -1,0 +1,78 @@
+"""Drives Codex."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from veery.agents.codex import display, program, rollouts, threads
+from veery.agents.common import logs, screens
+from veery.agents.common.driver import CommonDriver, elsewhere
+from veery.agents.common.logs import Passage
+from veery.agents.driving import Driver, Launch, View
+from veery.model.agent import Agent
+from veery.model.process import Process
+from veery.store.workers import Conversation
+from veery.system.processes import Processes
+
+_QUEUE = r"\W*(Messages to be submitted|Queued follow-up)"
+
+
+class CodexDriver(CommonDriver):
+    syntax = program.SYNTAX
+    agreeing = "Yes|Allow|Trust"
+    # The shared daemon would run a worker's tools with another pane's variables, and go on with
+    # its turn after `veery kill`.
+    start_command: Sequence[str] = ("codex", "--no-daemon")
+    session_markers: Sequence[str] = (
+        "CODEX_CI",
+        "CODEX_PERMISSION_PROFILE",
+        "CODEX_SANDBOX",
+        "CODEX_SANDBOX_NETWORK_DISABLED",
+        "CODEX_SESSION_ID",
+        "CODEX_THREAD_ID",
+        "CODEX_TOOL_CALL_ID",
+    )
+
+    def config_dir(self, env: Mapping[str, str]) -> str:
+        return program.home(env.get)
+
+    def is_shared(self, process: Process, processes: Processes) -> bool:
+        words = self.syntax.arguments(process, processes) or []
+        return words[:1] == ["app-server"] and bool({"daemon", "--managed-daemon"} & set(words))
+
+    def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
+        if not os.path.exists(conversation.transcript):
+            return None
+        start, words = self.syntax.split(command)
+        options = self.syntax.options(words, without="--last --all --worktree -i --image")
+        chosen = ["resume", conversation.session_id]
+        if self.syntax.is_headless(words):
+            given = self.syntax.plain_words(words)[1:]
+            arguments = ["exec", *options, *chosen, *given[-1:]]
+        else:
+            arguments = [*chosen, *options]
+        env = elsewhere(program.HOME_VARIABLE, conversation.config_dir, program.home())
+        return Launch([*start, *arguments], env)
+
+    def view(self, screen: str) -> View:
+        rows = screens.rows(screen)
+        if display.has_dialog(rows):
+            return View(None, *screens.menu(rows, "›"))
+        if not (box := display.input_box(rows)):
+            return View()
+        styled = screens.runs(screen)[box.start : box.stop]
+        typed = "\n".join("".join(run.text for run in row if not run.dim) for row in styled)
+        queued = any(re.match(_QUEUE, row) for row in rows[: box.start])
+        return View(typed.removeprefix("›").strip(), queued=queued)
+
+    def prompts(self, agent: Agent) -> Iterable[Passage]:
+        """The rollout appears with the first prompt."""
+        path = agent.transcript or threads.Threads(agent.config_dir).rollout(agent.session_id)
+        return rollouts.passages(path)
+
+    def story(self, transcript: str, position: int) -> tuple[list[str], int]:
+        entries, position = logs.entries_from(transcript, position)
+        return logs.retell(p for entry in entries for p in rollouts.passages_of(entry)), position
+
+
+DRIVER: Driver = CodexDriver()

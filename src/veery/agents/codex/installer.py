@@ -1,0 +1,118 @@
+"""Registers the hook and the MCP server with Codex, and has it name its thread in the title."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from veery.agents.codex import events, program
+from veery.agents.common.installer import TableInstaller
+from veery.agents.installing import (
+    MCP_NAME,
+    Installation,
+    Installer,
+    McpEntry,
+    Registration,
+    hook_command,
+)
+from veery.config.settings import Settings
+from veery.model.errors import VeeryError
+from veery.store.plan import Draft, Plan
+from veery.store.toml_draft import TomlDraft
+
+_CONFIG = "config.toml"
+_TITLE = ("tui", "terminal_title")
+_FULL_TITLE = ["activity", "run-state", "thread-name", "project-name", "thread-id"]
+_SERVER = ("mcp_servers", MCP_NAME)
+
+
+class CodexInstaller(TableInstaller):
+    name = program.NAME
+    title = "Codex CLI"
+    # Codex gives the line to the user's own shell, which may be fish.
+    command = f"exec /bin/sh -c {shlex.quote(hook_command(name, '', program.HOME_VARIABLE))}"
+    handler = {"type": "command", "command": command}  # noqa: RUF012
+    events = tuple(events.KINDS)
+    hook_file = "hooks.json"
+    caveat = "Codex asks you to review new hooks when it next starts. They run once you trust them."
+
+    def own_folder(self) -> str:
+        return program.home()
+
+    def add_hooks(
+        self, plan: Plan, settings: Settings, found: Installation, project: str | None
+    ) -> None:
+        super().add_hooks(plan, settings, found, project)
+        config = TomlDraft(self.file(plan, project, _CONFIG))
+        own = config.get(*_TITLE)
+        if own is None or (own and isinstance(own, list) and "thread-id" not in own):
+            config.put(_TITLE, [*own, "thread-id"] if own else _FULL_TITLE)
+            config.draft.memo["title"] = "extended" if own else "set"
+            config.draft.summary.append("show the thread's id in the title, to tie it to its pane")
+
+    def remove_hooks(self, plan: Plan, settings: Settings, project: str | None) -> None:
+        super().remove_hooks(plan, settings, project)
+        config = TomlDraft(self.file(plan, project, _CONFIG))
+        change, present = config.draft.memo.pop("title", None), config.get(*_TITLE)
+        if change == "set" and present == _FULL_TITLE:
+            config.restore(_TITLE)
+        elif change and isinstance(present, list):
+            config.restore(_TITLE, [item for item in present if item != "thread-id"])
+        else:
+            return
+        config.draft.summary.append("take the thread's id out of the title")
+
+    def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
+        return [_Server(TomlDraft(self.file(plan, project, _CONFIG)))]
+
+    def _config(self) -> TomlDraft:
+        return TomlDraft(Draft(os.path.join(self.own_folder(), _CONFIG)))
+
+    def obstacles(self, project: str | None) -> Iterator[VeeryError]:
+        config = self._config()
+        for key in ("hooks", "codex_hooks"):
+            if config.get("features", key) is False:
+                cause = f"features.{key} in {config.draft.path} turns the hook off"
+                yield VeeryError(cause, "Remove that setting.")
+
+    def registrations(
+        self, settings: Settings, found: Installation, project: str | None
+    ) -> list[Registration]:
+        (entry,) = super().registrations(settings, found, project)
+        notes = []
+        with suppress(VeeryError):  # which is among the obstacles
+            config = self._config()
+            if entry.registered and not config.get("hooks", "state"):
+                notes.append("Codex has not been told to trust the hook: start it, and it asks")
+            if entry.registered and "thread-id" not in str(config.get(*_TITLE)):
+                notes += ["Codex's title lacks `thread-id`, so its states are uncertain"]
+        return [entry if entry.project_only else entry._replace(notes=tuple(notes))]
+
+
+class _Server:
+    def __init__(self, file: TomlDraft) -> None:
+        self.draft = file.draft
+        self._file = file
+
+    def command(self) -> list[str] | None:
+        if self._file.get(*_SERVER) is None:
+            return None
+        arguments = self._file.get(*_SERVER, "args")
+        words = [
+            self._file.get(*_SERVER, "command"),
+            *(arguments if type(arguments) is list else ()),
+        ]
+        return [word for word in words if isinstance(word, str)]
+
+    def put(self, command: Sequence[str]) -> None:
+        own = self._file.get(*_SERVER) or {}
+        fields = {"command": command[0], "args": list(command[1:])}
+        if own and self.draft.memo.get("edits", {}).get(".".join(_SERVER)):
+            self._file.restore(_SERVER)  # so that one piece of text is still all there is to undo
+        self._file.put(_SERVER, own | fields)
+
+    def remove(self) -> None:
+        self._file.restore(_SERVER)
+
+
+INSTALLER: Installer = CodexInstaller()

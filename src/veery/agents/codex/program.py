@@ -1,0 +1,25 @@
+"""Codex's command line, and where it keeps its files."""
+
+import os
+
+from veery.agents.common.instances import Variables
+from veery.agents.common.syntax import Syntax
+from veery.system import paths
+
+NAME = "codex"
+HOME_VARIABLE = "CODEX_HOME"
+SYNTAX = Syntax(
+    names=r"codex(\.js|-(x86_64|aarch64)[\w-]*)?",
+    switches="""-V --all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox
+    --dangerously-bypass-hook-trust --ephemeral --full-auto --json --last --no-alt-screen
+    --no-daemon --oss --search --skip-git-repo-check --strict-config --worktree --yolo""",
+    no_agent="""-V a app app-server apply archive cloud completion debug delete doctor exec-server
+    features login logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue
+    remote-control sandbox unarchive update""",
+    headless="e exec review",
+)
+
+
+def home(variables: Variables = os.environ.get) -> str:
+    default = os.path.join(variables("HOME") or paths.home(), ".codex")
+    return os.path.realpath(variables(HOME_VARIABLE) or default)

@@ -1,0 +1,94 @@
+"""Reads the state of Codex.
+
+One daemon runs the turns and hooks of all panes, so a hook says nothing of which pane it is about.
+The tie is the thread's id in the pane's title, which `veery setup` has Codex put there.
+"""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+
+from veery.agents.codex import display, events, program, rollouts, threads
+from veery.agents.common import instances
+from veery.agents.common.instances import Instance, Variables
+from veery.agents.common.logs import Log, Passage
+from veery.agents.common.reader import Census, CommonReader
+from veery.agents.reading import Reader
+from veery.agents.scene import Scene
+from veery.config.settings import Settings
+from veery.model.events import Event, Kind
+from veery.model.evidence import Claim
+from veery.model.loose import Json
+from veery.model.process import Process
+
+
+class CodexCensus(Census):
+    name, syntax = program.NAME, program.SYNTAX
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__(scene)
+        self._threads = cache(threads.Threads)
+
+    def folder(self, variables: Variables) -> str:
+        return program.home(variables)
+
+    def unhooked(self) -> list[Process]:
+        """They are looked for only while the daemon holds a thread that no pane shows."""
+        shown = tuple(filter(None, (display.thread_in(pane.title) for pane in self.scene.panes)))
+        for record in self.records:
+            last = record.events[-1]
+            placed = record.pid or last.session_id.startswith(shown)
+            if not placed and last.kind is not Kind.SESSION_END:
+                home = program.home({program.HOME_VARIABLE: record.config_dir}.get)
+                if last.session_id in self._threads(home).loaded:
+                    return instances.anywhere(self.syntax, self.scene.processes)
+        return []
+
+    def known(self, agent: Instance) -> Log | None:
+        here = self._threads(self.folder(agent.variables))
+        if thread := display.thread_in(agent.title):
+            return here.log(thread)
+        held = map(threads.id_in, self.scene.processes.system.open_files(agent.inner.pid))
+        if own := [id for id in held if id and "parent_thread_id" not in here.header(id)]:
+            return max(map(here.log, own), key=lambda log: log.opened_at)
+        told = next((event for event in reversed(agent.events) if not event.subagent), None)
+        return here.log(told.session_id, told.transcript) if told and told.session_id else None
+
+    def candidates(self, agent: Instance) -> list[tuple[Log, bool]]:
+        here = self._threads(self.folder(agent.variables))
+        cwd = os.path.join(agent.cwd, self.syntax.value(agent.words, "-C", "--cd"))
+        found = []
+        for thread, loaded_at in here.loaded.items():
+            about = here.header(thread)
+            if "parent_thread_id" in about or (about.get("source") == "exec" and agent.screen):
+                continue
+            log = here.log(thread)
+            named = display.names(agent.title, log.name)
+            nearby = not log.cwd or os.path.realpath(log.cwd) == os.path.realpath(cwd)
+            resumed = self.syntax.has(agent.words, "resume")
+            if named or (nearby and (resumed or loaded_at >= agent.process.started_at)):
+                found.append((log, named and nearby))
+        return found
+
+    def display(self, agent: Instance) -> Claim | None:
+        return display.claim(agent.title, agent.screen or "")
+
+
+class CodexReader(CommonReader):
+    census = CodexCensus
+    variables: tuple[str, ...] = (program.HOME_VARIABLE,)
+
+    def event(self, payload: Json) -> Event:
+        return events.trim(payload)
+
+    def passages(self, transcript: str) -> Iterator[Passage]:
+        return rollouts.passages(transcript)
+
+    def history(self, folder: str, settings: Settings) -> Claim | None:
+        return threads.last_word(program.home(), folder)
+
+    def watched(self, settings: Settings) -> list[str]:
+        return [os.path.join(program.home(), name) for name in (threads.LOCKS, "history.jsonl")]
+
+
+READER: Reader = CodexReader()

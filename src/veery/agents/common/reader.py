@@ -1,0 +1,179 @@
+"""Reads a program from its hooks, its log, and what it displays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from veery.agents import hooked
+from veery.agents.common import instances, linking, logs
+from veery.agents.common.instances import Instance, Variables
+from veery.agents.common.logs import Log, Passage
+from veery.agents.common.syntax import Syntax
+from veery.agents.scene import Scene
+from veery.model.agent import Agent
+from veery.model.events import Event, Kind, Record
+from veery.model.evidence import Claim, Exchange, Sighting, Source
+from veery.model.process import Process
+from veery.model.states import Reason, State
+from veery.system.processes import Processes
+
+
+class Census(ABC):
+    """One look at the agents of one program."""
+
+    name: str
+    syntax: Syntax
+    hooks_tell_answers = False
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.records = [record for record in scene.records if record.program == self.name]
+
+    @abstractmethod
+    def folder(self, variables: Variables) -> str:
+        """Where a process with these variables keeps its conversations."""
+
+    @abstractmethod
+    def known(self, agent: Instance) -> Log | None:
+        """Its conversation, where something says which that is."""
+
+    @abstractmethod
+    def candidates(self, agent: Instance) -> list[tuple[Log, bool]]:
+        """The conversations that it may hold, each with whether its title names it."""
+
+    @abstractmethod
+    def display(self, agent: Instance) -> Claim | None:
+        """What its title and screen show. Only for one that has a screen."""
+
+    def answered(self, agent: Instance, ask: Event) -> bool:
+        """Whether something other than hooks and display shows that a dialog has closed."""
+        return False
+
+    def unhooked(self) -> list[Process]:
+        """Agents outside tmux that run no hooks of their own."""
+        return []
+
+    def take(self) -> list[Sighting]:
+        agents = instances.find(self.scene, self.syntax, self.records, self.unhooked())
+        shown = {a.pid: self.display(a) if a.screen is not None else None for a in agents}
+        # A title outlives a killed agent, and the next one sets its own only after starting up.
+        begun = [a for a in agents if not ((s := shown[a.pid]) and s.reason is Reason.STARTUP)]
+        known = {agent.pid: log for agent in begun if (log := self.known(agent))}
+        taken = {log.session_id for log in known.values() if log.session_id}
+        guessed = linking.guess(
+            linking.Seeker(
+                agent.pid,
+                agent.process.started_at,
+                agent.screen,
+                claim.state if (claim := shown[agent.pid]) else None,
+                [each for each in self.candidates(agent) if each[0].session_id not in taken],
+            )
+            for agent in begun
+            if agent.pid not in known
+        )
+        return instances.departed(self.records, self.scene.processes) + [
+            self._sighting(a, known.get(a.pid) or guessed.get(a.pid), shown[a.pid], a.pid in known)
+            for a in agents
+        ]
+
+    def _sighting(
+        self, agent: Instance, log: Log | None, shown: Claim | None, sure: bool
+    ) -> Sighting:
+        log = log or Log("")
+        events = self._events(agent, log)
+        story = hooked.tell(events, lambda ask: self.answered(agent, ask)) if events else None
+        claims = _dated(agent, log, story.claim if story else None, events)
+        if log.claim and log.claim.state is State.UNKNOWN:
+            self.scene.warn(log.claim.note)
+            shown, sure = (None if shown and shown.state is State.IDLE else shown), False
+        if shown and not (shown.state is State.IDLE and log.subagents):
+            at = max((claim.at for claim in claims), default=0) or agent.process.started_at
+            claims.append(shown._replace(at=at))
+        elif not self.hooks_tell_answers and not agent.headless:
+            claims = [_unseen(claim) for claim in claims]
+        if not claims and log.session_id:
+            claims = [logs.claim(State.IDLE, agent.process.started_at, "no turn", Reason.READY)]
+        if not sure and not (shown and shown.reason is Reason.STARTUP):
+            doubt = "; which conversation it holds is a guess" if log.session_id else ""
+            claims = [c._replace(certain=False, note=c.note + doubt) for c in claims]
+        return Sighting(
+            id=agent.process.id.agent_id,
+            process=agent.process,
+            life=agent.life,
+            claims=tuple(claims),
+            cwd=(story and story.cwd) or log.cwd or agent.cwd,
+            session_id=log.session_id,
+            task=log.name or log.task or (story.task if story else ""),
+            transcript=log.path,
+            config_dir=self.folder(agent.variables),
+            version=log.version,
+            headless=agent.headless,
+            pid=agent.pid,
+            subagents=log.subagents,
+        )
+
+    def _events(self, agent: Instance, log: Log) -> list[Event]:
+        """Its own, and those that a daemon has run for its conversation since it started."""
+        shared = (r.events for r in self.records if _is_of(r, log.session_id))
+        events = sorted([*agent.events, *next(shared, ())], key=lambda event: event.at)
+        since = agent.process.started_at - 1
+        return [e for e in events if e.session_id == log.session_id and e.at >= since]
+
+
+def _is_of(record: Record, session_id: str) -> bool:
+    return bool(session_id) and not record.pid and record.events[-1].session_id == session_id
+
+
+def _dated(agent: Instance, log: Log, told: Claim | None, events: Sequence[Event]) -> list[Claim]:
+    """The claims of the log and the hooks, without what no longer counts."""
+    written = log.claim
+    if written and written.state is not State.UNKNOWN and written.at < agent.inner.started_at:
+        written = logs.claim(State.IDLE, agent.process.started_at, "resumed", Reason.READY)
+    elif written and written.state in (State.IDLE, State.ERROR):
+        # Hooks miss some ends of a turn, and the last tool call can report after one.
+        begins = (Kind.PROMPT, Kind.WAKE, Kind.COMPACT_START, Kind.SESSION_START)
+        newer = any(event.kind in begins and event.at > written.at for event in events)
+        agrees = told and (told.state, told.reason) == (written.state, written.reason)
+        failed = told and told.state is State.ERROR and told.at > written.at
+        if (written.final or written.reason is not Reason.DONE) and not (newer or agrees or failed):
+            told = told if log.subagents else None
+        if log.subagents:
+            note = f"{written.note}, and a subagent has not stopped"
+            written = Claim(Source.TRANSCRIPT, State.RUNNING, written.at, note=note)
+    if told and told.state is State.IDLE and log.subagents:
+        told = None
+    return [claim for claim in (told, written) if claim]
+
+
+def _unseen(claim: Claim) -> Claim:
+    """Nothing but the display shows a dialog close, or without hooks, one open."""
+    approval = claim.reason is Reason.PERMISSION and claim.state in (State.WAITING, State.RUNNING)
+    return claim._replace(certain=False) if approval else claim
+
+
+class CommonReader(ABC):
+    census: type[Census]
+
+    @abstractmethod
+    def passages(self, transcript: str) -> Iterator[Passage]:
+        """Newest first."""
+
+    def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int | None:
+        process = processes.get(parent)
+        if process is None:
+            return parent
+        if not self.is_program(process, processes):
+            return None
+        return instances.outermost(process, self.census.syntax, processes).pid
+
+    def is_program(self, candidate: Process, processes: Processes) -> bool:
+        return self.census.syntax.is_agent(candidate, processes)
+
+    def sightings(self, scene: Scene) -> list[Sighting]:
+        return self.census(scene).take()
+
+    def exchange(self, agent: Agent) -> Exchange:
+        asking = agent.reason in (Reason.PERMISSION, Reason.QUESTION) and not agent.subagents
+        with suppress(OSError):
+            return logs.exchange(self.passages(agent.transcript), asking)
+        return Exchange()

@@ -1,0 +1,79 @@
+"""Helps to read an agent's screen."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from veery.model.evidence import Claim, Source
+from veery.model.states import Reason, State
+from veery.model.text import one_line, plain
+
+_STYLE = re.compile(r"\x1b\[([0-9;:]*)m")
+_CODE = re.compile(r"[345]8;5;\d+|[345]8;2;\d+;\d+;\d+|[^;]+")
+_BACKGROUND = re.compile(r"4[0-7]|48[;:].*|10[0-7]")
+
+
+class Run(NamedTuple):
+    """Text in one style."""
+
+    text: str
+    dim: bool
+    background: str
+
+
+class Menu(NamedTuple):
+    options: tuple[str, ...] = ()
+    selected: int | None = None
+
+
+def rows(screen: str) -> list[str]:
+    return [row.rstrip() for row in plain(screen).replace("\xa0", " ").split("\n")]
+
+
+def runs(screen: str) -> list[list[Run]]:
+    """Those of each row. A style lasts from one row into the next."""
+    dim, background = False, ""
+    found: list[list[Run]] = []
+    for row in screen.split("\n"):
+        found.append([])
+        for number, part in enumerate(_STYLE.split(row)):
+            if number % 2 == 0:
+                found[-1].append(Run(plain(part), dim, background))
+                continue
+            for code in _CODE.findall(part) or ["0"]:
+                dim = code == "2" or (dim and code not in ("0", "22"))
+                if code in ("0", "49") or _BACKGROUND.fullmatch(code):
+                    background = "" if code in ("0", "49") else code
+    return found
+
+
+def last(lines: list[str], pattern: str) -> int:
+    """The number of the last line that begins like this, or -1."""
+    matches = re.compile(pattern).match
+    return next((n for n in reversed(range(len(lines))) if matches(lines[n])), -1)
+
+
+def menu(lines: Iterable[str], mark: str) -> Menu:
+    """The last numbered list that has the mark."""
+    options: list[str] = []
+    found, selected, expected = Menu(), None, 0
+    for line in lines:
+        if match := re.fullmatch(rf"\s*({mark})?\s*(\d{{1,3}})\.\s+(.*?)(\s{{2,}}.*)?", line):
+            if int(match[2]) != expected:
+                options, selected = [], None
+            expected = int(match[2]) + 1
+            selected = len(options) if match[1] else selected
+            options.append(match[3])
+            if selected is not None:
+                found = Menu(tuple(options), selected)
+    return found
+
+
+def shows(state: State, note: str, reason: Reason | None = None, detail: str = "") -> Claim:
+    """A display has no date: the reader gives the claim that of the newest other evidence."""
+    return Claim(Source.DISPLAY, state, 0, reason, one_line(detail), note)
+
+
+def dialog(reason: Reason | None, detail: str = "") -> Claim:
+    """`detail` is the command that needs permission, the question, or else the heading."""
+    return shows(State.WAITING, "a dialog on the screen", reason, detail)

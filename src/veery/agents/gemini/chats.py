@@ -1,0 +1,180 @@
+"""Reads Gemini CLI's transcripts. A message is written again, whole, each time that it changes."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from veery.agents.common import calls, logs
+from veery.agents.common.logs import Log, Passage, Role
+from veery.model import loose
+from veery.model.evidence import Claim, Task
+from veery.model.loose import Json
+from veery.model.states import Reason, State
+from veery.model.text import TASK_LENGTH, one_line
+from veery.model.times import parse_iso
+from veery.system import files, lines
+from veery.system.memo import until_changed
+
+_OVER = ("success", "error", "cancelled")
+_FROM_PROGRAM = ("<session_context>", "<hook_context>", "<state_snapshot>", "System: ")
+_TYPES = ("user", "gemini", "info", "warning", "error")
+
+
+@until_changed
+def _projects(registry: str) -> Json:
+    return loose.table(loose.parse_object(files.read_bytes(registry)), "projects")
+
+
+def written(config_dir: str, cwd: str) -> list[tuple[float, str]]:
+    """The transcripts of a folder, each after the time when it was last written, newest first."""
+    project = ""
+    with suppress(OSError, ValueError):
+        project = loose.path(_projects(os.path.join(config_dir, "projects.json")), cwd)
+    folder = glob.escape(os.path.join(config_dir, "tmp", project, "chats"))
+    found = glob.glob(os.path.join(folder, "session-*.json*")) if project else []
+    return sorted(((files.modified_at(path) or 0, path) for path in found), reverse=True)
+
+
+def read(path: str) -> Log:
+    try:
+        return _read(path)
+    except FileNotFoundError:
+        return Log("")
+    except OSError as error:
+        return Log(os.path.basename(path), path, claim=logs.strange(path, error.strerror or ""))
+
+
+@until_changed
+def _read(path: str) -> Log:
+    start = logs.entries(lines.forwards(path))
+    header = next(start, {})
+    if not (session_id := loose.text(header, "sessionId")):
+        fault = logs.strange(path, "it has no header") if os.path.getsize(path) else None
+        return Log(os.path.basename(path), path, claim=fault)
+    opening = (passage for entry in start for passage in passages_of(entry))
+    task = next((passage.text for passage in opening if passage.role is Role.PROMPT), "")
+    turn = _last_turn(path)
+    spoken = {p.role: p.text for entry in reversed(turn) for p in passages_of(entry)}
+    return Log(
+        session_id,
+        path,
+        opened_at=parse_iso(header.get("startTime")) or 0,
+        task=task,
+        claim=_claim(turn, path),
+        last_words=tuple(spoken[role] for role in (Role.PROMPT, Role.REPLY) if role in spoken),
+        subagents=_subagents(turn),
+    )
+
+
+def _messages(path: str, depth: int) -> Iterator[Json]:
+    """Newest first, each as it was last written."""
+    seen = set()
+    for entry in logs.entries(lines.backwards(path, depth, depth)):
+        if (id := loose.text(entry, "id")) and id not in seen:
+            seen.add(id)
+            yield entry
+
+
+def _last_turn(path: str) -> list[Json]:
+    """Newest first, back to its prompt."""
+    turn = []
+    for entry in _messages(path, 2 << 20):
+        turn.append(entry)
+        if _prompt(entry):
+            break
+    return turn
+
+
+def _at(entry: Json) -> float:
+    return parse_iso(entry.get("timestamp")) or 0
+
+
+def _text(entry: Json, key: str = "content") -> str:
+    parts = (
+        loose.text(part, "text") for part in loose.tables(entry, key) if not part.get("thought")
+    )
+    return loose.text(entry, key) or "".join(p for p in parts if not p.startswith(_FROM_PROGRAM))
+
+
+def _prompt(entry: Json) -> str:
+    is_result = any("functionResponse" in part for part in loose.tables(entry, "content"))
+    if entry.get("type") != "user" or is_result:
+        return ""
+    return _text(entry, "displayContent") or _text(entry)
+
+
+def _open_calls(entry: Json) -> list[Json]:
+    return [call for call in loose.tables(entry, "toolCalls") if call.get("status") not in _OVER]
+
+
+def _claim(turn: list[Json], path: str) -> Claim | None:
+    if turn and turn[0].get("type") not in _TYPES:
+        return logs.strange(path, "its last message is of an unknown kind")
+    for entry in turn:  # the results of cancelled calls can follow these
+        text = _text(entry)
+        if entry.get("type") == "info" and text.startswith(("Request cancelled", "User cancelled")):
+            cancelled = logs.claim(State.IDLE, _at(entry), text, Reason.INTERRUPTED)
+            return cancelled._replace(detail="", final=True)
+        if entry.get("type") == "error" and text.startswith("[API Error"):
+            cause = calls.failure(text.removeprefix("[").removesuffix("]"))
+            failed = logs.claim(State.ERROR, _at(entry), "an API error", Reason.API, cause)
+            return failed._replace(final=True)
+        if entry.get("type") == "gemini" and not entry.get("toolCalls"):
+            break
+    spoken = [entry for entry in turn if entry.get("type") == "gemini" or _prompt(entry)]
+    if not spoken:
+        return None
+    last = spoken[0]
+    if last.get("type") == "gemini" and not last.get("toolCalls") and _text(last):
+        return logs.claim(State.IDLE, _at(last), "a reply without a call", Reason.DONE, _text(last))
+    at = max(map(_at, [last, *loose.tables(last, "toolCalls")]))
+    claim = logs.claim(State.RUNNING, at, "a turn goes on")
+    for call in _open_calls(last)[:1]:
+        tool, arguments = loose.text(call, "name"), loose.table(call, "args")
+        claim = logs.pending(tool, arguments, loose.text(call, "id"), at)
+    return claim._replace(since=_at(turn[-1])) if claim.state is State.RUNNING else claim
+
+
+def _subagents(turn: list[Json]) -> tuple[Task, ...]:
+    """A subagent lasts as long as the call that started it."""
+    return tuple(
+        Task(
+            loose.text(call, "id"),
+            loose.text(loose.table(call, "args"), "agent_name"),
+            one_line(loose.text(loose.table(call, "args"), "prompt"), TASK_LENGTH),
+            _at(call),
+        )
+        for entry in turn[:1]
+        for call in _open_calls(entry)
+        if call.get("name") == "invoke_agent"
+    )
+
+
+def passages_of(entry: Json) -> Iterator[Passage]:
+    if prompt := _prompt(entry):
+        yield Passage(Role.PROMPT, prompt, _at(entry))
+    elif entry.get("type") == "gemini":
+        if text := _text(entry):
+            yield Passage(Role.REPLY, text, _at(entry))
+        for call in loose.tables(entry, "toolCalls"):
+            yield logs.call_passage(loose.text(call, "name"), loose.table(call, "args"), _at(entry))
+    else:
+        for part in loose.tables(entry, "content"):
+            if result := loose.table(loose.table(part, "functionResponse"), "response"):
+                output = loose.text(result, "output") or loose.text(result, "error")
+                yield Passage(Role.RESULT, output, _at(entry))
+
+
+def passages(path: str) -> Iterator[Passage]:
+    """Newest first."""
+    for entry in _messages(path, logs.DEPTH):
+        yield from reversed(list(passages_of(entry)))
+
+
+def retold(entries: Iterable[Json]) -> Iterator[Passage]:
+    """Oldest first. A message is first written with its text, and then with its calls open."""
+    for entry in entries:
+        made = loose.tables(entry, "toolCalls")
+        if len(_open_calls(entry)) == len(made):
+            yield from (p for p in passages_of(entry) if p.role is Role.CALL or not made)

@@ -1,0 +1,56 @@
+"""What Gemini CLI shows in its pane's title and on its screen."""
+
+import re
+
+from veery.agents.common import screens
+from veery.model.evidence import Claim
+from veery.model.states import Reason, State
+
+INPUT = r"│? [>!*](?: |$)"
+_TITLES = {"◇": State.IDLE, "✦": State.RUNNING, "⏲": State.RUNNING, "✋": State.WAITING}
+_STARTUP = r"Do you trust|Get started|authenticate|API Key|Do you want to connect|New Agents"
+_PERMISSION = r"Allow execution|Apply this change|Do you want to proceed|Allow once|Allow for"
+
+
+def dialog_rows(rows: list[str]) -> list[str]:
+    """Those inside the frame that has taken the place of the input box, if one has."""
+    bottom = screens.last(rows, " ?╰")
+    if bottom < 0 or screens.last(rows, r" [>!*]( |$)") > bottom:
+        return []
+    framed = rows[screens.last(rows[:bottom], " ?╭") + 1 : bottom]
+    inside = [text for row in framed if (text := row.strip().strip("│").strip())]
+    asks = any(re.search(r"^● |\bEsc\b", row) for row in inside)
+    return inside if asks else []
+
+
+def _dialog(rows: list[str]) -> Claim:
+    if screens.last(rows, "Answer Questions") >= 0:
+        return screens.dialog(Reason.QUESTION)
+    if screens.last(rows, "Ready to start implementation") >= 0:
+        return screens.dialog(Reason.PLAN)
+    if screens.last(rows, rf"\W*(\d\. )?({_PERMISSION})") >= 0:
+        quoted = [row.strip("│ ") for row in rows if row.startswith("│")]
+        runs = screens.last(rows, "Allow execution") >= 0
+        return screens.dialog(Reason.PERMISSION, quoted[0] if quoted and runs else "")
+    starting = any(re.search(_STARTUP, row) for row in rows[:3])
+    return screens.dialog(Reason.STARTUP if starting else Reason.DIALOG, rows[0])
+
+
+def claim(title: str, screen: str) -> Claim | None:
+    rows = screens.rows(screen)
+    state = _TITLES.get(title[:1]) if title[1:2] == " " else None
+    if inside := dialog_rows(rows):
+        shown = _dialog(inside)
+        asks = state is State.WAITING and shown.reason is Reason.DIALOG
+        return screens.dialog(None, shown.detail) if asks else shown
+    box = screens.last(rows, INPUT)
+    working = any("(esc to cancel" in row for row in rows[max(box - 8, 0) : max(box, 0)])
+    if state is State.WAITING and (working or screens.last(rows, r".*Shell awaiting input") >= 0):
+        # It calls for action also when a command has printed nothing for a while.
+        silent = screens.shows(State.RUNNING, "the title calls for action, but no dialog is open")
+        return silent._replace(certain=False)
+    if state and (box >= 0 or state is not State.IDLE):
+        return screens.shows(state, f"the title is {title!r}")
+    if working:
+        return screens.shows(State.RUNNING, "the screen offers to cancel")
+    return screens.shows(State.IDLE, "the input box")._replace(certain=False) if box >= 0 else None

@@ -1,0 +1,64 @@
+"""Drives Gemini CLI."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
+
+from veery.agents.common import logs, screens
+from veery.agents.common.driver import CommonDriver, elsewhere
+from veery.agents.common.logs import Passage
+from veery.agents.driving import Driver, Launch, View
+from veery.agents.gemini import chats, display, program
+from veery.model.agent import Agent
+from veery.store.workers import Conversation
+
+_HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
+_CHOOSING = "-r --resume --session-id --session-file -i --prompt-interactive -w --worktree"
+
+
+class GeminiDriver(CommonDriver):
+    syntax = program.SYNTAX
+    agreeing = "Allow once|Trust folder|Yes(?!, auto)"
+    start_command: Sequence[str] = ("gemini",)
+    session_markers: Sequence[str] = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_SESSION_ID")
+    submit_pause = 0.3
+
+    def config_dir(self, env: Mapping[str, str]) -> str:
+        return program.folder(env.get)
+
+    def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
+        if not chats.read(conversation.transcript).task:  # it will not open an empty one
+            return None
+        start, words = self.syntax.split(command)
+        options = self.syntax.options(words, without=_CHOOSING)
+        homes = map(os.path.dirname, (conversation.config_dir, program.folder()))
+        env = elsewhere(program.HOME_VARIABLE, *homes)
+        return Launch([*start, "--resume", conversation.session_id, *options], env)
+
+    def view(self, screen: str) -> View:
+        rows = screens.rows(screen)
+        if inside := display.dialog_rows(rows):
+            return View(None, *screens.menu(inside, "●"))
+        if (top := screens.last(rows, display.INPUT)) < 0:
+            return View()
+        mark, _, first = rows[top].strip("│ ").partition(" ")
+        rest = takewhile(lambda row: not row[:3].strip(), rows[top + 1 :])
+        text = "\n".join([first, *(row[3:] for row in rest)]).strip()
+        text = "" if re.fullmatch(_HINT, text) else text
+        queued = any(row.lstrip().startswith("Queued (") for row in rows[:top])
+        return View(f"!{text}" if mark == "!" else text, queued=queued)
+
+    def interrupting(self, screen: str) -> Sequence[str]:
+        """With vim keys, the first Escape only leaves insert mode."""
+        return ("Escape",) * (2 if "[INSERT]" in "".join(screens.rows(screen)[-12:]) else 1)
+
+    def prompts(self, agent: Agent) -> Iterable[Passage]:
+        return chats.passages(agent.transcript)
+
+    def story(self, transcript: str, position: int) -> tuple[list[str], int]:
+        entries, position = logs.entries_from(transcript, position)
+        return logs.retell(chats.retold(entries)), position
+
+
+DRIVER: Driver = GeminiDriver()

@@ -1,0 +1,46 @@
+"""Registers the hook and the MCP server in Gemini CLI's settings."""
+
+import os
+from collections.abc import Iterator
+
+from veery.agents.common.installer import TableInstaller
+from veery.agents.gemini import events, program
+from veery.agents.installing import Installer, McpEntry, hook_command
+from veery.agents.mcp_table import TableEntry
+from veery.config.settings import Settings
+from veery.model.errors import VeeryError
+from veery.store.json_draft import JsonDraft
+from veery.store.plan import Draft, Plan
+
+_LABEL = "veery"  # which its footer shows in place of the command
+
+
+class GeminiInstaller(TableInstaller):
+    name = program.NAME
+    title = "Gemini CLI"
+    command = hook_command(name, "", program.HOME_VARIABLE)
+    handler = {"name": _LABEL, "type": "command", "command": command}  # noqa: RUF012
+    events = tuple(events.KINDS)
+    hook_file = "settings.json"
+    comments = True
+    caveat = (
+        "Gemini CLI runs no hooks in a folder that you do not trust: there, states are uncertain."
+    )
+
+    def own_folder(self) -> str:
+        return program.folder()
+
+    def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
+        return [TableEntry(self.settings_file(plan, project))]
+
+    def obstacles(self, project: str | None) -> Iterator[VeeryError]:
+        for folder in dict.fromkeys([self.own_folder(), self.folder(project)]):
+            file = JsonDraft(Draft(os.path.join(folder, self.hook_file)), comments=True)
+            disabled = file.get("hooksConfig", "disabled")
+            listed = isinstance(disabled, list) and _LABEL in disabled
+            if listed or file.get("hooksConfig", "enabled") is False:
+                cause = f'"hooksConfig" in {file.draft.path} turns the hook off'
+                yield VeeryError(cause, "Remove that setting.")
+
+
+INSTALLER: Installer = GeminiInstaller()

@@ -1,0 +1,1 @@
+"""Programs that the user describes in the config."""

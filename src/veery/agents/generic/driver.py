@@ -1,0 +1,42 @@
+"""Starts and resumes a described program. It is typed into as any plain program is."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from veery.agents.driving import Launch
+from veery.agents.generic.description import Description
+from veery.model.process import Process
+from veery.store.workers import Conversation
+from veery.system.processes import Processes
+
+
+class DescribedStarter:
+    session_markers: Sequence[str] = ()
+
+    def __init__(self, described: Description) -> None:
+        self._described = described
+        self.start_command: Sequence[str] = described.start
+
+    def starts(self, command: Sequence[str]) -> bool:
+        whole = tuple(command[: len(self.start_command)]) == self.start_command
+        return whole or os.path.basename(command[0]) == self._described.process
+
+    def is_interactive(self, command: Sequence[str]) -> bool:
+        return True
+
+    def is_shared(self, process: Process, processes: Processes) -> bool:
+        return False
+
+    def config_dir(self, env: Mapping[str, str]) -> str:
+        return ""
+
+    def conversation(self, process: Process, config_dir: str) -> Conversation | None:
+        """It has no id: the resume command is trusted to find it."""
+        held = Conversation(self._described.name, "", "", "", process.id.agent_id)
+        return held if self._described.resume else None
+
+    def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
+        return Launch(self._described.resume, {}) if self._described.resume else None
+
+
+DRIVER = DescribedStarter

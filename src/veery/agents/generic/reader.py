@@ -1,0 +1,105 @@
+"""Reads a described program from its pane's title and screen. Every verdict is a guess."""
+
+import os
+from contextlib import suppress
+
+from veery.agents.generic.description import Description
+from veery.agents.scene import RUNTIMES, Scene, script_at
+from veery.config.settings import Settings
+from veery.model.agent import Agent
+from veery.model.events import Event
+from veery.model.evidence import Claim, Exchange, Life, Sighting, Source
+from veery.model.loose import Json
+from veery.model.process import Process
+from veery.model.states import Reason, State
+from veery.model.text import one_line
+from veery.store import documents
+from veery.system import paths
+from veery.system.processes import Processes
+
+_VERSION = 1
+_ROWS = 15  # from the bottom of the screen, not counting empty ones
+_INTERPRETERS = (*RUNTIMES, "python", "Python", "ruby", "perl", "deno", "bash", "sh")
+_REASONS = {State.WAITING: Reason.DIALOG, State.ERROR: Reason.API, State.IDLE: Reason.READY}
+
+Memory = dict[str, tuple[State, float, bool]]  # the state, since when, and whether it has worked
+
+
+class DescribedReader:
+    variables: tuple[str, ...] = ()
+
+    def __init__(self, described: Description) -> None:
+        self._described = described
+
+    def event(self, payload: Json) -> Event:
+        raise ValueError(f"{self._described.name} has no hooks")
+
+    def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int | None:
+        return parent
+
+    def is_program(self, candidate: Process, processes: Processes) -> bool:
+        """The kernel keeps 15 characters of a name."""
+        wanted = self._described.process
+        if candidate.name in (wanted, wanted[:15]):
+            return True
+        position = script_at(candidate, processes, _INTERPRETERS)
+        script = processes.argv(candidate.pid)[position] if position else ""
+        return wanted in (name := os.path.basename(script), os.path.splitext(name)[0])
+
+    def sightings(self, scene: Scene) -> list[Sighting]:
+        found = scene.in_panes(lambda process: self.is_program(process, scene.processes))
+        panes = {process: pane for process in found if (pane := scene.pane_of(process.pid))}
+        if not panes:
+            return []
+        screens = scene.screens(panes.values())
+        # A screen has no dates, so veery notes when it first saw each state.
+        path = paths.state("cache", f"shown-{paths.key(self._described.name)}.json")
+        stored = documents.load_lenient(path, _VERSION, _memory, scene.warn)
+        before, after = stored.value or {}, Memory()
+        sightings = []
+        for process, pane in panes.items():
+            id, claim = process.id.agent_id, self._claim(pane.title, screens.get(pane, ""))
+            was, since, worked = before.get(id, (State.UNKNOWN, process.started_at, False))
+            since = since if claim.state is was else scene.now
+            after[id] = claim.state, since, worked or claim.state is State.RUNNING
+            reason = Reason.DONE if worked and claim.state is State.IDLE else claim.reason
+            life = Life.SUSPENDED if process.suspended else Life.ALIVE
+            claims = (claim._replace(at=since, reason=reason),)
+            sightings.append(
+                Sighting(id, process, life, claims, scene.processes.system.cwd(process.pid))
+            )
+        if stored.writable and after != before:
+            with suppress(OSError):
+                documents.save(path, _VERSION, {"agents": after})
+        return sightings
+
+    def _claim(self, title: str, screen: str) -> Claim:
+        rows = [row.rstrip() for row in screen.split("\n") if row.strip()]
+        shown = {"title": title.strip(), "screen": "\n".join(rows[-_ROWS:])}
+        for state, place, pattern in self._described.signs:
+            if found := pattern.search(text := shown[place]):
+                line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
+                detail = "" if state is State.IDLE else one_line(line)
+                note = f"the {place} matches {pattern.pattern!r}"
+                return Claim(
+                    Source.SCREEN, state, 0, _REASONS.get(state), detail, note, certain=False
+                )
+        return Claim(Source.SCREEN, State.UNKNOWN, 0, note="no pattern matches", certain=False)
+
+    def exchange(self, agent: Agent) -> Exchange:
+        return Exchange()
+
+    def history(self, folder: str, settings: Settings) -> Claim | None:
+        return None
+
+    def watched(self, settings: Settings) -> list[str]:
+        return []
+
+
+def _memory(stored: Json) -> Memory:
+    return {
+        id: (State(s), float(at), bool(worked)) for id, (s, at, worked) in stored["agents"].items()
+    }
+
+
+READER = DescribedReader

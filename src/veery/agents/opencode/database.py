@@ -1,0 +1,208 @@
+"""Reads OpenCode's database. A conversation's transcript is named `DATABASE#SESSION`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
+
+from veery.agents.common import calls, logs
+from veery.agents.common.logs import Log, Passage, Role
+from veery.agents.opencode.events import ABORTED
+from veery.model import loose
+from veery.model.evidence import Claim, Task
+from veery.model.loose import Json
+from veery.model.states import Reason, State
+
+UNTITLED = "New session - "
+_MOST = 60  # messages of one turn
+_REFUSALS = ("The user rejected permission to use this specific tool call.", "The user dismissed")
+_SESSIONS = "select id, directory, time_created, title, version, time_updated from session where "
+
+
+class Unreadable(OSError):
+    pass
+
+
+class Message(NamedTuple):
+    id: str
+    at: float
+    fields: Json
+
+    @property
+    def completed_at(self) -> float | None:
+        moment = loose.number(loose.table(self.fields, "time"), "completed")
+        return None if moment is None else moment / 1000
+
+
+def _seconds(value: object) -> float:
+    return value / 1000 if isinstance(value, int | float) else 0
+
+
+def _object(data: object) -> Json:
+    with suppress(ValueError):
+        return loose.parse_object(data) if isinstance(data, str | bytes) else {}
+    return {}
+
+
+class Database:
+    """It never makes OpenCode wait: with a write-ahead log readers do not hold writers up, and
+    without one it takes no lock at all. Its methods raise Unreadable."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._connection: Any = None
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+    def _ask(self, query: str, *values: object) -> list[Any]:
+        if not os.path.exists(self.path):
+            return []
+        import sqlite3
+
+        try:
+            if self._connection is None:
+                mode = "mode=ro" if os.path.exists(f"{self.path}-wal") else "immutable=1"
+                escaped = "".join(f"%{byte:02x}" for byte in os.fsencode(self.path))
+                self._connection = sqlite3.connect(f"file:{escaped}?{mode}", 0.2, uri=True)
+            return list(self._connection.execute(query, values))
+        except (sqlite3.Error, UnicodeError) as error:
+            raise Unreadable(0, str(error), self.path) from None
+
+    def sessions_in(self, folder: str, most: int = 30) -> list[tuple[Log, float]]:
+        """Without their turns, the newest first, each with the time of its last change."""
+        where = "directory = ? and parent_id is null order by time_updated desc limit ?"
+        return [
+            (self._log(row), _seconds(row[5])) for row in self._ask(_SESSIONS + where, folder, most)
+        ]
+
+    def session(self, id: str) -> Log | None:
+        """Without its turns."""
+        return next(map(self._log, self._ask(_SESSIONS + "id = ?", id)), None)
+
+    def _log(self, row: Any) -> Log:
+        id, directory, created, title, version, _ = row
+        name = "" if str(title).startswith(UNTITLED) else str(title)
+        path = f"{self.path}#{id}"
+        return Log(str(id), path, str(directory), _seconds(created), name, version=str(version))
+
+    def with_turns(self, log: Log) -> Log:
+        turn = self.messages(log.session_id, 2)
+        if not turn:
+            return log
+        parts = self.parts(turn[0])
+        words = [p.text for p in _passages(turn[0], parts) if p.role in (Role.PROMPT, Role.REPLY)]
+        if turn[0].fields.get("role") == "user" and turn[1:] and not turn[1].completed_at:
+            turn, parts = turn[1:], self.parts(turn[1])  # the prompt is queued
+        claim = _claim(turn[0], parts, self.path)
+        if claim.state is State.RUNNING:
+            query = "select time_created from message where id = ?"
+            prompts = self._ask(query, loose.text(turn[0].fields, "parentID"))
+            claim = claim._replace(since=_seconds(prompts[0][0]) if prompts else None)
+        first = [] if log.name else self.messages(log.session_id, 1, "asc")
+        task = next((p.text for one in first for p in _passages(one, self.parts(one))), "")
+        return log._replace(
+            claim=claim, task=task, last_words=tuple(words[-1:]), subagents=_subagents(parts)
+        )
+
+    def messages(
+        self, session: str, most: int, order: str = "desc", skip: int = 0
+    ) -> list[Message]:
+        query = (
+            "select id, time_created, data from message where session_id = ? "
+            f"order by time_created {order}, id {order} limit ? offset ?"
+        )
+        rows = self._ask(query, session, most, skip)
+        return [Message(str(id), _seconds(at), _object(data)) for id, at, data in rows]
+
+    def parts(self, message: Message) -> list[Json]:
+        query = "select data from part where message_id = ? order by id"
+        return [_object(data) for (data,) in self._ask(query, message.id)]
+
+
+def _calls(parts: list[Json], *statuses: str) -> Iterator[tuple[Json, Json]]:
+    """Each with its state."""
+    made = ((part, loose.table(part, "state")) for part in parts if part.get("type") == "tool")
+    return ((part, state) for part, state in made if state.get("status") in statuses)
+
+
+def _began(state: Json) -> float:
+    return _seconds(loose.table(state, "time").get("start"))
+
+
+def _claim(message: Message, parts: list[Json], path: str) -> Claim:
+    fields, ended_at = message.fields, message.completed_at
+    if fields.get("role") not in ("user", "assistant") or "time" not in fields:
+        return logs.strange(path, "its last message is of an unknown kind")
+    if ended_at is None:
+        for part, state in _calls(parts, "running"):
+            tool, call = loose.text(part, "tool"), loose.text(part, "callID")
+            return logs.pending(
+                tool, loose.table(state, "input"), call, _began(state) or message.at
+            )
+        return logs.claim(State.RUNNING, message.at, "a message is not completed")
+    error = loose.table(fields, "error")
+    refused = any(loose.text(s, "error").startswith(_REFUSALS) for _, s in _calls(parts, "error"))
+    if refused or error.get("name") == ABORTED:
+        return logs.claim(State.IDLE, ended_at, "the turn was cut off", Reason.INTERRUPTED)
+    if error:
+        cause = calls.failure(loose.text(loose.table(error, "data"), "message"))
+        return logs.claim(State.ERROR, ended_at, loose.text(error, "name"), Reason.API, cause)
+    if fields.get("finish") == "tool-calls":
+        return logs.claim(State.RUNNING, ended_at, "a turn goes on")
+    reply = next((p.text for p in _passages(message, parts) if p.role is Role.REPLY), "")
+    return logs.claim(State.IDLE, ended_at, "a reply without a call", Reason.DONE, reply)
+
+
+def _subagents(parts: list[Json]) -> tuple[Task, ...]:
+    """A subagent lasts as long as the call that started it."""
+    return tuple(
+        Task(
+            loose.text(loose.table(state, "metadata"), "sessionId") or loose.text(part, "callID"),
+            loose.text(loose.table(state, "input"), "subagent_type"),
+            loose.text(loose.table(state, "input"), "description"),
+            _began(state),
+        )
+        for part, state in _calls(parts, "running")
+        if part.get("tool") == "task"
+    )
+
+
+def _passages(message: Message, parts: list[Json]) -> Iterator[Passage]:
+    written = (part for part in parts if part.get("type") == "text" and not part.get("synthetic"))
+    if text := "\n\n".join(filter(None, (loose.text(part, "text") for part in written))):
+        role = Role.PROMPT if message.fields.get("role") == "user" else Role.REPLY
+        yield Passage(role, text, message.at)
+    for part, state in _calls(parts, "running", "completed", "error"):
+        yield logs.call_passage(loose.text(part, "tool"), loose.table(state, "input"), message.at)
+        if state["status"] != "running":
+            result = loose.text(state, "output") or loose.text(state, "error")
+            yield Passage(Role.RESULT, result, message.at)
+
+
+def passages(transcript: str) -> Iterator[Passage]:
+    """Newest first."""
+    path, _, session = transcript.rpartition("#")
+    with closing(Database(path)) as database:
+        skip = 0
+        while batch := database.messages(session, _MOST, skip=skip):
+            skip += len(batch)
+            for message in batch:
+                yield from reversed(list(_passages(message, database.parts(message))))
+
+
+def passages_from(transcript: str, position: int) -> tuple[list[Passage], int]:
+    """Those of the whole messages after the first `position`, and the next position."""
+    path, _, session = transcript.rpartition("#")
+    found: list[Passage] = []
+    with closing(Database(path)) as database, suppress(Unreadable):
+        messages = database.messages(session, -1, "asc", position)
+        for number, message in enumerate(messages):
+            parts, is_reply = database.parts(message), message.fields.get("role") == "assistant"
+            overtaken = any(later.completed_at for later in messages[number + 1 :])
+            if not (overtaken or (message.completed_at if is_reply else parts)):
+                break
+            found += _passages(message, parts)
+            position += 1
+    return found, position

@@ -1,0 +1,91 @@
+"""Drives OpenCode."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+
+from veery.agents.common import logs, screens
+from veery.agents.common.driver import CommonDriver, elsewhere
+from veery.agents.common.logs import Passage
+from veery.agents.common.screens import Run
+from veery.agents.driving import Driver, Launch, View
+from veery.agents.opencode import database, display, program
+from veery.model.agent import Agent
+from veery.store.workers import Conversation
+
+_HINT = r"(Ask anything|Run a command)(…|\.\.\.).*"
+_BUTTON = r"Allow once|Allow always|Reject|Confirm|Cancel"
+_CHOOSING = "-c --continue -s --session --fork --prompt"
+
+
+class OpenCodeDriver(CommonDriver):
+    syntax = program.SYNTAX
+    agreeing = "Allow once|Confirm"
+    start_command: Sequence[str] = ("opencode",)
+    session_markers: Sequence[str] = ("OPENCODE", "OPENCODE_PID")
+
+    def config_dir(self, env: Mapping[str, str]) -> str:
+        return program.data_folder(env.get)
+
+    def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
+        path = conversation.transcript.rpartition("#")[0]
+        with closing(database.Database(path)) as stored, suppress(database.Unreadable):
+            if stored.session(conversation.session_id) is None:
+                return None
+        start, words = self.syntax.split(command)
+        kept = [*self.syntax.plain_words(words), *self.syntax.options(words, without=_CHOOSING)]
+        homes = map(os.path.dirname, (conversation.config_dir, program.data_folder()))
+        env = elsewhere("XDG_DATA_HOME", *homes)
+        return Launch([*start, *kept, "--session", conversation.session_id], env)
+
+    def view(self, screen: str) -> View:
+        rows = screens.rows(screen)
+        if panel := display.dialog_rows(rows):
+            return _menu(screens.runs(screen)[panel.start : panel.stop])
+        if not (box := display.input_box(rows)):
+            return View()
+        width = len(rows[box.stop + 1].partition("▀ ")[0]) + 1  # a side panel may follow
+        text = "\n".join(rows[number][:width].partition("┃")[2].strip() for number in box).strip()
+        text = "" if re.fullmatch(_HINT, text, re.DOTALL) else text
+        in_shell = display.inside(rows[box.stop]).startswith("Shell")
+        return View(f"!{text}" if in_shell else text)
+
+    def interrupting(self, screen: str) -> Sequence[str]:
+        """A turn takes a second Escape, and a dialog does not."""
+        rows = screens.rows(screen)
+        armed = display.dialog_rows(rows) or "again to interrupt" in " ".join(rows[-4:])
+        return ("Escape",) * (1 if armed else 2)
+
+    def prompts(self, agent: Agent) -> Iterable[Passage]:
+        return database.passages(agent.transcript)
+
+    def story(self, transcript: str, position: int) -> tuple[list[str], int]:
+        passages, position = database.passages_from(transcript, position)
+        return logs.retell(passages), position
+
+
+def _menu(panel: list[list[Run]]) -> View:
+    """The selected option has a background of its own."""
+    runs = [run for row in panel for run in row]
+    buttons = [run for run in runs if re.fullmatch(_BUTTON, run.text.strip())]
+    numbered = [
+        (number, label.text)
+        for row in panel
+        if (filled := [run for run in row if run.text.strip(" ┃")])[1:]
+        for number, label in [filled[:2]]
+        if re.fullmatch(r"\d+\.", number.text.strip())
+    ]
+    options = numbered or [(run, run.text) for run in buttons]
+    around = runs if numbered else next((row for row in panel if set(row) & set(buttons)), [])
+    area: Counter[str] = Counter()
+    for run in around:
+        area[run.background] += len(run.text)
+    usual = max(area, key=area.__getitem__, default="")
+    selected = next((n for n, (run, _) in enumerate(options) if run.background != usual), None)
+    labels = tuple(label.strip() for _, label in options)
+    return View(None, labels, selected, sideways=not numbered)
+
+
+DRIVER: Driver = OpenCodeDriver()

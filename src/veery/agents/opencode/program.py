@@ -1,0 +1,36 @@
+"""OpenCode's command line, and where it keeps its files."""
+
+import os
+
+from veery.agents.common.instances import Variables
+from veery.agents.common.syntax import Syntax
+from veery.system import paths
+
+NAME = "opencode"
+VARIABLES = ("OPENCODE_CONFIG_DIR", "OPENCODE_DB")
+SYNTAX = Syntax(
+    names=r"\.?opencode(\.exe|-ai)?",
+    switches="""-c -i -v --auto --continue --fork --interactive --mdns --mini --no-replay
+    --print-logs --pure --thinking""",
+    no_agent="""-v agent auth completion db debug export github import mcp models plug plugin
+    providers serve session stats uninstall upgrade web""",
+    headless="run acp",
+)
+
+
+def _base(variables: Variables, name: str, default: str) -> str:
+    base = variables(name) or os.path.join(variables("HOME") or paths.home(), default)
+    return os.path.join(os.path.realpath(base), NAME)
+
+
+def config_folder() -> str:
+    own = os.environ.get("OPENCODE_CONFIG_DIR")
+    return paths.absolute(own) if own else _base(os.environ.get, "XDG_CONFIG_HOME", ".config")
+
+
+def data_folder(variables: Variables = os.environ.get) -> str:
+    return _base(variables, "XDG_DATA_HOME", ".local/share")
+
+
+def database(variables: Variables = os.environ.get) -> str:
+    return os.path.join(data_folder(variables), variables("OPENCODE_DB") or "opencode.db")

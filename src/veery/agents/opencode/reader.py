@@ -1,0 +1,119 @@
+"""Reads the state of OpenCode. One process can hold several conversations, and shows one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cache
+
+from veery.agents import hooked
+from veery.agents.common import logs
+from veery.agents.common.instances import Instance, Variables
+from veery.agents.common.logs import Log, Passage
+from veery.agents.common.reader import Census, CommonReader
+from veery.agents.opencode import database, display, events, program
+from veery.agents.opencode.database import Database, Unreadable
+from veery.agents.reading import Reader
+from veery.agents.scene import Scene
+from veery.config.settings import Settings
+from veery.model.events import Event
+from veery.model.evidence import Claim, Sighting
+from veery.model.loose import Json
+from veery.model.states import Reason, State
+
+
+class OpenCodeCensus(Census):
+    name, syntax = program.NAME, program.SYNTAX
+    hooks_tell_answers = True
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__(scene)
+        self._open: dict[str, Database] = {}
+        self._with_turns = cache(Database.with_turns)
+
+    def take(self) -> list[Sighting]:
+        try:
+            return super().take()
+        finally:
+            for each in self._open.values():
+                each.close()
+
+    def folder(self, variables: Variables) -> str:
+        return program.data_folder(variables)
+
+    def _database(self, agent: Instance) -> Database:
+        path = program.database(agent.variables)
+        return self._open.setdefault(path, Database(path))
+
+    def known(self, agent: Instance) -> Log | None:
+        """One that is busy speaks for the process. Otherwise it is the one on the screen."""
+        told = hooked.foremost([event for event in agent.events if event.session_id])
+        busy = _is_busy(agent)
+        if not busy and display.is_at_home(agent.screen or ""):
+            return Log("")
+        session = told[-1].session_id if told else self.syntax.value(agent.words, "-s", "--session")
+        if not session or (not told and self.syntax.has(agent.words, "--fork")):
+            return Log("") if agent.events and agent.screen is None else None
+        stored = self._database(agent)
+        try:
+            log = stored.session(session) or Log(session)
+            shown = busy or _may_show(agent, log)
+            return self._with_turns(stored, log) if shown else None
+        except Unreadable as error:
+            return Log(session, claim=logs.strange(stored.path, error.strerror or ""))
+
+    def candidates(self, agent: Instance) -> list[tuple[Log, bool]]:
+        stored = self._database(agent)
+        cwd = os.path.realpath(os.path.join(agent.cwd, self.syntax.value(agent.words, "--dir")))
+        named = bool(display.session_name(agent.title))
+        resumed = named or self.syntax.has(agent.words, "-c", "--continue")
+        try:
+            return [
+                (self._with_turns(stored, log), named)
+                for log, changed_at in stored.sessions_in(cwd)
+                if _may_show(agent, log) and (resumed or changed_at >= agent.process.started_at)
+            ]
+        except Unreadable as error:
+            fault = logs.strange(stored.path, error.strerror or "")
+            return [(Log("", claim=fault), False)]
+
+    def display(self, agent: Instance) -> Claim | None:
+        """The plugin tells all but menus, and also of a conversation that is not on the screen."""
+        shown = display.claim(agent.screen or "")
+        told = any(event.session_id for event in agent.events) and _is_busy(agent)
+        return None if told and shown and shown.reason is not Reason.DIALOG else shown
+
+
+def _is_busy(agent: Instance) -> bool:
+    told = hooked.foremost([event for event in agent.events if event.session_id])
+    return bool(told) and hooked.tell(told).claim.state in (State.RUNNING, State.WAITING)
+
+
+def _may_show(agent: Instance, log: Log) -> bool:
+    """The title gets a conversation's name a moment after the database does."""
+    name = display.session_name(agent.title)
+    return not name or log.name.startswith(name)
+
+
+class OpenCodeReader(CommonReader):
+    census = OpenCodeCensus
+    variables: tuple[str, ...] = program.VARIABLES
+
+    def event(self, payload: Json) -> Event:
+        return events.trim(payload)
+
+    def passages(self, transcript: str) -> Iterator[Passage]:
+        return database.passages(transcript)
+
+    def history(self, folder: str, settings: Settings) -> Claim | None:
+        with closing(Database(program.database())) as stored:
+            try:
+                newest = stored.sessions_in(folder, 1)
+                return stored.with_turns(newest[0][0]).claim if newest else None
+            except Unreadable:
+                return None  # it is shared by all folders, so it says nothing of this one
+
+    def watched(self, settings: Settings) -> list[str]:
+        return [f"{program.database()}-wal"]
+
+
+READER: Reader = OpenCodeReader()
