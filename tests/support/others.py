@@ -6,7 +6,7 @@ Create them before any tmux server, which would not have their variables.
 import json
 import time
 
-from tests.support import programs
+from tests.support import claude, programs
 from tests.support.api import tool
 from tests.support.claude import KEY, Session, merge_into
 from tests.support.terminal import Terminal
@@ -24,10 +24,16 @@ class Program:
 
     def start(self, *arguments, ready=True, **where):
         terminal = Terminal.running(self.box, self.name, *arguments, **where)
-        session = _Session(self.box, terminal.pane, terminal.pid, self.api)
+        session = self.adopt(terminal.pane, terminal.pid)
         if ready:
             session.see(self.prompt)
         return session
+
+    def adopt(self, pane, pid):
+        return _Session(self.box, pane, pid, self.api)
+
+    def close(self):
+        pass
 
 
 class _Session(Session):
@@ -45,8 +51,8 @@ def _choices(text, labels):
 class Codex(Program):
     name, prompt = "codex", "default · ~/"
 
-    def configure(self, folder=".codex"):
-        self.config = self.box.home / folder
+    def configure(self):
+        self.config = self.box.home / ".codex"
         self.config.mkdir()
         self.box.env["SCRIPTED_KEY"] = KEY
         (self.config / "config.toml").write_text(
@@ -78,8 +84,8 @@ class Codex(Program):
 class Gemini(Program):
     name, prompt = "gemini", "Type your message"
 
-    def configure(self, folder=".gemini"):
-        self.config = self.box.home / folder
+    def configure(self):
+        self.config = self.box.home / ".gemini"
         self.box.env |= {"GOOGLE_GEMINI_BASE_URL": self.api.url, "GEMINI_API_KEY": KEY}
         merge_into(
             self.config / "settings.json",
@@ -94,9 +100,6 @@ class Gemini(Program):
 
     def trust(self, folder):
         merge_into(self.config / "trustedFolders.json", {str(folder): "TRUST_FOLDER"})
-
-    def close(self):
-        pass
 
     def shell(self, command):
         return tool("run_shell_command", command=command, description="Run a command")
@@ -129,9 +132,6 @@ class OpenCode(Program):
             json.dumps(settings | {"provider": {"scripted": provider}}, indent=2)
         )
 
-    def close(self):
-        pass
-
     def shell(self, command):
         return tool("bash", command=command, description="Run a command")
 
@@ -142,4 +142,17 @@ class OpenCode(Program):
         return tool("question", questions=[_choices(text, labels)])
 
 
-OTHERS = {program.name: program for program in (Codex, Gemini, OpenCode)}
+class ClaudeAlike(claude.Claude):
+    """Claude Code, with the same methods."""
+
+    name = "claude"
+    shell, question = staticmethod(claude.bash), staticmethod(claude.question)
+
+    def write(self, path, text):
+        return tool("Write", file_path=str(path), content=f"{text}\n")
+
+    def close(self):
+        pass
+
+
+EVERY = {program.name: program for program in (ClaudeAlike, Codex, Gemini, OpenCode)}

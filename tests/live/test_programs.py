@@ -1,0 +1,194 @@
+"""The same life for each real agent program, and all of them at once.
+
+The table in docs/agents.md must say just what these tests have seen to work.
+"""
+
+import json
+import os
+import re
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support import programs
+from tests.support.api import Hold, fail, say
+from tests.support.others import EVERY
+from tests.support.terminal import Job
+from tests.support.truth import expect
+from tests.support.workers import Crew, is_alive
+from veery.store import journal
+
+MANUAL = Path(__file__).parents[2] / "docs/agents.md"
+
+
+@pytest.fixture
+def provide(box, api):
+    box.repository()
+    made = []
+
+    def provide(name):
+        made.append(EVERY[name](box, api))
+        os.environ.update(box.env)
+        return made[-1]
+
+    yield provide
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    for program in made:
+        program.close()
+
+
+@pytest.fixture
+def crew(box, call):
+    return Crew(box, call)
+
+
+def column(name):
+    """The program's cells in the manual's table, by the first cell of their row."""
+    table = re.search(r"(?m)^\| +\| `claude`.*\n(\|.*\n)+", MANUAL.read_text())[0]
+    head, _, *rows = ([cell.strip() for cell in row.split("|")[1:-1]] for row in table.splitlines())
+    return {row[0]: row[head.index(f"`{name}`")] for row in rows}
+
+
+def waited(call, code=0):
+    return json.loads(call("wait", "w", "--json", "--timeout", 120, code=code).stdout)["agents"][0]
+
+
+def spawn(box, call, name, prompt, *command):
+    """Through the dialogs that come before the first prompt. Returns their headings."""
+    options = ("--agent", name, "--ready-wait", "--prompt", prompt)
+    done = box.veery("spawn", "w", *options, *command, code=None, timeout=180)
+    assert done.returncode in (0, 4), done.stderr
+    if not done.returncode:
+        return []
+    dialog = waited(call, code=4)
+    assert dialog["reason"] == "startup"
+    call("answer", "w", "allow")
+    return [dialog["detail"]]
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_a_whole_life(box, api, call, crew, provide, name):
+    program, job, works = provide(name), Job(box), []
+    box.veery("setup", "--yes")
+    first = api.script(program.shell(job.command), say("The job is done."))
+    assert spawn(box, call, name, first) == (["Hooks need review"] if name == "codex" else [])
+    works.append("`spawn --ready-wait --prompt`")
+
+    asking = waited(call, code=4)
+    assert (asking["agent"], asking["reason"], asking["confidence"]) == (
+        name,
+        "permission",
+        "certain",
+    )
+    assert job.command in asking["detail"]
+    assert list(crew.entries()) == ["w"]
+    pane = program.adopt(asking["tmux"]["pane"], asking["pid"])
+    call("send", "w", "1", "--force", code=4)
+    call("answer", "w", "allow", "--dialog", asking["dialog_id"])
+    pane.reach(job)
+    expect(pane, "running")
+    works.append("Permission dialogs, and `answer`")
+
+    queued = api.script(say("And that."))
+    assert call("send", "w", f"{queued}\nin two lines").stdout in ("queued\n", "delivered\n")
+    job.release()
+    assert waited(call)["outcome"] == "done"
+    assert call("reply", "w").stdout == "And that.\n"
+    works += ["`send` with a receipt, also during a turn", "`wait` and `reply`"]
+
+    file = box.cwd / "tax.txt"
+    replies = (
+        program.write(file, "0.2"),
+        program.question("Which rate?", "Low", "High"),
+        say("Set."),
+    )
+    assert call("send", "w", api.script(*replies)).stdout == "delivered\n"
+    if (asking := waited(call, code=4))["reason"] == "permission":
+        call("answer", "w", "allow")
+    expect(pane, "waiting_for_input/question", "Which rate?")
+    assert "High" in call("answer", "w", "2").stdout
+    assert waited(call)["detail"] == "Set."
+    works.append("Questions")
+    assert [e.files for e, _ in journal.after((0, 0)) if e.files] == [(str(file),)]
+    works.append("Edited files, for activity and overlaps")
+
+    call("send", "w", api.script(say().held(before=(thinking := Hold()))))
+    pane.reach(thinking)
+    call("interrupt", "w")
+    expect(pane, "idle/interrupted")
+    works.append("`interrupt`")
+
+    call("send", "w", api.script(fail(400, "Out of credit.")))
+    expect(pane, "error/api", "Out of credit.")
+    works.append("API errors")
+
+    call("kill", "w")
+    assert not is_alive(asking["pid"])
+    assert call("respawn", "w", "--resume").stdout == "resumed w\n"
+    assert call("send", "w", api.script(say("Still here."))).stdout == "delivered\n"
+    resumed = waited(call)
+    assert (resumed["id"], resumed["session_id"]) == (asking["id"], asking["session_id"])
+    assert first in api.turns[-1].said
+    works.append("`respawn --resume`")
+    told = crew.logs("w").splitlines()
+    assert (told[0], told[-1]) == (f"> {first}", "Still here.")
+    works.append("`logs` as a conversation")
+
+    call("kill", "w")
+    call("clean", "w")
+    assert json.loads(call("ls", "--all", "--json").stdout)["agents"] == []
+    past = json.loads(call("status", box.cwd, "--json").stdout)
+    assert (past["state"], past["agent"]) == ("idle", name)
+    works.append("`status PATH` from its history")
+
+    assert column(name) == {"Version": programs.PINS[name]["version"]} | dict.fromkeys(works, "yes")
+
+
+def test_all_four_in_one_repository_without_setup(box, api, call, crew, provide):
+    made = [provide(name) for name in EVERY]
+    panes = {program.name: program.start() for program in made}
+    for pane in panes.values():
+        expect(pane, "idle/ready")
+    for program in made:
+        panes[program.name].ask(
+            program.shell(f"touch {program.name}"), say(f"I am {program.name}.")
+        )
+    for name, pane in panes.items():
+        expect(pane, "waiting_for_input/permission", f"touch {name}")
+    listed = json.loads(call("ls", "--json").stdout)["agents"]
+    assert {a["agent"]: a["pid"] for a in listed} == {n: pane.pid for n, pane in panes.items()}
+    assert [a["agent"] for a in listed if a["confidence"] == "certain"] == ["claude"]
+
+    for agent in listed:
+        call("answer", agent["id"], "deny" if agent["agent"] == "opencode" else "allow")
+    expect(panes.pop("opencode"), "idle/interrupted")
+    for name, pane in panes.items():
+        expect(pane, "idle/done", f"I am {name}.")
+    assert {name for name in EVERY if (box.cwd / name).exists()} == set(panes)
+
+
+def test_codex_panes_share_a_daemon_that_outlives_the_worker(box, api, call, crew, provide):
+    codex, job = provide("codex"), Job(box)
+    box.veery("setup", "--yes")
+    spawn(box, call, "codex", api.script(say("First.")), "--", "codex")
+    assert waited(call)["detail"] == "First."
+    daemon = json.loads((codex.config / "app-server-daemon/daemon.pid").read_text())["pid"]
+    assert "VEERY_WORKER_ID" in psutil.Process(daemon).environ()
+
+    second = codex.start()
+    expect(second, "idle/ready")
+    second.ask(codex.shell(job.command), say("Second."))
+    asking = expect(second, "waiting_for_input/permission", job.command)
+    assert asking.certain
+    assert "hooks" in [claim.source for claim in asking.claims]
+    assert crew.entry("w")["reason"] == "done"
+    call("answer", asking.id, "allow")
+    second.reach(job)
+
+    call("kill", "w")
+    assert is_alive(daemon)
+    expect(second, "running")
+    job.release()
+    expect(second, "idle/done", "Second.")
