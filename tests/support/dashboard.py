@@ -24,7 +24,7 @@ class User:
         deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline, f"never saw {what}\n{self.screen()}"
-            await asyncio.sleep(0.03)
+            await asyncio.sleep(0.08)
 
     async def see(self, text):
         await self.until(lambda: text in self.screen(), repr(text))

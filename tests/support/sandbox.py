@@ -19,11 +19,11 @@ MARK = "SANDBOX_ROOT"
 
 def until(condition, what="the condition", timeout=30, explain=None):
     """Wait for `condition()` to give something true, and return that."""
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, 0.01
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"never saw {what}\n{explain() if explain else ''}")
-        time.sleep(0.02)
+        time.sleep(pause := min(pause * 1.5, 0.1))  # asking can start a program
     return result
 
 
