@@ -7,6 +7,7 @@ import time
 import pytest
 
 from tests.support.standin import StandIn
+from tests.support.viewer import Viewer
 
 CONTRACT = """id name agent pid session_id state reason detail confidence since needs_you attention
 task last_activity_at dialog_id cwd project project_path branch host tmux subagents background
@@ -113,3 +114,13 @@ def test_ls_json_loads_nothing_heavy(box):
     loaded = box.run(sys.executable, "-c", script, env={"VEERY_PROCESS_BACKEND": "native"}).stdout
     heavy = {"dataclasses", "pathlib", "rich", "shutil", "textual", "tomllib", "wcwidth", "hashlib"}
     assert not heavy & set(loaded.splitlines()[-1].split())
+
+
+def test_next_without_a_terminal_moves_the_attached_client(box):
+    box.pane("sleep", "600")
+    assert box.veery("next").stdout == "No agent needs you.\n"
+    agent = StandIn(box, session="other").asking()
+    assert "veery attach shop-1" in box.veery("next").stdout
+    Viewer(box)
+    assert box.veery("next").stdout == "shop-1: Bash: npm test\n"
+    assert box.tmux("list-clients", "-F", "#{pane_id}") == agent.pane

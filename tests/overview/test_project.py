@@ -67,6 +67,12 @@ def test_a_bad_time_is_zero(box, call, timestamp):
     assert answer(call, "state", "seconds_since_activity") == ["idle", 0]
 
 
+def test_a_transcript_in_another_format_is_unknown(box, call):
+    history(box).write_text("[\n")
+    state, detail = answer(call, "state", "detail")
+    assert (state, detail.endswith("is not JSON lines")) == ("unknown", True)
+
+
 def test_an_unreadable_transcript_is_named(box, call):
     file = history(box)
     file.unlink()

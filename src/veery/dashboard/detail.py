@@ -14,7 +14,7 @@ from veery.dashboard.background import off_thread
 from veery.dashboard.board import Row
 from veery.dashboard.palette import Palette, palette
 from veery.dashboard.tabs import TABS
-from veery.model import wording
+from veery.model import sharing, wording
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import State
@@ -22,6 +22,7 @@ from veery.model.text import one_line, plain
 from veery.system.paths import tilde
 
 _SETTLE = 0.08  # so that holding an arrow key reads nothing
+_CONVERSATION = 1  # the tab that has room for the files and the overlaps
 _SLOWER_AT_REST = 6
 _SLOWEST_LINK = 3.0
 
@@ -35,11 +36,14 @@ class Detail(Vertical):
         self._subject: object = None
         self._bar = Static(id="tabs")
         self._bar.auto_links = False
+        self._about = Static(id="about")
+        self._about.display = False
         self._body = Static(id="body")
         self._scroll = VerticalScroll(self._body)
 
     def compose(self) -> ComposeResult:
         yield self._bar
+        yield self._about
         yield self._scroll
 
     def show(self, row: Row | None, *, tab: int | None = None, again: bool = False) -> None:
@@ -64,8 +68,12 @@ class Detail(Vertical):
             look = Style(bold=True, reverse=True) if number == self.tab else colours.muted
             click = Style.from_meta({"@click": f"app.show_tab({number})"})
             bar.append(f" {number + 1} {tab.title} ", look + click)
-        if agent and (labels := wording.labels(agent)):
-            bar.append("  " + "  ".join(labels), colours.accent)
+        told = wording.labels(agent) if agent else []
+        more = sharing.particulars(agent.extras) if agent and self.tab == _CONVERSATION else []
+        about = Text("\n".join(filter(None, ("  ".join(told), *more))), colours.accent)
+        if about != self._about.content:
+            self._about.display = bool(about)
+            self._about.update(about)
         self._bar.update(bar, layout=False)
         self.border_title = Text(f"{agent.target} · {agent.task}".strip(" ·") if agent else "")
         where = (tilde(agent.cwd), wording.place_words(agent)) if agent else ()

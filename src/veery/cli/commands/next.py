@@ -8,14 +8,14 @@ examples:
 
 import argparse
 import os
-import sys
+from collections.abc import Sequence
 
 from veery.cli.options import add_json
 from veery.cli.output import print_json
 from veery.fleet.attention import following
 from veery.fleet.gather import gather
 from veery.model import wire
-from veery.model.errors import VeeryError
+from veery.model.agent import Agent, Place
 from veery.system import clients, tmux
 from veery.workers.jumping import jump
 
@@ -26,29 +26,41 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    waiting = [agent for agent in gather().agents if agent.needs_you]
-    reachable = [agent for agent in waiting if agent.tmux and agent.tmux.pane]
-    attached = clients.attached(tmux.own_socket()) if tmux.own_socket() else []
-    shown = {(client.socket, client.pane) for client in attached}
-    here = next((a for a in reachable if a.tmux and (a.tmux.socket, a.tmux.pane) in shown), None)
-    agent, attach = following(reachable, here), None
-    message = "No agent needs you."
-    if agent and agent.tmux:
+    needing = [agent for agent in gather().agents if agent.needs_you]
+    places = {agent.id: agent.tmux for agent in needing if agent.tmux and agent.tmux.pane}
+    agent = _pick([agent for agent in needing if agent.id in places], places)
+    attach, arrived = _go(agent, places[agent.id]) if agent else (None, False)
+    if agent:
         message = f"{agent.name}: {agent.detail or agent.state}"
-        if agent.tmux.socket == tmux.own_socket() or (sys.stdin and sys.stdin.isatty()):
-            attach = jump(agent)
-        elif not args.quiet:
-            raise VeeryError(f"{agent.name} needs you, and there is no terminal to attach to it")
-        else:
-            message = f"{agent.name} needs you, on another tmux server."
-    elif waiting:
-        message = f"{waiting[0].name} needs you, and is in no tmux pane."
+        message = message if arrived else f"{agent.name} needs you: veery attach {agent.name}"
+    else:
+        message = (
+            f"{needing[0].name} needs you, outside tmux." if needing else "No agent needs you."
+        )
     if args.json:
         print_json({"version": wire.VERSION, "agent": agent and wire.agent_json(agent)})
     elif not args.quiet:
         print(message, flush=True)
-    elif not (agent and agent.tmux and agent.tmux.socket == tmux.own_socket()):
-        clients.show_message(attached, message)
+    elif not arrived and tmux.own_socket():
+        clients.show_message(clients.attached(tmux.own_socket()), message)
     if attach:
         os.execvp(attach[0], attach)
     return 0
+
+
+def _pick(agents: Sequence[Agent], places: dict[str, Place]) -> Agent | None:
+    sockets = {place.socket for place in places.values()}
+    shown = {(c.socket, c.pane) for socket in sockets for c in clients.attached(socket)}
+    here = (a for a in agents if (places[a.id].socket, places[a.id].pane) in shown)
+    return following(agents, next(here, None))
+
+
+def _go(agent: Agent, place: Place) -> tuple[list[str] | None, bool]:
+    """The command that attaches, if one is needed, and whether the user gets to see the pane."""
+    if place.socket == tmux.own_socket() or os.isatty(0):
+        return jump(agent), True
+    if attached := clients.attached(place.socket):  # as from a key of the desktop's
+        jump(agent)
+        session = f"{tmux.checked(place.session_id)}:"
+        tmux.Tmux(place.socket).run(["switch-client", "-c", attached[0].name, "-t", session])
+    return None, bool(attached)
