@@ -2,6 +2,7 @@
 
 import tomllib
 from contextlib import suppress
+from itertools import dropwhile
 from typing import Any
 
 from veery.model.errors import VeeryError
@@ -41,19 +42,39 @@ class TomlDraft:
         self._become(after)
 
     def restore(self, path: Path, value: object = None) -> None:
-        """Undo `put`. `value` is the one that was there, or None to take the key out."""
-        text, wanted = self.draft.text or "", self._edited(path, value)
-        edits = self.draft.memo.get("edits", {})
-        old, new = edits.pop(".".join(path), ("", ""))
-        head, found, tail = text.rpartition(new or "\0")
-        with suppress(tomllib.TOMLDecodeError):
-            if found and _filled(_parse(head + old + tail)) == _filled(_parse(wanted)):
-                wanted = head + old + tail
-        self._become(wanted)
+        """Undo `put`. `value` is the one that was there, or None to take the key out.
+
+        Pieces can border on each other, so later edits are taken back first, and then made again.
+        """
+        edits, name = self.draft.memo.get("edits", {}), ".".join(path)
+        again = []
+        for later in reversed(list(dropwhile(name.__ne__, edits))[1:]):
+            keys = tuple(later.split("."))
+            present = self.get(*keys)
+            if (text := self._taken_back(keys, *edits[later])) is not None:
+                self._become(text)
+                del edits[later]
+                again.append((keys, present))
+        exact = self._taken_back(path, *edits.pop(name)) if name in edits else None
+        wanted = self._edited(path, value)
+        same = exact is not None and _filled(_parse(exact)) == _filled(_parse(wanted))
+        self._become(exact or "" if same else wanted)
+        for keys, present in reversed(again):
+            self.put(keys, present)
         if not edits:
             self.draft.memo.pop("edits", None)
-            if self.draft.memo.pop("created", False) and not wanted.strip():
+            if self.draft.memo.pop("created", False) and not (self.draft.text or "").strip():
                 self.draft.text = None
+
+    def _taken_back(self, path: Path, old: str, new: str) -> str | None:
+        """None if the piece is gone, or taking it back would change anything but this key."""
+        head, found, tail = (self.draft.text or "").rpartition(new or "\0")
+        return head + old + tail if found and self._is_sound(head + old + tail, path) else None
+
+    def _is_sound(self, text: str, path: Path) -> bool:
+        with suppress(tomllib.TOMLDecodeError):
+            return _without(_parse(text), path) == _without(self._values, path)
+        return False
 
     def _become(self, text: str) -> None:
         self._values, self.draft.text = _parse(text), text
@@ -74,20 +95,29 @@ class TomlDraft:
             table = table.setdefault(key, tomlkit.table(is_super_table=isinstance(value, dict)))
         if value is None:
             table.pop(path[-1], None)
+        elif isinstance(value, dict | list) and type(self.get(*path)) is type(value):
+            _adjust(table[path[-1]], value)
         elif isinstance(value, dict) and isinstance(table, InlineTable):
             table[path[-1]] = tomlkit.inline_table()
             table[path[-1]].update(value)
         else:
             table[path[-1]] = value
         edited = whole.removesuffix(text) + document.as_string().replace("\n", newline)
-        try:
-            sound = _without(_parse(edited), path) == _without(self._values, path)
-        except tomllib.TOMLDecodeError:
-            sound = False
-        if not sound:
+        if not self._is_sound(edited, path):
             cause = f"cannot change {'.'.join(path)} in {self.draft.path} without harm to the rest"
             raise VeeryError(cause, f"Write that table under a heading of its own: [{path[0]}].")
         return edited
+
+
+def _adjust(item: Any, value: dict[str, Any] | list[Any]) -> None:
+    """In place, so that the comments within it stay."""
+    if isinstance(value, dict):
+        item.update({key: each for key, each in value.items() if item.get(key) != each})
+        return
+    for position in reversed(range(len(item))):
+        if item[position] not in value:
+            del item[position]
+    item.extend([each for each in value if each not in item])
 
 
 def _alike(one: str, other: str) -> int:

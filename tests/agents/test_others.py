@@ -1,0 +1,150 @@
+"""Reading Codex, Gemini CLI and OpenCode, in situations that are slow to bring about for real."""
+
+import json
+import shutil
+import sqlite3
+import sys
+import time
+from contextlib import closing
+
+import pytest
+
+from tests.support.sandbox import until
+from veery.agents.common.linking import Seeker, guess
+from veery.agents.common.logs import Log, claim
+from veery.agents.driving import driver_for
+from veery.agents.opencode.database import Database
+from veery.fleet.gather import gather
+from veery.fleet.verdict import judge
+from veery.model.evidence import Claim, Life, Source
+from veery.model.states import Reason, State
+from veery.store.workers import Conversation
+
+THREAD = "01a2adb1-6679-7d42-9c9a-04fbd909a71a"  # made on 25 December 2026
+
+
+def pose(box, name, title, screen=""):
+    """A process of that name in a pane, which displays this."""
+    (box.bin / name).symlink_to(shutil.which("cat"))
+    pane = box.pane("sh", "-c", f'printf "\\033]2;%s\\007%s" "$0" "$1"; exec {name}', title, screen)
+    return until(lambda: gather().agents, f"{name} in {pane}")
+
+
+def test_programs_that_do_not_run_are_not_imported(box):
+    box.pane("sleep", "600")
+    code = "import sys; from veery.fleet.gather import gather; gather(); print(*sys.modules)"
+    loaded = box.run(sys.executable, "-c", code).stdout
+    assert "veery.agents.claude.reader" in loaded
+    assert not [n for n in ("codex", "gemini", "opencode", "common", "sqlite") if n in loaded]
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini", "opencode"])
+def test_a_strange_format_is_unknown_and_diagnosed(box, call, name):
+    title, screen, path = {
+        "codex": (
+            f"Ready | {THREAD[:29]}...",
+            "",
+            f".codex/sessions/2026/12/25/rollout-{THREAD}.jsonl",
+        ),
+        "gemini": ("◇  Ready (home)", " > ", ".gemini/tmp/home/chats/session-1.jsonl"),
+        "opencode": ("OC | Tax", "┃\n┃\n┃\n╹▀▀", ".local/share/opencode/opencode.db"),
+    }[name]
+    pose(box, name, title, screen)
+    (file := box.home / path).parent.mkdir(parents=True)
+    time.sleep(0.02)  # file times lag by a clock tick
+    file.write_text('{"format": "from the future"}\n' * 20)
+    (box.home / ".gemini").mkdir(exist_ok=True)
+    (box.home / ".gemini/projects.json").write_text(
+        json.dumps({"projects": {str(box.home): "home"}})
+    )
+    (agent,) = gather().agents
+    assert (agent.program, agent.state, agent.certain) == (name, State.UNKNOWN, False)
+    assert f"cannot understand {file}" in call("diagnose", code=1).stdout
+
+
+@pytest.mark.parametrize("journal", ["wal", "delete"])
+def test_opencode_can_write_while_veery_reads(box, journal):
+    path = str(box.home / "open?code#.db")
+    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as own:
+        own.execute(f"pragma journal_mode = {journal}")
+        own.execute("create table message (id, session_id, time_created, data)")
+        own.execute("insert into message values ('m', 's', 1, '{}'), ('n', 's', 2, '{}')")
+        with closing(Database(path)) as reader:
+            assert len(reader.messages("s", 5)) == 2
+            unfinished = reader._connection.execute("select * from message")
+            unfinished.fetchone()
+            own.execute("begin exclusive")
+            own.execute("delete from message")
+            own.execute("commit")
+
+
+def test_the_screen_tells_two_conversations_in_one_folder_apart():
+    def done(id, opened_at, words):
+        return Log(id, opened_at=opened_at, claim=claim(State.IDLE, 50, ""), last_words=(words,))
+
+    logs = [(done("a", 3, "The **tax** is in."), False), (done("b", 4, "Tests pass."), False)]
+    seekers = [
+        Seeker(1, 1, "✦ Tests\n pass.", State.IDLE, logs),
+        Seeker(2, 2, "✦ The tax is in.", State.IDLE, logs),
+        Seeker(3, 2, "", State.IDLE, logs),
+    ]
+    assert {pid: log.session_id for pid, log in guess(seekers).items()} == {1: "b", 2: "a"}
+
+
+ASKED = Claim(Source.HOOKS, State.WAITING, 100, Reason.PERMISSION, "Bash: make", call="1")
+STOPPED = Claim(Source.HOOKS, State.IDLE, 100, Reason.DONE, final=True)
+WORKING = Claim(Source.TRANSCRIPT, State.RUNNING, 100)
+
+
+@pytest.mark.parametrize(
+    ("shown", "told", "now", "expected"),
+    [
+        (State.RUNNING, ASKED, 110, (State.RUNNING, None, True)),  # approved, which no hook tells
+        (State.WAITING, ASKED, 110, (State.WAITING, Reason.PERMISSION, True)),
+        (State.RUNNING, STOPPED, 101, (State.IDLE, Reason.DONE, True)),  # not yet redrawn
+        (State.RUNNING, STOPPED, 110, (State.RUNNING, None, True)),
+        (State.IDLE, WORKING, 101, (State.RUNNING, None, True)),
+        (State.IDLE, WORKING, 110, (State.IDLE, Reason.INTERRUPTED, False)),
+    ],
+)
+def test_a_display_against_dated_evidence(shown, told, now, expected):
+    verdict = judge(Life.ALIVE, [told, Claim(Source.DISPLAY, shown, 100)], now, 900)
+    assert (verdict.state, verdict.reason, verdict.certain) == expected
+
+
+def test_the_next_dialog_of_one_call_is_another_dialog():
+    def at(command):
+        shown = Claim(Source.DISPLAY, State.WAITING, 100, Reason.PERMISSION, command)
+        return judge(Life.ALIVE, [ASKED, shown], 110, 900)
+
+    assert (at("make").detail, at("rm x").detail) == ("Bash: make", "rm x")
+    assert at("make").call != at("rm x").call
+
+
+@pytest.mark.parametrize(
+    ("command", "interactive"),
+    [
+        ("codex -m exec fix", True),
+        ("npx @openai/codex@latest resume --last", True),
+        ("codex --oss exec fix", False),
+        ("codex app-server", False),
+        ("gemini -y -i fix", True),
+        ("gemini --prompt=fix", False),
+        ("gemini mcp list", False),
+        ("opencode --continue", True),
+        ("opencode run fix", False),
+    ],
+)
+def test_command_lines(command, interactive):
+    words = command.split()
+    (driver,) = [d for d in map(driver_for, ("codex", "gemini", "opencode")) if d.starts(words)]
+    assert driver.is_interactive(words) is interactive
+
+
+def test_a_resumed_codex_keeps_its_options_and_its_folder_but_not_its_prompt(box):
+    held = Conversation("codex", THREAD, __file__, "/moved", "")
+    launch = driver_for("codex").resume(["codex", "-m", "big", "--search", "Fix it"], held)
+    assert launch == (
+        ["codex", "resume", THREAD, "-m", "big", "--search"],
+        {"CODEX_HOME": "/moved"},
+    )
