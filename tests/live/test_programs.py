@@ -120,14 +120,14 @@ def test_a_whole_life(box, api, call, crew, provide, name):
     expect(pane, "idle/interrupted")
     works.append("`interrupt`")
 
-    call("send", "w", api.script(fail(400, "Out of credit.")))
+    call("send", "w", api.script(fail(400, "Out of credit.")), "--force")  # Esc can restore a draft
     expect(pane, "error/api", "Out of credit.")
     works.append("API errors")
 
     call("kill", "w")
     assert not is_alive(asking["pid"])
     assert call("respawn", "w", "--resume").stdout == "resumed w\n"
-    assert call("send", "w", api.script(say("Still here."))).stdout == "delivered\n"
+    call("send", "w", api.script(say("Still here.")))
     resumed = waited(call)
     assert (resumed["id"], resumed["session_id"]) == (asking["id"], asking["session_id"])
     assert first in api.turns[-1].said

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 from veery.agents.driving import Driver, Receipt, Sent, Taken, View, digest
@@ -20,6 +19,7 @@ from veery.workers.pacing import ticks
 RECEIPT_PATIENCE = 20.0
 _START_PATIENCE = 60.0
 _REDRAW = 0.5  # a dialog or draft that has just gone can show for this long
+_ENTER_LOST = 3.0  # a busy program reads it together with the paste, as a line break
 _OWED = ("kept", "sending")
 
 
@@ -85,10 +85,12 @@ def _obstacle(
         return None
     if not first and owes_first_prompt(agent):
         return Obstacle("has not taken its first prompt yet", passes=True)
+    process = Processes().find(agent.process) if agent.process else None
+    starting = process is None or time.time() - process.started_at < _START_PATIENCE
     if view.draft is None:
-        process = Processes().find(agent.process) if agent.process else None
-        starting = process is None or time.time() - process.started_at < _START_PATIENCE
         return Obstacle("does not show its input box", "Look at its pane.", passes=starting)
+    if starting and agent.state is State.UNKNOWN and not agent.session_id:
+        return Obstacle("has not finished starting", "Look at its pane.", passes=True)
     if view.draft and force:
         view = _erase(driver, keyboard, view)
         return Obstacle("has a draft that cannot be cleared") if view.draft != "" else None
@@ -136,41 +138,40 @@ def _submit(
         for _ in ticks(max(patience, RECEIPT_PATIENCE), first=0.01):
             if driver.view(keyboard.screen()).draft:
                 time.sleep(driver.submit_pause)
-                if driver.view(keyboard.screen()).draft:
+                if typed := driver.view(keyboard.screen()).draft:
                     break
         else:
             return Receipt.UNCONFIRMED
         keyboard.press(["Enter"])
     except TimedOut:  # a stalled tmux may still deliver it
         return Receipt.UNCONFIRMED
-    next_look = 1.0
+    next_look, next_enter = 1.0, _ENTER_LOST
     for waited in ticks(patience):
+        if looks := waited > next_look:  # the conversation may begin with this prompt
+            agent, next_look = latest(agent), waited + 1
         taken = follow_up(agent, driver, send)
-        if not taken and waited > next_look:
-            taken = _on_screen(driver, keyboard, text) or follow_up(
-                agent := latest(agent), driver, send
-            )
+        if looks and not taken:
+            try:
+                view = driver.view(Keyboard(agent).screen())
+                if view.draft == typed and waited > next_enter:
+                    keyboard.press(["Enter"])
+                    next_enter *= 3
+            except VeeryError:  # the agent has ended
+                break
+            taken = _on_screen(view, text)
         if taken:
             sends.save(agent.id, send._replace(receipt=taken.receipt, taken_at=taken.at))
             return taken.receipt
-        if waited > next_look:  # the conversation may begin with this prompt, or the agent end
-            next_look = waited + 1
-            try:
-                Keyboard(agent)
-            except VeeryError:
-                break
     return Receipt.UNCONFIRMED
 
 
-def _on_screen(driver: Driver, keyboard: Keyboard, text: str) -> Taken | None:
+def _on_screen(view: View, text: str) -> Taken | None:
     """Not every program writes down a prompt that it has queued, or a command of its own."""
-    with suppress(VeeryError):
-        view = driver.view(keyboard.screen())
-        if view.queued and not view.draft:
-            return Taken(Receipt.QUEUED, time.time())
-        if re.match(r"/[\w:-]+(\s|$)", text) and not view.draft:
-            return Taken(Receipt.DELIVERED, time.time())
-    return None
+    if view.draft:
+        return None
+    if view.queued:
+        return Taken(Receipt.QUEUED, time.time())
+    return Taken(Receipt.DELIVERED, time.time()) if re.match(r"/[\w:-]+(\s|$)", text) else None
 
 
 def follow_up(agent: Agent, driver: Driver, send: sends.Send) -> Taken | None:

@@ -42,6 +42,15 @@ def input_box(rows: list[str]) -> range:
     return range(top, ruled if ruled > top else [*rows, ""].index("", top))
 
 
+def is_starting(screen: str) -> bool:
+    """It draws an input box at once, with no status line. Start-up dialogs come after that."""
+    rows = screens.rows(screen)
+    if has_dialog(rows) or ">_ OpenAI Codex" not in screen:
+        return False
+    footer = [row.strip() for row in rows[input_box(rows).stop :] if row.strip("─ ")]
+    return all(re.match(r"\? for shortcuts|Waiting for startup", row) for row in footer)
+
+
 def _dialog(rows: list[str]) -> Claim:
     marked = screens.last(rows, r"\s*› ")
     top = screens.last(rows[: max(marked, 0)], r"[^\s↑]") + 1

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from veery.agents.codex import display, events, program, rollouts, threads
-from veery.agents.common import instances
+from veery.agents.common import instances, screens
 from veery.agents.common.instances import Instance, Variables
 from veery.agents.common.logs import Log, Passage
 from veery.agents.common.reader import Census, CommonReader
@@ -20,6 +20,9 @@ from veery.model.events import Event, Kind
 from veery.model.evidence import Claim
 from veery.model.loose import Json
 from veery.model.process import Process
+from veery.model.states import Reason, State
+
+_LONGEST_START = 20.0  # after that, its status line is taken to be switched off
 
 
 class CodexCensus(Census):
@@ -71,6 +74,9 @@ class CodexCensus(Census):
         return found
 
     def display(self, agent: Instance) -> Claim | None:
+        young = self.scene.now - agent.process.started_at < _LONGEST_START
+        if young and display.is_starting(agent.screen or ""):
+            return screens.shows(State.UNKNOWN, "it is starting", Reason.STARTUP)
         return display.claim(agent.title, agent.screen or "")
 
 
