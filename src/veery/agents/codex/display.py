@@ -64,8 +64,8 @@ def _dialog(rows: list[str]) -> Claim:
         return screens.dialog(Reason.QUESTION, block[counter + 1])
     if screens.last(block, "Implement this plan") >= 0:
         return screens.dialog(Reason.PLAN, "a plan is ready")
-    above = [row for row in rows[top : screens.last(rows, r"\s*(› )?1\. ")] if row.strip()]
-    return screens.dialog(Reason.DIALOG, next((r for r in above if r[2] != " "), block[0]))
+    above = "\n".join(rows[top : screens.last(rows, r"\s*(› )?1\. ")]).strip()
+    return screens.dialog(Reason.DIALOG, above.rpartition("\n\n")[2].partition("\n")[0] or block[0])
 
 
 def claim(title: str, screen: str) -> Claim | None:

@@ -86,7 +86,9 @@ class Census(ABC):
         if log.claim and log.claim.state is State.UNKNOWN:
             self.scene.warn(log.claim.note)
             shown, sure = (None if shown and shown.state is State.IDLE else shown), False
-        if shown and not (shown.state is State.IDLE and log.subagents):
+        if shown and shown.state is State.IDLE and log.subagents:
+            shown = shown._replace(state=State.RUNNING, note=f"{shown.note}, but a subagent works")
+        if shown:
             at = max((claim.at for claim in claims), default=0) or agent.process.started_at
             claims.append(shown._replace(at=at))
         elif not self.hooks_tell_answers and not agent.headless:
