@@ -1,10 +1,12 @@
-"""The steps that Claude Code can take in a random walk."""
+"""The steps that each agent program can take in a random walk."""
 
+import os
 import signal
 import uuid
+from typing import ClassVar
 
 from tests.support.api import Hold, fail, say
-from tests.support.claude import PERMISSION_DIALOG, PROMPT, bash, question, subagent
+from tests.support.claude import PERMISSION_DIALOG, PROMPT, subagent
 from tests.support.terminal import Job
 
 ASKS = "waiting_for_input/permission"
@@ -40,116 +42,182 @@ class Model:
         self.next = Undecided()
 
 
-class ClaudeWalker:
+def _word():
+    return f"word-{uuid.uuid4().hex[:6]}"
+
+
+class Walker:
     """`situation` picks the steps that are possible, by weight; `truth` is what veery must say."""
 
-    STEPS = {  # noqa: RUF012
-        "absent": {"start": 2, "resume": 1},
-        "at rest": {"prompt": 12, "clear": 1, "compact": 1, "exit": 1, "kill": 0.5},
-        "thinking": {
-            "finish": 4,
-            "fail": 1,
-            "ask_permission": 4,
-            "ask_question": 1,
-            "use_tool": 2,
-            "delegate": 2,
-            "escape_early": 1,
-            "kill": 0.3,
-        },
+    dialog: str  # on the screen while it asks for permission
+    busy: str  # on the screen during a turn
+    STEPS: ClassVar = {
+        "absent": {"start": 2},
+        "at rest": {"prompt": 12, "exit": 1, "kill": 0.5},
+        "thinking": {"finish": 4, "fail": 1, "ask_permission": 4, "escape_early": 1, "kill": 0.3},
         "at a dialog": {"allow": 4, "dismiss": 1, "kill": 0.3},
-        "at a question": {"pick": 2, "dismiss": 1},
         "in a tool": {"end_tool": 4, "escape": 1, "kill": 0.3},
-        "compacting": {"end_compacting": 1},
-        "subagent thinks": {"subagent_finishes": 2, "subagent_asks": 2, "kill": 0.2},
-        "subagent asks": {"allow": 1},
-        "subagent in a tool": {"end_tool": 1},
     }
 
-    def __init__(self, claude):
-        self.claude, self.model, self.inner = claude, Model(claude.api), None
-        self.agent = self.pid = self.job = self.session = None
+    def __init__(self, program):
+        self.program = program
+        self.agent = self.pid = self.job = self.model = self.inner = None
         self.replies = 0  # since the conversation was opened or compacted
-        self.saved = None  # a conversation that can be resumed
         self._become("absent", "stopped")
 
     def _become(self, situation, truth="running"):
         self.situation, self.truth = situation, truth
 
     def possible_steps(self):
-        barred = {"compact": self.replies < 2, "resume": not self.saved}
-        return {step: w for step, w in self.STEPS[self.situation].items() if not barred.get(step)}
+        return self.STEPS[self.situation]
 
-    def _launch(self, *arguments):
+    def _open(self, *arguments):
+        return self.program.start(*arguments)
+
+    def start(self, *arguments):
         if self.agent:
-            self.claude.box.tmux("kill-pane", "-t", self.agent.pane)
-        self.agent = self.claude.start("--allowedTools", "Bash(long-job-* allowed)", *arguments)
-        self.pid, self.replies, self.inner = self.agent.pid, 0, None
+            self.program.box.tmux("kill-pane", "-t", self.agent.pane)
+        self.agent, self.model, self.inner = self._open(*arguments), Model(self.program.api), None
+        self.pid, self.replies = self.agent.pid, 0
         self._become("at rest", "idle/ready")
-
-    def start(self):
-        self.session = str(uuid.uuid4())
-        self._launch("--session-id", self.session)
-
-    def resume(self):
-        self.session = self.saved
-        self._launch("--resume", self.session)
 
     def _await_request(self):
         self.agent.reach((self.inner or self.model).next.before)
         self._become("subagent thinks" if self.inner else "thinking")
 
-    def _await_rest(self, truth, shown):
+    def _await_rest(self, truth, shown=""):
         self.agent.see(shown)
-        self.agent.see_no("esc to interrupt")
+        self.agent.see_no(self.busy)
         self._become("at rest", truth)
-
-    def _word(self):
-        return f"word-{uuid.uuid4().hex[:6]}"
 
     def prompt(self):
         self.model.expect()
-        self.agent.submit(f"{self._word()} {self.model.cue}")
+        self.agent.submit(f"{_word()} {self.model.cue}")
         self._await_request()
 
     def finish(self):
-        self.model.answer(say(word := self._word()))
+        self.model.answer(say(word := _word()))
         self.replies += 1
         self._await_rest("idle/done", word)
 
     def fail(self):
-        failure = fail(400, word := self._word())
+        failure = fail(400, word := _word())
         self.model.answer(failure, then=failure)
-        self._await_rest("error/api", f"API Error: 400 {word}")
+        self._await_rest("error/api", word)
 
     def _call(self, *arguments):
-        self.job = Job(self.claude.box)
-        (self.inner or self.model).answer(bash(" ".join([self.job.command, *arguments])))
+        self.job = Job(self.program.box)
+        (self.inner or self.model).answer(
+            self.program.shell(" ".join([self.job.command, *arguments]))
+        )
 
     def ask_permission(self):
         self._call()
-        self.agent.see(PERMISSION_DIALOG)
+        self.agent.see(self.dialog)
         self._become("subagent asks" if self.inner else "at a dialog", ASKS)
-
-    subagent_asks = ask_permission
-
-    def use_tool(self):
-        self._call("allowed")
-        self._await_tool()
 
     def _await_tool(self):
         self.agent.reach(self.job)
         self._become("subagent in a tool" if self.inner else "in a tool")
 
     def allow(self):
-        self.agent.answer()
+        self.agent.answer(dialog=self.dialog)
         self._await_tool()
 
     def end_tool(self):
         self.job.release()
         self._await_request()
 
+    def dismiss(self):
+        self.agent.answer("Escape", dialog=self.dialog)
+        self._await_rest("idle/interrupted")
+
+    def escape(self):
+        self.agent.see(self.busy)
+        self.agent.press("Escape")
+        self._await_rest("idle/interrupted")
+
+    def escape_early(self):
+        self.escape()
+        self.agent.press("C-u")  # a prompt with no reply can come back as a draft
+
+    def exit(self):
+        self.agent.submit("/exit")
+        self._await_exit()
+
+    def kill(self):
+        os.killpg(self.pid, signal.SIGKILL)  # the shell's job: a wrapper and its child
+        self._await_exit()
+
+    def _await_exit(self):
+        self.agent.see_exit()
+        self._become("absent", "stopped")
+
+
+class CodexWalker(Walker):
+    dialog, busy = "Would you like to run", "esc to interrupt"
+
+    def _open(self, *arguments):
+        agent, review = self.program.start(ready=False), "Hooks need review"
+        agent.until(lambda: any(text in agent.screen() for text in (review, self.program.prompt)))
+        if review in agent.screen():
+            self.program.box.veery("answer", agent.pane, "allow")
+        agent.see(self.program.prompt)
+        return agent
+
+
+class GeminiWalker(Walker):
+    dialog, busy = "Allow execution of", "esc to cancel"
+
+
+class OpenCodeWalker(Walker):
+    dialog, busy = "Permission required", "esc interrupt"
+
+    def escape(self):
+        self.agent.see(self.busy)
+        self.agent.press("Escape")
+        self.agent.see("esc again to interrupt")
+        self.agent.press("Escape")
+        self.agent.see_no("esc again to interrupt")
+        self._await_rest("idle/interrupted")
+
+
+class ClaudeWalker(Walker):
+    dialog, busy = PERMISSION_DIALOG, "esc to interrupt"
+    saved = None  # a conversation that can be resumed
+    STEPS: ClassVar = Walker.STEPS | {
+        "absent": {"start": 2, "resume": 1},
+        "at rest": Walker.STEPS["at rest"] | {"clear": 1, "compact": 1},
+        "thinking": Walker.STEPS["thinking"] | {"ask_question": 1, "use_tool": 2, "delegate": 2},
+        "at a question": {"pick": 2, "dismiss_question": 1},
+        "compacting": {"end_compacting": 1},
+        "subagent thinks": {"subagent_finishes": 2, "ask_permission": 2, "kill": 0.2},
+        "subagent asks": {"allow": 1},
+        "subagent in a tool": {"end_tool": 1},
+    }
+
+    def possible_steps(self):
+        barred = {"compact": self.replies < 2, "resume": not self.saved}
+        return {step: w for step, w in self.STEPS[self.situation].items() if not barred.get(step)}
+
+    def start(self, flag="--session-id", session=None):
+        self.session = session or str(uuid.uuid4())
+        super().start("--allowedTools", "Bash(long-job-* allowed)", flag, self.session)
+        self.saved = None
+
+    def resume(self):
+        self.start("--resume", self.saved)
+
+    def exit(self):
+        self.saved = self.session if self.replies else None
+        super().exit()
+
+    def use_tool(self):
+        self._call("allowed")
+        self._await_tool()
+
     def ask_question(self):
-        self.model.answer(question("Which colour?", "Teal", "Ochre"))
+        self.model.answer(self.program.question("Which colour?", "Teal", "Ochre"))
         self.agent.see("Take Ochre")
         self._become("at a question", "waiting_for_input/question")
 
@@ -157,22 +225,13 @@ class ClaudeWalker:
         self.agent.answer(dialog="Take Ochre")
         self._await_request()
 
-    def dismiss(self):
-        asked = "Take Ochre" if self.situation == "at a question" else PERMISSION_DIALOG
-        self.agent.answer("Escape", dialog=asked)
-        self._await_rest("idle/interrupted", PROMPT)
-
-    def escape(self):
-        self.agent.press("Escape")
-        self._await_rest("idle/interrupted", PROMPT)
-
-    def escape_early(self):
-        self.escape()
-        self.agent.press("C-u")  # a prompt with no reply comes back as a draft
+    def dismiss_question(self):
+        self.agent.answer("Escape", dialog="Take Ochre")
+        self._await_rest("idle/interrupted")
 
     def delegate(self):
-        self.inner, word = Model(self.claude.api), self._word()
-        self.model.answer(subagent(self.inner.cue), then=say(word))
+        self.inner = Model(self.program.api)
+        self.model.answer(subagent(self.inner.cue), then=say(word := _word()))
         self.agent.see(word)
         self._await_request()
 
@@ -202,16 +261,10 @@ class ClaudeWalker:
         self.replies, self.session = 0, None
         self._become("at rest", "idle/ready")
 
-    def exit(self):
-        self.saved = self.session if self.replies else None
-        self.agent.submit("/exit")
-        self._await_exit()
 
-    def kill(self):
-        self.saved = None
-        self.agent.signal(signal.SIGKILL)
-        self._await_exit()
-
-    def _await_exit(self):
-        self.agent.see_exit()
-        self._become("absent", "stopped")
+WALKERS = {
+    "claude": ClaudeWalker,
+    "codex": CodexWalker,
+    "gemini": GeminiWalker,
+    "opencode": OpenCodeWalker,
+}
