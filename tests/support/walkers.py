@@ -2,8 +2,11 @@
 
 import os
 import signal
+import time
 import uuid
 from typing import ClassVar
+
+import psutil
 
 from tests.support.api import Hold, fail, say
 from tests.support.claude import PERMISSION_DIALOG, PROMPT, subagent
@@ -90,9 +93,12 @@ class Walker:
         self.agent.see_no(self.busy)
         self._become("at rest", truth)
 
+    def _submit(self, text):
+        self.agent.submit(text)
+
     def prompt(self):
         self.model.expect()
-        self.agent.submit(f"{_word()} {self.model.cue}")
+        self._submit(f"{_word()} {self.model.cue}")
         self._await_request()
 
     def finish(self):
@@ -142,7 +148,7 @@ class Walker:
         self.agent.press("C-u")  # a prompt with no reply can come back as a draft
 
     def exit(self):
-        self.agent.submit("/exit")
+        self._submit("/exit")
         self._await_exit()
 
     def kill(self):
@@ -168,6 +174,16 @@ class CodexWalker(Walker):
 
 class GeminiWalker(Walker):
     dialog, busy = "Allow execution of", "esc to cancel"
+
+    def _submit(self, text):
+        """It takes an Enter that it reads soon after a paste, by its own clock, for a new line."""
+        self.agent.paste(text)
+        self.agent.see_no(self.program.prompt)
+        self.agent.until(lambda: self.agent.press("Enter") or self._has_taken_it())
+
+    def _has_taken_it(self):
+        time.sleep(0.3)
+        return self.program.prompt in self.agent.screen() or not psutil.pid_exists(self.pid)
 
 
 class OpenCodeWalker(Walker):
