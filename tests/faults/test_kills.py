@@ -1,0 +1,122 @@
+"""SIGKILL at each write of a command, and then the same command again."""
+
+import json
+import os
+import signal
+
+import psutil
+
+from tests.support.faults import (
+    SETTINGS,
+    WRITERS,
+    contents,
+    killed_at_each_write,
+    restore,
+    states,
+    user_settings,
+)
+from tests.support.sandbox import until
+from tests.support.workers import is_alive
+from veery.store import journal
+from veery.store import workers as store
+
+
+def assert_undamaged(box, call):
+    assert json.loads(call("ls", "--json").stdout)["warnings"] == []
+    assert not list(box.home.rglob("*.damaged-*"))
+
+
+def test_folding(box, call, busy):
+    saved = contents(box.state)
+    for _ in killed_at_each_write(lambda: call("ls")):
+        assert states(call)["busy"] == "running"
+        assert len(list(journal.after())) == 3
+        assert "cart.py" in call("activity", "--json").stdout
+        assert_undamaged(box, call)
+        restore(box.state, saved)
+
+
+def test_each_small_writer(box, call, busy):
+    call("ls")
+    for command in WRITERS[:-1]:
+        saved, workers = contents(box.state), [w.id for w in store.read_all()[0]]
+        for _ in killed_at_each_write(lambda: call(*command)):  # noqa: B023
+            assert [worker.id for worker in store.read_all()[0]] == workers
+            assert call(*command).stderr == ""
+            assert_undamaged(box, call)
+            restore(box.state, saved)
+
+
+def test_setup_and_its_removal(box, call, crew):
+    settings = user_settings(box)
+    own = json.loads(SETTINGS) | {"statusLine": {"type": "command", "command": "my-line"}}
+    settings.write_text(before := json.dumps(own))
+    os.link(settings, box.root / "dotfile")  # which is the hard case: it cannot be replaced
+    install, remove = ["setup", "--yes", "--statusline"], ["setup", "--yes", "--remove"]
+    saved = contents(box.home)
+    for _ in killed_at_each_write(lambda: call(*install)):
+        assert json.loads(settings.read_text())["env"] == own["env"]
+        call(*install)
+        call(*remove)
+        assert settings.read_text() == before
+        restore(box.home, saved)
+    saved = contents(box.home)
+    for _ in killed_at_each_write(lambda: call(*remove)):
+        assert json.loads(settings.read_text())["env"] == own["env"]
+        call(*remove)
+        assert settings.read_text() == before
+        restore(box.home, saved)
+
+
+def test_removal_keeps_the_users_git_exclusions(box, call, crew):
+    exclude = box.repository() / ".git/info/exclude"
+    exclude.write_text("secrets\n")
+    call("broadcast", "Adding tax")
+    saved = contents(box.home)
+    for _ in killed_at_each_write(lambda: call("setup", "--yes", "--remove", "--project")):
+        assert exclude.read_text().startswith("secrets\n")
+        restore(box.home, saved)
+
+
+def test_spawn_with_a_worktree(box, call, crew):
+    box.repository()
+    for _ in killed_at_each_write(lambda: crew.spawn("tax", "--worktree")):
+        if entry := crew.entries().get("tax"):
+            assert (entry["state"] == "stopped") == (entry["pid"] is None)
+            call("delete", "tax")
+        assert len(box.git("worktree", "list").splitlines()) == 1
+        box.git("branch", "-D", "tax", code=None)
+    assert crew.entry("tax")["state"] == "running"
+
+
+def test_clean_keeps_commits_and_can_be_finished(box, call, crew):
+    box.repository()
+    tree = crew.finished("tax", "--worktree", script="git commit -q --allow-empty -m Work")["cwd"]
+    box.git("merge", "-q", "tax")
+    saved = contents(box.state)
+    for _ in killed_at_each_write(lambda: call("clean", "tax")):
+        assert "tax" in crew.entries() or not os.path.exists(tree)
+        call("clean", "--all")
+        assert not os.path.exists(tree) and not crew.entries()
+        assert box.git("log", "-1", "--format=%s") == "Work"
+        restore(box.state, saved)
+        box.git("worktree", "add", "-q", "-B", "tax", tree)
+
+
+def test_respawn(box, call, crew):
+    first = crew.spawn("job", "--tag", "kept")
+    for _ in killed_at_each_write(lambda: call("respawn", "job")):
+        (worker,) = store.read_all()[0]
+        assert (worker.id, worker.tags) == (first["id"], ("kept",))
+    alive = [p.pid for p in box.processes() if p.cmdline() == ["sleep", "600"]]
+    assert alive in ([], [crew.entry("job")["pid"]]) and crew.entry("job")["state"] == "running"
+
+
+def test_a_worker_outlives_its_launcher(box, call, crew):
+    pid = crew.spawn("job")["pid"]
+    launcher = psutil.Process(pid).ppid()
+    os.kill(launcher, signal.SIGKILL)
+    until(lambda: not is_alive(launcher))
+    assert states(call) == {"job": "running"}
+    call("kill", "job")
+    assert states(call) == {"job": "stopped"} and not is_alive(pid)
