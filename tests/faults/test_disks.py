@@ -55,10 +55,13 @@ def test_an_exit_on_a_full_disk_is_recorded_once_there_is_room(box, call, crew):
     os.mkfifo(go := box.root / "go")
     with Disk(box, box.state) as disk:
         crew.spawn("job", script=f"read x <{go}; seq 5000; exit 3")
+        crew.spawn("hog")
         with disk.full():
+            call("kill", "hog")
+            assert crew.entry("hog")["pid"] is None
             go.write_text("\n")
             assert crew.stopped("job")["state"] == "stopped"
-        until(lambda: crew.entry("job")["worker"]["exit_code"] == 3, timeout=5)
+        until(lambda: crew.entry("job")["worker"]["exit_code"] == 3)
 
 
 def test_files_that_are_not_the_users_to_read_or_write(box, call, busy):

@@ -40,7 +40,7 @@ def test_no_file_makes_a_command_fail(box, call, busy):
         call(*command)
     loop = {"status": "running", "current_iteration": 2, "task": "Tax", "terminal_pid": busy.pid, "started_at": stamp()}
     (box.cwd / ".claude").mkdir(exist_ok=True)
-    (box.cwd / ".claude/ralph-state.json").write_text(json.dumps(loop))
+    (box.cwd / ".claude/loop-state.json").write_text(json.dumps(loop))
     (box.cwd / ".claude/ralph-loop.local.md").write_text("---\niteration: 1\n---\nTax\n")
     folders = (box.state, box.home / ".claude", box.home / ".config", box.cwd / ".claude")
     saved = {folder: contents(folder) for folder in folders}

@@ -91,9 +91,9 @@ def test_an_accented_home_in_the_c_locale(box):
     installed = json.loads(settings.read_text())
     agent = StandIn(box, "crème", session="work").asking("echo ☃")
     event = {"hook_event_name": "PermissionRequest", "session_id": agent.session_id}
-    hook = installed["hooks"]["PermissionRequest"][0]["hooks"][0]["command"]
+    hook = installed["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
     box.run("sh", "-c", hook, input=json.dumps(event), env={"CLAUDE_PID": str(agent.pid)})
-    until(lambda: box.tmux("show", "-pqv", "-t", agent.pane, "@veery_state"), "the watcher's mark", timeout=8)
+    until(lambda: box.tmux("show", "-wqv", "-t", agent.pane, "@veery_state"), "the watcher's mark")
     box.veery("spawn", "thé", "--worktree", "--tmux", "--", "sh", "-c", "echo é; exec cat")
     listed = {agent["name"]: agent for agent in box.json("ls")["agents"]}
     assert listed["crème"]["detail"].endswith("echo ☃")

@@ -85,9 +85,7 @@ def _replace(path: str, data: bytes) -> None:
                 os.chown(path, old.st_uid, old.st_gid)
             return
     # A hard link, a file that is mounted into a container, or one in a read-only folder.
-    with open(path, "r+b") as file:
-        file.write(data)
-        file.truncate()
+    files.overwrite(path, data)
 
 
 def _delete(path: str, draft: Draft) -> None:

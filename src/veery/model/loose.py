@@ -12,7 +12,7 @@ Json = dict[str, "Any"]
 def parse_object(data: bytes | str) -> Json:
     """Raises ValueError, with the cause, for anything but a JSON object."""
     try:
-        value = json.loads(data)
+        value = json.loads(data, parse_constant=lambda _: None)  # NaN would get into the output
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
     if not isinstance(value, dict):

@@ -53,8 +53,7 @@ def opt_out(place: Checkout) -> None:
     if place.common_dir and _EXCLUDED in (before := _exclusions(place)):
         head, _, tail = before.partition(_EXCLUDED)
         parted = b"\n" * bool(head and tail and not head.endswith(b"\n"))
-        with open(_exclude_file(place), "wb") as file:
-            file.write(head + parted + tail)
+        files.overwrite(_exclude_file(place), head + parted + tail)
 
 
 def _exclude_file(place: Checkout) -> str:

@@ -49,7 +49,7 @@ def load_all(warn: Callable[[str], None]) -> tuple[dict[str, Record], set[str]]:
     """The records by agent id, and the ids of those that must not be written over."""
     records, protected = {}, set()
     folder = paths.state("agents")
-    for name in files.names_in(folder):
+    for name in files.readable_names_in(folder, warn):
         agent_id = name.removesuffix(".json")
         if agent_id != name:
             loaded = _load(f"{folder}/{name}", warn)

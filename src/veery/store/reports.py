@@ -60,7 +60,7 @@ def _entries(file: str) -> dict[str, Json]:
 def load_all(warn: Callable[[str], None]) -> dict[str, list[Report]]:
     """By tmux session. A file that cannot be read is left out, with a warning."""
     found = {}
-    for name in sorted(files.names_in(folder())):
+    for name in sorted(files.readable_names_in(folder(), warn)):
         if name.endswith(_SUFFIX):
             session, file = name.removesuffix(_SUFFIX).replace(":", "/"), f"{folder()}/{name}"
             try:

@@ -4,7 +4,7 @@ import fcntl
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 
@@ -24,6 +24,15 @@ def names_in(folder: str) -> list[str]:
     try:
         return [name for name in os.listdir(folder) if not name.startswith(".")]
     except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def readable_names_in(folder: str, warn: Callable[[str], None]) -> list[str]:
+    """For a folder that a command can do without."""
+    try:
+        return names_in(folder)
+    except OSError as error:
+        warn(f"cannot read {describe(error)}")
         return []
 
 
@@ -59,8 +68,9 @@ def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = F
     folder, name = os.path.split(path)
     make_folder(folder)
     temporary = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.tmp")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
     try:
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        with _naming(path), open(os.open(temporary, flags, 0o600), "wb") as file:
             os.fchmod(file.fileno(), mode)
             file.write(data)
             if durable:
@@ -68,14 +78,40 @@ def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = F
                 os.fsync(file.fileno())
         os.replace(temporary, path)
     except BaseException:
-        remove(temporary)
+        with suppress(OSError):
+            os.unlink(temporary)
         raise
+
+
+def overwrite(path: str, data: bytes) -> None:
+    """In place, for a text file that cannot be replaced. Blank lines make up the difference in
+    length for a moment, so that a full disk or a kill leaves the old text or the new."""
+    with _naming(path), open(path, "r+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        try:
+            while (missing := len(data) - file.tell()) > 0:
+                file.write(b"\n" * missing)
+        except OSError:
+            file.truncate(size)
+            raise
+        os.pwrite(file.fileno(), data.ljust(size, b"\n"), 0)
+        file.truncate(len(data))
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    """A write that fails names no file, or only the temporary one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
 
 
 def append(path: str, data: bytes) -> None:
     """One `write`, so that simultaneous appends do not interleave."""
     make_folder(os.path.dirname(path))
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
+    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+    with _naming(path), open(os.open(path, flags, 0o600), "ab") as file:
         file.write(data)
 
 

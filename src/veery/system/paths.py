@@ -3,6 +3,8 @@
 import os
 import zlib
 
+from veery.model.errors import VeeryError
+
 PROJECT_FILE = ".veery.toml"  # a project's own settings, at the top of its worktree
 
 
@@ -34,7 +36,10 @@ def key(text: str) -> str:
 
 
 def absolute(path: str) -> str:
-    return os.path.abspath(os.path.expanduser(path))
+    try:
+        return os.path.abspath(os.path.expanduser(path))
+    except FileNotFoundError:
+        raise VeeryError("the current folder has been deleted", "Change to another.") from None
 
 
 def current_folder() -> str | None:

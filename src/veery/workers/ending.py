@@ -30,7 +30,11 @@ def kill(worker_ids: Sequence[str], *, by_request: bool = True, grace: float = G
             if worker.is_alive(Processes()):
                 alive.append(worker.id)
             if by_request and not worker.killed and (worker.id in alive or worker.cut_short):
-                store.write(worker := worker._replace(killed=True))
+                try:
+                    store.write(worker._replace(killed=True))
+                except OSError:  # it may be the very one that is filling the disk
+                    if worker.process is None:
+                        raise
             workers.append(worker)
     prefix = store.marker_prefix()
     roots = [worker.process for worker in workers if worker.process]

@@ -4,6 +4,7 @@ It keeps the log, records the exit, has the kept prompt delivered, and writes th
 it is damaged. So none of these needs another veery process to be running.
 """
 
+import errno
 import os
 import select
 import shlex
@@ -65,16 +66,23 @@ class Launcher:
             return 127
         code = child.returncode = self._attend(child.pid)
         self._drain()
-        self._record(
-            lambda worker: worker._replace(
-                ended_at=time.time(),
+        ended_at = time.time()
+
+        def ended(worker: Worker) -> Worker:
+            return worker._replace(
+                ended_at=ended_at,
                 exit_code=code if code >= 0 else None,
                 signal=-code if code < 0 else None,
                 hung_up=self.hung_up,
             )
-        )
+
+        settled = self._record(ended)
         for number in _PASSED_ON:
             signal.signal(number, signal.SIG_DFL)
+        # Without its exit, a worker that has finished would count as lost, and be run again.
+        while not settled and code >= 0:
+            self._serve(child=None, timeout=1)
+            settled = self._record(ended)
         while not self.worker.socket and self.output is not None:
             self._serve(child=None, timeout=None)  # what it left running would die of a closed pipe
         return code if code >= 0 else 128 - code
@@ -247,10 +255,15 @@ class Launcher:
             raise VeeryError("the worker has been cleaned, or started again")
         return worker
 
-    def _record(self, change: Callable[[Worker], Worker]) -> None:
-        with suppress(OSError, VeeryError), store.locked():
-            self.worker = change(self._stored())
-            store.write(self.worker)
+    def _record(self, change: Callable[[Worker], Worker]) -> bool:
+        """False if the disk is full, so that it is worth trying again."""
+        try:
+            with suppress(VeeryError), store.locked():
+                self.worker = change(self._stored())
+                store.write(self.worker)
+        except OSError as error:
+            return error.errno not in (errno.ENOSPC, errno.EDQUOT)
+        return True
 
 
 def _after_courier(worker: Worker) -> Worker:

@@ -24,7 +24,7 @@ from veery.model.states import ICONS, State
 from veery.model.times import span
 from veery.overview import project
 from veery.overview.current import current
-from veery.system.paths import tilde
+from veery.system.paths import absolute, tilde
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         else:
             _print_project(project.status(found, fleet, settings), fleet.now, args.json)
     except KeyboardInterrupt:
-        _print_project(project.ProjectStatus(os.path.abspath(args.target)), 0, args.json)
+        _print_project(project.ProjectStatus(absolute(args.target)), 0, args.json)
     else:
         warn(dict.fromkeys([*fleet.warnings, *settings.warnings]))
     return 0
