@@ -65,25 +65,24 @@ def test_an_exit_on_a_full_disk_is_recorded_once_there_is_room(box, call, crew):
 
 
 def test_files_that_are_not_the_users_to_read_or_write(box, call, busy):
-    require(os.getuid() != 0 or os.environ.get("VEERY_TEST_ISOLATED"), "needs scripts/isolated")
+    if os.getuid() == 0:
+        can_become = box.run("chown", NOBODY, box.root / "tmp", code=None).returncode == 0
+        require(can_become, "this namespace has no user but root")
     for command in (*WRITERS, *READERS):  # which also loads their code, wherever that is
         call(*command)
     paths = [*box.state.rglob("*"), *(box.home / ".claude").rglob("*"), box.state]
     before = contents(box.state / "workers") | contents(box.home / ".claude")
 
     def visit():
-        for path in (box.root, *box.root.rglob("*")):
-            os.lchown(path, NOBODY, NOBODY)
-        os.setuid(NOBODY)
-        failures = []
+        if os.getuid() == 0:
+            for path in (box.root, *box.root.rglob("*")):
+                os.lchown(path, NOBODY, NOBODY)
+            os.setuid(NOBODY)
         for path in paths:
             mode = path.stat().st_mode
             path.chmod(0)
-            done = call("ls", "--json", code=None)
-            if done.returncode:
-                failures.append(done.stderr)
+            assert states(call).get("busy", "unknown") in ("running", "unknown"), path
             path.chmod(mode)
-        assert not failures
         (box.home / ".claude/settings.json").chmod(0o400)
         assert "read-only" in call("setup", "--yes", "--remove", code=1).stderr
 

@@ -10,7 +10,7 @@ from tests.support.faults import READERS, WRITERS, contents, restore, states
 
 def of_wrong_shape(data):
     try:
-        return json.dumps(dict.fromkeys(json.loads(data), [[7]]) | {"version": 1}).encode()
+        return json.dumps({key: [[7]] for key in json.loads(data)} | {"version": 1}).encode()
     except (ValueError, TypeError):
         return b'[]\n{"at": []}\nnull\n'
 

@@ -1,5 +1,6 @@
 """Missing programs, lost servers and folders, a clock that jumps, and an unusual locale."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -40,14 +41,23 @@ def test_a_new_servers_pane_is_not_the_old_workers(box, call, crew):
 
 
 def test_a_deleted_folder(box, call, busy, monkeypatch):
-    folder, box.cwd = box.cwd, "."
-    os.chdir(folder)
-    monkeypatch.setattr("contextlib.chdir", lambda _: __import__("contextlib").nullcontext())
-    shutil.rmtree(folder)
+    os.chdir(box.cwd)
+    monkeypatch.setattr(contextlib, "chdir", contextlib.nullcontext)  # so that `call` stays here
+    shutil.rmtree(box.cwd)
     assert states(call) == {"busy": "running", "job": "stopped"}
     assert "does not exist" in call("respawn", "job", code=1).stderr
     vague = []
-    for command in (*READERS, *WRITERS, ["diagnose"], ["overlaps"], ["config"], ["diff", "."], ["team", "status"], ["ls", "--project", "."], ["setup", "--project", "--yes"]):
+    for command in (
+        *READERS,
+        *WRITERS,
+        ["diagnose"],
+        ["overlaps"],
+        ["config"],
+        ["diff", "."],
+        ["team", "status"],
+        ["ls", "--project", "."],
+        ["setup", "--project", "--yes"],
+    ):
         done = call(*command, code=None)
         if done.returncode and "has been deleted" not in done.stderr + done.stdout:
             vague.append((command, done.stderr, done.stdout))

@@ -13,6 +13,8 @@ _BRIEF = (["statusline"], ["log"], ["ls"], ["summary"])
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is None and sys.getfilesystemencoding() == "ascii":  # agents write paths in UTF-8
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if argv is None and sys.argv[1:2] in _BRIEF:
         gc.set_threshold(100_000)
         code = main(sys.argv[1:])

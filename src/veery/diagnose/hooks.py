@@ -102,7 +102,8 @@ def _try_out(command: str) -> str:
     with tempfile.TemporaryDirectory(prefix="veery-") as state:
         files.append(f"{state}/watcher.stopped", b"")
         env = {**os.environ, "VEERY_STATE_DIR": state}
-        done = programs.run(["/bin/sh", "-c", command], timeout=10, stdin=_PROBE, env=env)
+        shell, cwd = ["/bin/sh", "-c", command], paths.current_folder() or "/"
+        done = programs.run(shell, timeout=10, stdin=_PROBE, cwd=cwd, env=env)
         names = files.names_in(f"{state}/spool")
         stored = any(files.read_bytes(f"{state}/spool/{name}").endswith(_PROBE) for name in names)
     if done.code or done.err:

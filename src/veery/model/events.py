@@ -78,7 +78,7 @@ def event_from_json(data: Json) -> Event:
     fields = _EMPTY | data  # in the order of the fields, and then those of a later veery
     if list(map(type, fields.values()))[: len(_TYPES)] != _TYPES:
         raise TypeError("a field of an event has the wrong type")
-    fields["kind"], fields["files"] = Kind(fields["kind"]), tuple(fields["files"])
+    fields["kind"], fields["files"] = Kind(fields["kind"]), tuple(map(str, fields["files"]))
     return Event._make(list(fields.values())[: len(_TYPES)])
 
 

@@ -13,6 +13,8 @@ def parse_object(data: bytes | str) -> Json:
     """Raises ValueError, with the cause, for anything but a JSON object."""
     try:
         value = json.loads(data, parse_constant=lambda _: None)  # NaN would get into the output
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not JSON ({error})" if data.strip() else "it is empty") from None
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
     if not isinstance(value, dict):
@@ -23,6 +25,11 @@ def parse_object(data: bytes | str) -> Json:
 def text(source: Json, key: str) -> str:
     value = source.get(key)
     return value if isinstance(value, str) else ""
+
+
+def texts(source: Json, key: str) -> list[str]:
+    value = source.get(key)
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def path(source: Json, key: str) -> str:

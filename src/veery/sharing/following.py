@@ -48,7 +48,7 @@ def _news(event: Event, locate: Callable[[str], Checkout]) -> Iterator[tuple[Che
     if skill and not skill.startswith("veery:"):
         yield own, _News(event.at, skill, arguments)
     for file in event.files:
-        folder = os.path.realpath(os.path.dirname(file))
+        folder = paths.real(os.path.dirname(file))
         place = locate(folder)
         if not own.common_dir or place.common_dir != own.common_dir:
             place = own

@@ -2,7 +2,7 @@
 
 import os
 
-from veery.system import files
+from veery.system import files, paths
 
 
 def _line(*path: str) -> str:
@@ -32,7 +32,7 @@ def branch(git_dir: str) -> str | None:
 
 def read(folder: str) -> tuple[str, str, str, str | None, str | None, str | None]:
     """The fields of a `Checkout`, whose module is too slow for the status line to import."""
-    folder = worktree = os.path.realpath(folder.replace("\0", ""))
+    folder = worktree = paths.real(folder)
     while (git_dir := _git_dir(worktree)) is None:
         if worktree == (parent := os.path.dirname(worktree)):
             return os.path.basename(folder) or folder, folder, folder, None, None, None

@@ -42,6 +42,14 @@ def absolute(path: str) -> str:
         raise VeeryError("the current folder has been deleted", "Change to another.") from None
 
 
+def real(path: str) -> str:
+    """Also for text from another program's JSON, which no file may be able to have as its name."""
+    try:
+        return os.path.realpath(path)
+    except ValueError:
+        return os.path.abspath(path.replace("\0", "").encode("ascii", "replace").decode())
+
+
 def current_folder() -> str | None:
     """None when it has been deleted."""
     try:

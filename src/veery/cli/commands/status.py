@@ -10,7 +10,6 @@ examples:
 """
 
 import argparse
-import os
 
 from veery.cli import table
 from veery.cli.listing import print_agent, print_agents

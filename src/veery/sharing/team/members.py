@@ -114,8 +114,8 @@ def cached(repository: str, warn: Warn) -> Team:
     found, warnings = [], []
     for file in loose.tables(stored, "files"):
         name = loose.text(file, "name")
-        warnings += [f"the file of {name}: {text}" for text in file.get("warnings") or ()]
-        if "changes" in file:
+        warnings += [f"the file of {name}: {text}" for text in loose.texts(file, "warnings")]
+        if isinstance(file.get("changes"), list):
             found.append(parse(name, file, loose.number(file, "read_at") or 0, lambda _: None))
     synced_at, error = loose.number(stored, "synced_at"), loose.text(stored, "error")
     return Team(tuple(found), synced_at, error, tuple(warnings))

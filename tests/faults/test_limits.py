@@ -1,0 +1,43 @@
+"""Files beyond the limits of docs/limits.md. They are sparse, and far too large to be read."""
+
+import json
+import os
+
+import pytest
+
+from tests.support.faults import user_settings
+from tests.support.standin import StandIn
+
+
+def make_huge(file):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.touch()
+    os.truncate(file, 1 << 39)
+
+
+@pytest.mark.parametrize(
+    ("name", "kilobytes"),
+    [
+        (".config/veery/config.toml", 1024),
+        (".local/state/veery/status/ops.state", 1024),
+        (".local/state/veery/workers/0a1b2c3d.json", 16384),
+        (".local/state/veery/roster.json", 16384),
+        ("shop/.claude/loop-state.json", 1024),
+        ("shop/.claude/activity.json", 256),
+    ],
+)
+def test_it_is_left_out_with_a_warning(box, call, name, kilobytes):
+    (box.home / "shop").mkdir()
+    StandIn(box, cwd=box.home / "shop").working()
+    make_huge(box.home / name)
+    listed = json.loads(call("ls", "--json").stdout)
+    assert [agent["state"] for agent in listed["agents"]] == ["running"]
+    (warning,) = listed["warnings"]
+    assert os.path.basename(name) in warning and f"limit of {kilobytes} KB" in warning
+    assert (box.home / name).stat().st_size == 1 << 39
+
+
+def test_settings_and_prompts_are_refused(box, call):
+    make_huge(settings := user_settings(box))
+    assert "limit of 65536 KB" in call("setup", "--yes", code=1).stderr
+    assert "longer than 2 MB" in call("spawn", "x", "--prompt-file", settings, code=2).stderr
