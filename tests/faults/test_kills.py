@@ -1,8 +1,11 @@
 """SIGKILL at each write of a command, and then the same command again."""
 
+import inspect
+import itertools
 import json
 import os
 import signal
+import sys
 
 import psutil
 
@@ -10,15 +13,19 @@ from tests.support.faults import (
     SETTINGS,
     WRITERS,
     contents,
+    die_at_write,
     killed_at_each_write,
     restore,
     states,
     user_settings,
+    watch_once,
 )
 from tests.support.sandbox import until
 from tests.support.workers import is_alive
 from veery.store import journal
 from veery.store import workers as store
+from veery.system import programs
+from veery.watcher import control
 
 
 def assert_undamaged(box, call):
@@ -110,6 +117,34 @@ def test_respawn(box, call, crew):
         assert (worker.id, worker.tags) == (first["id"], ("kept",))
     alive = [p.pid for p in box.processes() if p.cmdline() == ["sleep", "600"]]
     assert alive in ([], [crew.entry("job")["pid"]]) and crew.entry("job")["state"] == "running"
+
+
+def test_the_launcher(box, call, crew, monkeypatch):
+    def spawn_with_death_at(number):
+        code = f"{inspect.getsource(die_at_write)}die_at_write({number})\nmain()"
+        imports = "import itertools, os, signal, sys\nfrom veery.cli.main import main\n"
+        command = [sys.executable, "-c", imports + code]
+        monkeypatch.setattr(programs, "veery_command", lambda *words: [*command, *words])
+        return call("spawn", "job", "--", "sleep", "600", code=None)
+
+    for number in itertools.count(1):
+        if not (done := spawn_with_death_at(number)).returncode:
+            break
+        assert "its launcher was killed" in done.stderr
+        assert not crew.entries() and not box.processes()
+    assert number > 1 and states(call) == {"job": "running"}
+
+
+def test_the_watcher(box, call, busy):
+    call("ls")
+    busy.asking()
+    saved = contents(box.state)
+
+    for _ in killed_at_each_write(lambda: watch_once(box)):
+        assert not control.running()
+        assert states(call) == {"busy": "waiting_for_input", "job": "stopped"}
+        assert_undamaged(box, call)
+        restore(box.state, saved)
 
 
 def test_a_worker_outlives_its_launcher(box, call, crew):

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.support.faults import READERS, WRITERS, contents, restore, states
+from tests.support.faults import READERS, WRITERS, contents, in_child, restore, states, watch_once
 
 
 def of_wrong_shape(data):
@@ -19,12 +19,14 @@ def of_wrong_shape(data):
 def saved(box, call, busy):
     for command in (*WRITERS, *READERS):
         call(*command)
+    in_child(lambda: watch_once(box))
     busy.hook("PreToolUse", tool_name="Read", tool_use_id="b")
     return {file: data for file, data in contents(box.state).items() if data}
 
 
 def use_everything(box, call):
-    (box.state / "watcher.stopped").touch()
+    in_child(lambda: watch_once(box))
+    assert not (box.state / "logs/errors.log").exists()
     assert states(call)["busy"] == "running"
     for command in READERS:
         call(*command)
@@ -48,7 +50,7 @@ def test_what_a_newer_veery_wrote_stays_as_it_is(box, call, saved):
     newer = {
         file: json.dumps({"version": 99, "new": str(file)}).encode()
         for file in saved
-        if file.suffix in (".json", ".state") and "cache" not in file.parts
+        if file.suffix in (".json", ".state") and ".v1." not in file.name
     }
     assert len(newer) >= 10
     restore(box.state, saved | newer)

@@ -170,16 +170,20 @@ def test_a_write_that_fails_leaves_no_torn_event(hook, blocks):
 def test_at_the_cap_the_oldest_go(hook, box, number, size, kept):
     stop_watcher(box)
     (box.state / "spool").mkdir()
+    content = os.urandom(size)  # which no file system can compress
     for age in range(number):
         file = box.state / f"spool/claude.{age}.7"
-        file.write_bytes(os.urandom(size))
+        file.write_bytes(content)
         os.utime(file, (1e9 - age, 1e9 - age))
-    for _ in range(50):
+    (box.state / "spool.tally").write_text("." * 47)
+    for _ in range(2):
         assert not hook()
+    assert len(os.listdir(box.state / "spool")) == number + 2
+    assert not hook()  # the fiftieth
     old = sorted(entry.writer for entry in spool.entries() if entry.name.endswith(".7"))
-    assert len(spool.entries()) - len(old) == 50
+    assert len(spool.entries()) - len(old) == 3
     assert old == list(range(len(old)))
-    assert kept - 50 <= len(old) < kept
+    assert kept - 4 <= len(old) < kept
 
 
 def test_it_starts_a_watcher_once_in_ten_seconds(hook, box):

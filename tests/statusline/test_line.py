@@ -134,7 +134,7 @@ def test_a_count_that_is_too_old_is_not_believed(box, line, age, counts):
     then = time.time() - age
     snapshot.write(paths.key(str(box.cwd)), {"changed": 7, "counted_at": then})
     snapshot.write(snapshot.FLEET, {"need_you": "a b"})
-    os.utime(box.state / "snapshot/fleet.json", (then, then))
+    os.utime(box.state / "snapshot/fleet.v1.json", (then, then))
     with files.lock(paths.state("locks", "watcher")):
         assert line() == f"[Claude] shop | 🌿 main | {counts} need you"
 

@@ -11,11 +11,12 @@ import traceback
 
 from tests.support.sandbox import require
 from tests.support.standin import StandIn
+from veery.fleet.gather import survey
+from veery.watcher import daemon
+from veery.watcher.stream import Stream
 
 SETTINGS = b'{\n  "model": "opus",\n  "env": {"NAME": "Zo\xc3\xab"}\n}\n'
 NOBODY = 54_321
-_CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.truncate")
-_WRITING_PROGRAMS = {"add", "remove", "-D", "_launch"}
 
 
 def die_at_write(number):
@@ -23,13 +24,15 @@ def die_at_write(number):
 
     A lock file is no write, and a temporary file is counted when it is moved into its place.
     """
+    changes = ("os.rename", "os.remove", "os.rmdir", "os.truncate")
+    writing_programs = {"add", "remove", "-D", "_launch"}
     left = itertools.count(number - 1, -1)
 
     def hook(event, arguments):
         emptied = event == "open" and arguments[2] & os.O_TRUNC and isinstance(arguments[0], str)
         appended = event == "open" and arguments[2] & os.O_APPEND
-        started = event == "subprocess.Popen" and _WRITING_PROGRAMS.intersection(arguments[1])
-        if (emptied or appended or started or event in _CHANGES) and next(left) == 0:
+        started = event == "subprocess.Popen" and writing_programs.intersection(arguments[1])
+        if (emptied or appended or started or event in changes) and next(left) == 0:
             if emptied:
                 open(arguments[0], "wb").close()
             os.kill(os.getpid(), signal.SIGKILL)
@@ -58,6 +61,14 @@ def killed_at_each_write(action):
             assert number > 1, "it wrote nothing"
             return
         yield number
+
+
+def watch_once(box):
+    """The watcher's life, with one look at the fleet. It takes over signals, so fork first."""
+    (box.state / "watcher.stopped").unlink(missing_ok=True)
+    Stream.__iter__ = lambda stream: iter([survey()])
+    daemon.serve()
+    (box.state / "watcher.stopped").touch()
 
 
 def contents(folder):

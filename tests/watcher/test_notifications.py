@@ -43,6 +43,12 @@ def test_once_for_each_transition(box, told):
     assert told(Notifications()) == []  # nor does the next watcher repeat it
 
 
+def test_a_clock_that_is_set_back_repeats_nothing(box, told):
+    StandIn(box).asking().presence("waiting", "permission prompt", ago=-3600)
+    assert told() == [("shop-1", "blocked")]
+    assert told() == []
+
+
 def test_a_dialog_that_is_answered_at_once_is_not_announced(box, told, attend, monkeypatch):
     agent = StandIn(box).asking()
     monkeypatch.setattr(notifications, "_HOLD", 3600)

@@ -20,7 +20,8 @@ _RENEWED_AFTER = 60
 
 
 def _path(name: str, suffix: str = "json") -> str:
-    return paths.state("snapshot", f"{name}.{suffix}")
+    """With the version in it, so that neither of two releases meets the other's files."""
+    return paths.state("snapshot", f"{name}.v{VERSION}.{suffix}")
 
 
 def read(name: str) -> Json:
@@ -62,7 +63,7 @@ def wanted_keys(now: float) -> list[str]:
     """Those of the worktrees that a status line has asked for lately. The rest is removed."""
     keys = []
     for name in files.names_in(paths.state("snapshot")):
-        key, _, suffix = name.partition(".")
+        key, _, suffix = name.partition(f".v{VERSION}.")
         if suffix == "wanted":
             if now - (files.modified_at(_path(key, suffix)) or 0) < WANTED_FOR:
                 keys.append(key)

@@ -108,6 +108,12 @@ def launch_arguments(worker_id: str) -> list[str]:
     return [LAUNCH, os.path.realpath(paths.state()), worker_id]
 
 
+def launchers_of(worker_id: str) -> list[ProcessId]:
+    """From the process table, for when the record does not say."""
+    processes, wanted = Processes(), launch_arguments(worker_id)
+    return [p.id for p in processes.all() if processes.argv(p.pid)[-3:] == wanted]
+
+
 def locked(timeout: float = 60) -> AbstractContextManager[None]:
     """Hold this from reading a record to writing it."""
     return files.lock(paths.state("locks", "workers"), timeout)
@@ -226,8 +232,7 @@ def _recover(worker_id: str) -> Worker | None:
         with suppress(documents.Damaged):
             return peek(worker_id)  # someone else was quicker
         keep_aside(worker_id)
-        processes, wanted = Processes(), launch_arguments(worker_id)
-        launchers = [p.id for p in processes.all() if processes.argv(p.pid)[-3:] == wanted]
+        launchers = launchers_of(worker_id)
         for launcher in launchers:
             send_signal(launcher, SYNC)
         deadline = time.monotonic() + 5

@@ -60,7 +60,7 @@ class Notifications:
         changed = self._before[agent.id] is not agent.attention
         if agent.program == reported.PROGRAM or agent.host:  # times in whole seconds, or refreshed
             return changed and agent.since > told - 1
-        if told > now:  # the clock has been set back
+        if told > now or agent.since >= now:  # the clock has been set back
             return changed
         # Closing a menu brings back an old "done", and a short turn can fit between two looks.
         return agent.since > (told if changed else max(told, now - _NEWS_FOR))

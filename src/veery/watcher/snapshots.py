@@ -52,12 +52,12 @@ class _Worktree:
 
     def _count(self) -> None:
         with _COUNTING, suppress(OSError):
-            began = time.time()
+            began, clock = time.time(), time.monotonic()
             try:
                 changed = glance.changed_files(self.path, _GIT_TIMEOUT)
                 self._publish({"changed": changed, "counted_at": began})
             finally:
-                rest = max(_SHORTEST_REST, _REST_FACTOR * (time.time() - began))
+                rest = max(_SHORTEST_REST, _REST_FACTOR * (time.monotonic() - clock))
                 self._rests_until, self._counting = time.monotonic() + rest, False
 
     def _publish(self, facts: Json) -> None:

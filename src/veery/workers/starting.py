@@ -90,12 +90,16 @@ def start(worker: Worker, launch: Launch, settings: Settings) -> Worker:
 
 
 def _await_start(worker: Worker) -> Worker:
-    for _ in ticks(handover.PATIENCE, first=0.005):
+    for waited in ticks(handover.PATIENCE, first=0.005):
+        abandoned = waited > 0.3 and not store.launchers_of(worker.id)
         worker = store.read(worker.id)
         if worker.failure:
             raise VeeryError(f"cannot start {worker.name}: {worker.failure}")
         if worker.process:
             return worker
+        if abandoned:
+            cause = "its launcher was killed, or could not write to the state folder"
+            raise VeeryError(f"cannot start {worker.name}: {cause}")
     raise VeeryError(f"{worker.name} did not start within {handover.PATIENCE} s")
 
 
