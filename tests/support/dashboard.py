@@ -45,6 +45,7 @@ def use_dashboard(box, visit, size=(160, 40)):
 
     os.environ.update(box.env)
     app = Dashboard()
+    app.animation_level = "none"
     with contextlib.chdir(box.cwd):
         try:
             asyncio.run(session())

@@ -47,7 +47,9 @@ def _events(program: Program, entry: Registration) -> Iterator[Finding]:
         yield Finding(Status.BROKEN, f"{title} is not set up: {lack}", fix, missing)
     elif entry.project_only:
         message = f"{title} has the hook in this project only"
-        yield Finding(Status.NOTE, message, "`veery setup` adds it for every project, with all its events.")
+        yield Finding(
+            Status.NOTE, message, "`veery setup` adds it for every project, with all its events."
+        )
     else:
         message = f"{title} has the hook for all {len(entry.registered)} events in {where}"
         yield Finding(Status.OK, message, details=[", ".join(entry.registered)])

@@ -138,7 +138,7 @@ def lock(path: str, timeout: float = 10) -> Iterator[None]:
     make_folder(os.path.dirname(path))
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        deadline = time.monotonic() + timeout
+        deadline, pause = time.monotonic() + timeout, 0.002
         while True:
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -149,7 +149,7 @@ def lock(path: str, timeout: float = 10) -> Iterator[None]:
                         f"another veery process holds {path}",
                         "Try again. If it stays so, resume or end that process.",
                     ) from None
-                time.sleep(0.002)
+                time.sleep(pause := min(pause * 1.1, 0.02))
         yield
     finally:
         os.close(descriptor)

@@ -4,7 +4,7 @@ import os
 import resource
 import signal
 import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import veery
 from veery.config.keys.watcher import IDLE_MINUTES
@@ -20,7 +20,6 @@ from veery.watcher import control
 from veery.watcher.duty import Duty, Moment
 from veery.watcher.focus import Focus
 from veery.watcher.history import History
-from veery.watcher.launch import launch
 from veery.watcher.marks import Marks
 from veery.watcher.notifications import Notifications
 from veery.watcher.pruning import Pruning
@@ -34,24 +33,15 @@ def duties() -> list[Duty]:
     return [Focus(), Marks(), Notifications(), Snapshots(), History(), Sharing(), Pruning()]
 
 
-def serve() -> None:
-    """Returns at once if another watcher runs."""
-    with ExitStack() as stack:
-        if control.running():
-            return
-        try:
-            stack.enter_context(files.lock(paths.state("locks", "watcher"), timeout=1))
-        except files.LockHeld:
-            return
-        stream = Stream()
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, lambda *_: stream.stop())
-        _allow_many_descriptors()
-        files.make_folder(spool.folder())
-        control.announce()
-        upgraded = _watch(stream)
-    if upgraded:
-        launch()
+def serve() -> bool:
+    """For the holder of the watcher's lock. Returns whether a successor is to be launched."""
+    stream = Stream()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: stream.stop())
+    _allow_many_descriptors()
+    files.make_folder(spool.folder())
+    control.announce()
+    return _watch(stream)
 
 
 def _allow_many_descriptors() -> None:
