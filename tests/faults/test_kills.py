@@ -115,8 +115,9 @@ def test_respawn(box, call, crew):
     for _ in killed_at_each_write(lambda: call("respawn", "job")):
         (worker,) = store.read_all()[0]
         assert (worker.id, worker.tags) == (first["id"], ("kept",))
-    alive = [p.pid for p in box.processes() if p.cmdline() == ["sleep", "600"]]
-    assert alive in ([], [crew.entry("job")["pid"]]) and crew.entry("job")["state"] == "running"
+    assert states(call) == {"job": "running"} and not is_alive(first["pid"])
+    call("kill", "job")
+    assert not box.processes()
 
 
 def test_the_launcher(box, call, crew, monkeypatch):
