@@ -148,6 +148,15 @@ def test_the_watcher(box, call, busy):
         restore(box.state, saved)
 
 
+def test_an_exit_that_is_recorded_during_a_look_is_not_taken_for_a_loss(crew, monkeypatch):
+    ended = store.read(crew.finished("job", script="exit 7")["id"])
+    until(lambda: not is_alive(ended.launcher.pid))
+    store.write(ended._replace(ended_at=0.0, exit_code=None))
+    read = store.read
+    monkeypatch.setattr(store, "read", lambda id: (read(id), store.write(ended))[0])
+    assert crew.entry("job")["detail"] == "exit 7"
+
+
 def test_a_worker_outlives_its_launcher(box, call, crew):
     pid = crew.spawn("job")["pid"]
     launcher = psutil.Process(pid).ppid()

@@ -52,6 +52,8 @@ def _with_exit(worker: Worker, scene: Scene, deadline: float) -> Worker:
                     break
                 time.sleep(0.01)
                 worker = store.read(worker.id)
+        elif worker.launcher and not worker.ended_at:
+            worker = store.read(worker.id)  # it may have written and left since that reading
     return worker
 
 
