@@ -192,3 +192,15 @@ def test_codex_panes_share_a_daemon_that_outlives_the_worker(box, api, call, cre
     expect(second, "running")
     job.release()
     expect(second, "idle/done", "Second.")
+
+
+def test_opencode_is_interrupted_by_esc_between_retries(box, provide):
+    opencode = provide("opencode")
+    box.veery("setup", "--yes")
+    pane = opencode.start()
+    pane.ask(fail(429, "Slow down", retry_after=600))
+    pane.see("Slow down")
+    expect(pane, "running")
+    box.veery("interrupt", pane.pane)
+    told = {c.source: c.reason for c in expect(pane, "idle/interrupted").claims}
+    assert (told["hooks"], told["transcript"]) == ("interrupted", "interrupted")

@@ -9,7 +9,7 @@ from typing import ClassVar
 import psutil
 
 from tests.support.api import Hold, fail, say
-from tests.support.claude import PERMISSION_DIALOG, PROMPT, subagent
+from tests.support.claude import PERMISSION_DIALOG, subagent
 from tests.support.terminal import Job
 
 ASKS = "waiting_for_input/permission"
@@ -271,9 +271,14 @@ class ClaudeWalker(Walker):
         self._await_rest(self.after_compacting, "Compacted")
 
     def clear(self):
+        def cleared():
+            """On a screen that was empty, nothing shows that the command has run."""
+            files = self.program.config.glob("projects/*/*.jsonl")
+            return {file for file in files if b"/clear<" in file.read_bytes()[:8192]}
+
+        before = cleared()
         self.agent.submit("/clear")
-        self.agent.see_no("word-")
-        self.agent.see_no(f"{PROMPT}\xa0/clear")
+        self.agent.until(lambda: cleared() - before, "the new conversation")
         self.replies, self.session = 0, None
         self._become("at rest", "idle/ready")
 

@@ -152,6 +152,8 @@ def _claim(message: Message, parts: list[Json], path: str) -> Claim:
     if fields.get("finish") == "tool-calls":
         return logs.claim(State.RUNNING, ended_at, "a turn goes on")
     reply = next((p.text for p in _passages(message, parts) if p.role is Role.REPLY), "")
+    if not reply and not fields.get("finish"):  # as after Esc in the pause before a retry
+        return logs.claim(State.IDLE, ended_at, "a reply never came", Reason.INTERRUPTED)
     return logs.claim(State.IDLE, ended_at, "a reply without a call", Reason.DONE, reply)
 
 

@@ -35,7 +35,8 @@ export const Veery = async ({ directory }) => {
     if (status.type === "idle") {
       if (turns.delete(session)) send("session.idle", session, turn)
     } else {
-      turns.set(session, {})
+      // Esc during the pause before a retry ends the turn without any word of an error.
+      turns.set(session, status.type === "retry" ? { error: { name: "MessageAbortedError" } } : {})
       if (!turn) send("session.busy", session)
     }
   }
