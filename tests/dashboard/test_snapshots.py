@@ -62,5 +62,7 @@ def test_view(snap_compare, monkeypatch, board, size, theme, keys, last):
         await user.see("proceed" if board.agents else last)
         await user.press(*keys)
         await user.see(last)
+        pilot.app.screen.refresh()  # `see` may have drawn a dialog without what is behind it
+        await pilot.pause()
 
     assert snap_compare(Dashboard(), terminal_size=size, run_before=visit)
