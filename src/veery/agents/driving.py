@@ -41,6 +41,7 @@ class View(NamedTuple):
     selected: int | None = None  # an index into them
     sideways: bool = False  # they stand in a row
     queued: bool = False  # it shows prompts that wait for their turn
+    blank: bool = False  # no conversation shows, where one that has been loaded would
 
 
 class Launch(NamedTuple):
@@ -81,6 +82,7 @@ class Driver(Starter, Protocol):
 
     erase_keys: Sequence[str]  # remove some of a draft, and do no harm without one
     dismiss_keys: Sequence[str]
+    late_loading_flags: Sequence[str]  # with these, it shows its input box before its conversation
     submit_pause: float  # seconds from a paste showing to an Enter that is not taken as part of it
 
     def view(self, screen: str) -> View:

@@ -91,6 +91,9 @@ def _obstacle(
         return Obstacle("does not show its input box", "Look at its pane.", passes=starting)
     if starting and agent.state is State.UNKNOWN and not agent.session_id:
         return Obstacle("has not finished starting", "Look at its pane.", passes=True)
+    words = Processes().argv(process.pid) if process and starting and view.blank else []
+    if {word.partition("=")[0] for word in words} & set(driver.late_loading_flags):
+        return Obstacle("has not loaded its conversation yet", "Look at its pane.", passes=True)
     if view.draft and force:
         view = _erase(driver, keyboard, view)
         return Obstacle("has a draft that cannot be cleared") if view.draft != "" else None

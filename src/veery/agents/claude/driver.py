@@ -44,6 +44,7 @@ class ClaudeDriver:
     )
     erase_keys: Sequence[str] = (*["C-k"] * 20, *["C-u"] * 20, "BSpace")  # C-c would end a turn
     dismiss_keys: Sequence[str] = ("Escape",)
+    late_loading_flags: Sequence[str] = ()
     submit_pause = 0.05
 
     def starts(self, command: Sequence[str]) -> bool:

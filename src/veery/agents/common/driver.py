@@ -23,6 +23,7 @@ class CommonDriver(ABC):
     agreeing: str  # a pattern for the options that say yes, of which the first grants the least
     erase_keys: Sequence[str] = (*["C-k"] * 20, *["C-u"] * 20, "BSpace")
     dismiss_keys: Sequence[str] = ("Escape",)
+    late_loading_flags: Sequence[str] = ()
     submit_pause = 0.05
 
     @abstractmethod

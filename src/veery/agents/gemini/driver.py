@@ -14,6 +14,7 @@ from veery.model.agent import Agent
 from veery.store.workers import Conversation
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
+_BANNER_ROWS = 20  # more than it shows at its start
 _CHOOSING = "-r --resume --session-id --session-file -i --prompt-interactive -w --worktree"
 
 
@@ -22,6 +23,7 @@ class GeminiDriver(CommonDriver):
     agreeing = "Allow once|Trust folder|Yes(?!, auto)"
     start_command: Sequence[str] = ("gemini",)
     session_markers: Sequence[str] = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_SESSION_ID")
+    late_loading_flags: Sequence[str] = ("-r", "--resume")
     submit_pause = 0.3
 
     def config_dir(self, env: Mapping[str, str]) -> str:
@@ -47,7 +49,10 @@ class GeminiDriver(CommonDriver):
         text = "\n".join([first, *(row[3:] for row in rest)]).strip()
         text = "" if re.fullmatch(_HINT, text) else text
         queued = any(row.lstrip().startswith("Queued (") for row in rows[:top])
-        return View(f"!{text}" if mark == "!" else text, queued=queued)
+        # It draws its box before it has resumed, and a prompt typed then goes without the history.
+        above = [row.strip() for row in rows[:top] if row.strip()]
+        blank = len(above) < _BANNER_ROWS and not any(row.startswith(("> ", "✦")) for row in above)
+        return View(f"!{text}" if mark == "!" else text, queued=queued, blank=blank)
 
     def interrupting(self, screen: str) -> Sequence[str]:
         """With vim keys, the first Escape only leaves insert mode."""
