@@ -54,6 +54,7 @@ def call(box):
             contextlib.redirect_stdout(out),
             contextlib.redirect_stderr(err),
         ):
+            os.environ.pop("CI", None)  # a worker would inherit it, and Gemini then has no prompt
             try:
                 result = main([str(word) for word in arguments])
             except SystemExit as exit:
