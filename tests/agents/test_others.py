@@ -35,7 +35,9 @@ def test_programs_that_do_not_run_are_not_imported(box):
     code = "import sys; from veery.fleet.gather import gather; gather(); print(*sys.modules)"
     loaded = box.run(sys.executable, "-c", code).stdout
     assert "veery.agents.claude.reader" in loaded
-    assert not [n for n in ("codex", "gemini", "opencode", "common", "sqlite") if n in loaded]
+    assert not [
+        n for n in ("codex", "gemini", "opencode", "agents.common", "sqlite") if n in loaded
+    ]
 
 
 @pytest.mark.parametrize("name", ["codex", "gemini", "opencode"])

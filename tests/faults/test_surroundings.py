@@ -67,6 +67,8 @@ def test_a_deleted_folder(box, call, busy, monkeypatch):
 
 @pytest.mark.parametrize("jump", [-86_400, 86_400])
 def test_a_clock_that_jumps(box, call, crew, monkeypatch, jump):
+    box.env["VEERY_PROCESS_BACKEND"] = "native"  # psutil's times would not follow this clock
+    monkeypatch.setenv("VEERY_PROCESS_BACKEND", "native")
     crew.spawn("job")
     StandIn(box, "asks").asking().hook("PermissionRequest", tool_name="Bash")
     turning = StandIn(box, "turns").done().hook("Stop")

@@ -76,6 +76,7 @@ def test_arguments_environment_and_folder_arrive_exactly(box, crew, call, mode):
     assert not {"mine", "%99"} & set(terminal)
     assert env.pop("VEERY_WORKER_ID").endswith(entry["id"])
     wanted = dict(os.environ) | given | {"KEPT": "a=b"}
+    wanted.pop("CI", None)  # `call` leaves it out
     assert env == {name: value for name, value in wanted.items() if name != "TERM"}
     assert entry["worker"]["started_by_agent"]
     stored = b"".join(file.read_bytes() for file in box.state.rglob("*") if file.is_file())
