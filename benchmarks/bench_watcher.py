@@ -50,7 +50,15 @@ def run(box):
     agents = fleets.grow(box, [], 50)
     box.configure("notify.channels = []")
     box.veery("setup", "--yes", "--agent", "claude")
-    watcher, marks = until(control.running).pid, Marks(box)
+    watcher = until(control.running).pid
+    Viewer(box, "s0")
+    box.veery("seen", "--all")
+    time.sleep(3)
+    yield Figure(
+        "50 quiet agents, with its tmux calls", fleets.idle_share(watcher), "% of a core", at_most=1
+    )
+    yield Figure("50 quiet agents, memory", fleets.megabytes(watcher), "MB", at_most=50)
+    marks = Marks(box)
 
     def fire(agent, name):
         payload = json.dumps({"hook_event_name": name, "session_id": agent.session_id})
@@ -83,15 +91,6 @@ def run(box):
     for _ in range(4):
         for number, state in ((signal.SIGSTOP, "unknown"), (signal.SIGCONT, "running")):
             paused.append(marks.delay(inner.pane, state, lambda n=number: os.kill(inner.pid, n)))
-    yield Figure("from Ctrl-Z, which only a poll sees, at worst", max(paused), at_most=5000)
+    yield Figure("from Ctrl-Z, which only a poll sees, longest of 8", max(paused), at_most=5000)
 
     marks.close()
-    hooked.kill()
-    inner.kill()
-    Viewer(box, "s0")
-    box.veery("seen", "--all")
-    time.sleep(3)
-    yield Figure(
-        "50 quiet agents, with its tmux calls", fleets.idle_share(watcher), "% of a core", at_most=1
-    )
-    yield Figure("50 quiet agents, memory", fleets.megabytes(watcher), "MB", at_most=50)

@@ -14,7 +14,7 @@ from veery.watcher import windows
 from veery.watcher.duty import Moment
 from veery.watcher.windows import Mark
 
-_RECHECK = 4.0  # how often the windows are read although no agent has changed
+_RECHECK = 9.0  # how often the windows are read although no agent has changed
 _SHOWN_FOR = 1.0  # how long ⚫ stays on a window that is in view
 
 

@@ -15,7 +15,7 @@ from veery.overview.current import look
 from veery.system import files, paths
 from veery.watcher.triggers import Triggers
 
-POLL = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
+POLL = 4.8  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
 _POLL_WHEN_DEAF = 1.0
 _SLOWEST_POLL = 20.0
 _SHORTEST_GAP = 0.06
