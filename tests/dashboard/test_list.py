@@ -48,10 +48,13 @@ def test_filter_grouping_mouse_and_markup(box):
         await user.see("alpha")
         await user.press("?")
         await user.see("Cut the turn off")
-        await user.press("q", "ctrl+p", *"group")
-        await user.see("Group by project")
-        await user.press("enter")
-        await user.see("by project")
+        await user.press("q")
+        await user.see_no("Cut the turn off")
+        commands = {command.title: command for command in user.app.get_system_commands(None)}
+        await commands["Group"].callback()
+        await user.see("─ by project")
+        await user.press("ctrl+p")
+        await user.see("Allow, deny or pick an answer")
 
     use_dashboard(box, visit)
 
