@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from veery.agents.dialogs import SAME_MOMENT, open_asks
 from veery.model import loose
-from veery.model.events import DESCRIPTION, LAUNCHED, TASKS, Event, Kind
-from veery.model.evidence import Claim, Source, Task
+from veery.model.events import DESCRIPTION, LAUNCHED, TASKS, Event, Kind, Record
+from veery.model.evidence import Claim, Life, Sighting, Source, Task
 from veery.model.states import Reason, State
 from veery.model.text import TASK_LENGTH, one_line
 
@@ -216,3 +216,19 @@ def _background(events: Sequence[Event]) -> tuple[Task, ...]:
             shell = Task(event.extra[LAUNCHED], "shell", event.extra.get(DESCRIPTION, ""), event.at)
             tasks[shell.id] = shell
     return tuple(tasks.values())
+
+
+def ended_sighting(record: Record, story: Story) -> Sighting:
+    """An agent whose process is gone, as its hooks last told of it."""
+    return Sighting(
+        record.agent_id,
+        None,
+        Life.DEAD,
+        (story.claim,),
+        cwd=story.cwd,
+        session_id=story.session_id,
+        task=story.task,
+        transcript=story.transcript,
+        pid=record.pid,
+        active_at=record.events[-1].at,
+    )

@@ -2,6 +2,8 @@
 
 import json
 
+from veery.model.text import TASK_LENGTH, one_line
+
 TYPE_CHECKING = False  # `typing` is too slow for the status line to import
 if TYPE_CHECKING:
     from typing import Any
@@ -52,3 +54,8 @@ def table(source: Json, key: str) -> Json:
 def tables(source: Json, key: str) -> list[Json]:
     value = source.get(key)
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def word(source: Json, key: str) -> str:
+    """A short field such as a name or an id, made safe to keep and to show."""
+    return one_line(text(source, key), TASK_LENGTH)

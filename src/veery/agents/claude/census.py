@@ -92,22 +92,11 @@ class Census:
                 live[agent] = record
             elif record.events:
                 story = hooked.tell(hooked.foremost(record.events))
-                same = left_behind.get((record.pid, story.session_id))
-                if same:
+                gone = hooked.ended_sighting(record, story)
+                if same := left_behind.get((record.pid, story.session_id)):
                     del found[same.id]
-                found[record.agent_id] = Sighting(
-                    record.agent_id,
-                    None,
-                    Life.DEAD,
-                    (*(same.claims if same else ()), story.claim),
-                    cwd=story.cwd,
-                    name=same.name if same else "",
-                    session_id=story.session_id,
-                    task=story.task,
-                    transcript=story.transcript,
-                    pid=record.pid,
-                    active_at=record.events[-1].at,
-                )
+                    gone = gone._replace(claims=(*same.claims, *gone.claims), name=same.name)
+                found[gone.id] = gone
         return live
 
     def _sighting(

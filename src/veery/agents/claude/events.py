@@ -39,24 +39,22 @@ _NOTIFIED = {"permission_prompt": Reason.PERMISSION, "elicitation_dialog": Reaso
 _MOST_TASKS = 32
 
 
-def _word(source: Json, key: str) -> str:
-    return one_line(loose.text(source, key), TASK_LENGTH)
-
-
 def trim(payload: Json) -> Event:
-    name = _word(payload, "hook_event_name")
+    name = loose.word(payload, "hook_event_name")
     if not name:
         raise ValueError("the payload has no hook_event_name")
-    subagent = _word(payload, "agent_id")
+    subagent = loose.word(payload, "agent_id")
     event = Event(
         _KINDS.get(name, Kind.UNKNOWN),
         name,
-        session_id=_word(payload, "session_id"),
+        session_id=loose.word(payload, "session_id"),
         cwd=loose.path(payload, "cwd"),
         transcript=loose.path(payload, "transcript_path"),
         subagent=subagent,
-        subagent_type=_word(payload, "agent_type") if subagent else "",
-        reason=_word(payload, "reason") or _word(payload, "source") or _word(payload, "trigger"),
+        subagent_type=loose.word(payload, "agent_type") if subagent else "",
+        reason=loose.word(payload, "reason")
+        or loose.word(payload, "source")
+        or loose.word(payload, "trigger"),
     )
     if loose.text(payload, "tool_name") and event.kind is not Kind.UNKNOWN:
         return _tool_event(event, payload)
@@ -67,12 +65,12 @@ def trim(payload: Json) -> Event:
 
 
 def _task(entry: Json) -> Json:
-    kind = _word(entry, "type")
+    kind = loose.word(entry, "type")
     return {
-        "id": _word(entry, "id"),
+        "id": loose.word(entry, "id"),
         "kind": kind,
-        "type": _word(entry, "agent_type") or kind,
-        DESCRIPTION: _word(entry, "description") or _word(entry, "command"),
+        "type": loose.word(entry, "agent_type") or kind,
+        DESCRIPTION: loose.word(entry, "description") or loose.word(entry, "command"),
     }
 
 
@@ -85,8 +83,11 @@ def _other_event(event: Event, payload: Json) -> Event:
                 return event._replace(kind=Kind.WAKE)
             return event._replace(detail=one_line(prompts.as_typed(prompt[:2000]), TASK_LENGTH))
         case Kind.COMMAND:
-            skill, arguments = _word(payload, "command_name"), _word(payload, "command_args")
-            source = _word(payload, "command_source")
+            skill, arguments = (
+                loose.word(payload, "command_name"),
+                loose.word(payload, "command_args"),
+            )
+            source = loose.word(payload, "command_source")
             origin = {BUILT_IN: source in ("builtin", "bundled")} if source else {}
             return event._replace(skill=skill, skill_args=arguments, extra=origin)
         case Kind.SESSION_START if event.reason == "compact":
@@ -96,13 +97,13 @@ def _other_event(event: Event, payload: Json) -> Event:
         case Kind.STOP:
             return event._replace(detail=said)
         case Kind.FAIL:
-            error = _word(payload, "error")
+            error = loose.word(payload, "error")
             text = said or one_line(loose.text(payload, "error_details"))
             return event._replace(reason=error, detail=failure(error, text))
         case Kind.ASK:
             return event._replace(reason=Reason.QUESTION, detail=said)
         case Kind.NOTE if event.name == "Notification":
-            kind = _word(payload, "notification_type")
+            kind = loose.word(payload, "notification_type")
             if kind in _NOTIFIED:
                 return event._replace(kind=Kind.ASK, reason=_NOTIFIED[kind], detail=said)
             return event._replace(kind=Kind.AT_PROMPT) if kind == "idle_prompt" else event
@@ -116,30 +117,32 @@ def failure(error: str, text: str) -> str:
 
 
 def _tool_event(event: Event, payload: Json) -> Event:
-    tool, arguments = _word(payload, "tool_name"), loose.table(payload, "tool_input")
+    tool, arguments = loose.word(payload, "tool_name"), loose.table(payload, "tool_input")
     result = loose.table(payload, "tool_response")
     event = event._replace(
         tool=tool,
-        call=_word(payload, "tool_use_id"),
+        call=loose.word(payload, "tool_use_id"),
         detail=tools.summary(tool, arguments),
         reason=tools.dialog_reason(tool) if event.kind is Kind.ASK else "",
     )
     if payload.get("is_interrupt") is True:
         return event._replace(kind=Kind.INTERRUPT, detail="")
     if tool == "Skill":
-        return event._replace(skill=_word(arguments, "skill"), skill_args=_word(arguments, "args"))
+        return event._replace(
+            skill=loose.word(arguments, "skill"), skill_args=loose.word(arguments, "args")
+        )
     if event.name == "PostToolUse" and (changes := todos.changes(tool, arguments, result)):
         return event._replace(extra=changes)
     if tool in tools.EDIT_TOOLS and event.name == "PostToolUse":
         file = loose.path(arguments, "file_path") or loose.path(arguments, "notebook_path")
         return event._replace(files=(os.path.join(event.cwd, file),) if file else ())
-    description = _word(arguments, "description") or _word(arguments, "command")
+    description = loose.word(arguments, "description") or loose.word(arguments, "command")
     if tool in tools.SUBAGENT_TOOLS and event.kind is not Kind.ASK:
-        launched = {LAUNCHED: _word(result, "agentId")} if result.get("isAsync") else {}
+        launched = {LAUNCHED: loose.word(result, "agentId")} if result.get("isAsync") else {}
         return event._replace(
-            subagent_type=_word(arguments, "subagent_type") or "general-purpose",
+            subagent_type=loose.word(arguments, "subagent_type") or "general-purpose",
             extra={DESCRIPTION: description, **launched},
         )
-    if shell := _word(result, "backgroundTaskId"):
+    if shell := loose.word(result, "backgroundTaskId"):
         return event._replace(subagent_type="", extra={DESCRIPTION: description, LAUNCHED: shell})
     return event

@@ -109,18 +109,5 @@ def departed(records: list[Record], processes: Processes) -> list[Sighting]:
         if processes.find(record.process) if record.process else prompts[-1].session_id in known:
             continue
         story = hooked.tell(hooked.by_session(record.events)[prompts[-1].session_id])
-        sightings.append(
-            Sighting(
-                record.agent_id,
-                None,
-                Life.DEAD,
-                (story.claim,),
-                cwd=story.cwd,
-                session_id=story.session_id,
-                task=story.task,
-                transcript=story.transcript,
-                pid=record.pid,
-                active_at=record.events[-1].at,
-            )
-        )
+        sightings.append(hooked.ended_sighting(record, story))
     return sightings

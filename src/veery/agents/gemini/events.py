@@ -34,7 +34,7 @@ def trim(payload: Json) -> Event:
         case Kind.NOTE if payload.get("notification_type") == "ToolPermission":
             return _ask(event, loose.table(payload, "details"))
         case Kind.TOOL_START if event.tool == "activate_skill":
-            return event._replace(skill=payloads.word(arguments, "name"))
+            return event._replace(skill=loose.word(arguments, "name"))
         case Kind.TOOL_END if event.tool in _EDIT_TOOLS:
             if not loose.table(payload, "tool_response").get("error"):
                 file = loose.text(arguments, "file_path")

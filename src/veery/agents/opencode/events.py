@@ -37,7 +37,7 @@ def trim(payload: Json) -> Event:
             cause = loose.text(error, "message") or loose.text(error, "name")
             return event._replace(kind=Kind.FAIL, detail=calls.failure(cause))
         case Kind.TOOL_START if event.tool == "skill":
-            return event._replace(skill=payloads.word(arguments, "name"))
+            return event._replace(skill=loose.word(arguments, "name"))
         case Kind.TOOL_END if event.tool in _EDIT_TOOLS and payload.get("status") == "completed":
             listed = payload["files"] if isinstance(payload.get("files"), list) else []
             names = [name for name in (arguments.get("filePath"), *listed) if isinstance(name, str)]
