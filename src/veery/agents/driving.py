@@ -1,5 +1,6 @@
 """How veery starts an agent program and types into it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple, Protocol
@@ -11,6 +12,8 @@ from veery.model.agent import Agent
 from veery.model.process import Process
 from veery.store.workers import Conversation
 from veery.system.processes import Processes
+
+OUT_OF_ORDER = 5.0  # seconds by which an entry of a log can be older than the one before it
 
 
 class Receipt(StrEnum):
@@ -114,6 +117,11 @@ def starters(settings: Settings) -> Mapping[str, Starter]:
 def driver_for(program: str) -> Driver | None:
     """None for a program whose screen and files veery does not know."""
     return role(program, "driver") if program in PROGRAMS else None
+
+
+def is_command(text: str) -> bool:
+    """A slash command, which a program need not write down as it does a prompt."""
+    return bool(re.match(r"/[\w:-]+(\s|$)", text))
 
 
 def digest(text: str) -> str:

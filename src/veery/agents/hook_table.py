@@ -25,15 +25,25 @@ def _items(value: object) -> Iterator[tuple[int, Json]]:
     return ((index, item) for index, item in listed if isinstance(item, dict))
 
 
-def _entries(file: JsonDraft) -> Iterator[_Entry]:
-    """Those of any version of veery, which all name the script."""
+def _entries(file: JsonDraft, sign: str = HOOK_SCRIPT) -> Iterator[_Entry]:
+    """Those whose command holds `sign`. Any version of veery's hook names the script."""
     for event, groups in loose.table(file.get(), "hooks").items():
         for g, group in _items(groups):
             for h, hook in _items(group.get("hooks")):
-                if HOOK_SCRIPT in (command := loose.text(hook, "command")):
+                if sign in (command := loose.text(hook, "command")):
                     narrowed = group.get("matcher") not in (None, "", "*") or "if" in hook
                     path = ("hooks", event, g, "hooks", h)
                     yield _Entry(event, path, command, narrowed)
+
+
+def paths_of(file: JsonDraft, sign: str) -> list[Path]:
+    return [entry.path for entry in _entries(file, sign)]
+
+
+def remove(file: JsonDraft, paths: Sequence[Path]) -> None:
+    """With a group's last hook goes the group."""
+    for path in reversed(paths):  # from the end, so that the other paths stay valid
+        file.remove(path[:3] if len(file.get(*path[:4])) == 1 else path)
 
 
 def named(file: JsonDraft) -> set[str]:
@@ -68,8 +78,7 @@ def unregister(file: JsonDraft) -> None:
 
 
 def _drop(file: JsonDraft, entries: list[_Entry], summary: str) -> None:
-    for entry in reversed(entries):  # from the end, so that the other paths stay valid
-        file.remove(entry.path[:3] if len(file.get(*entry.path[:4])) == 1 else entry.path)
+    remove(file, [entry.path for entry in entries])
     if entries:
         file.draft.summary.append(_sentence(summary, [*dict.fromkeys(e.event for e in entries)]))
 

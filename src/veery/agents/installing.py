@@ -34,10 +34,6 @@ class Registration(NamedTuple):
     notes: tuple[str, ...] = ()  # what else keeps it from working at its best
     project_only: bool = False  # that file has no entry, so all this is about the project's
 
-    @property
-    def complete(self) -> bool:
-        return not (self.missing or self.unsupported or self.obstacles)
-
 
 class McpEntry(Protocol):
     """The place for the server `MCP_NAME` in one file."""

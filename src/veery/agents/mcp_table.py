@@ -6,10 +6,16 @@
 from collections.abc import Sequence
 
 from veery.agents.installing import MCP_NAME
+from veery.model import loose
 from veery.model.loose import Json
 from veery.store.json_draft import JsonDraft
 
 _PATH = ("mcpServers", MCP_NAME)
+
+
+def command_in(entry: object) -> list[str]:
+    fields = entry if isinstance(entry, dict) else {}
+    return [*filter(None, [loose.text(fields, "command")]), *loose.texts(fields, "args")]
 
 
 class TableEntry:
@@ -21,11 +27,7 @@ class TableEntry:
         self._fixed = fixed or {}
 
     def command(self) -> list[str] | None:
-        if not self._file.has(*_PATH):
-            return None
-        arguments = self._file.get(*_PATH, "args")
-        words = [self._file.get(*_PATH, "command"), *(arguments if type(arguments) is list else ())]
-        return [word for word in words if isinstance(word, str)]
+        return command_in(self._file.get(*_PATH)) if self._file.has(*_PATH) else None
 
     def put(self, command: Sequence[str]) -> None:
         fields = {"command": command[0], "args": list(command[1:])}

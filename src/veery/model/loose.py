@@ -6,6 +6,7 @@ from veery.model.text import TASK_LENGTH, one_line
 
 TYPE_CHECKING = False  # `typing` is too slow for the status line to import
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
 Json = dict[str, "Any"]
@@ -59,3 +60,12 @@ def tables(source: Json, key: str) -> list[Json]:
 def word(source: Json, key: str) -> str:
     """A short field such as a name or an id, made safe to keep and to show."""
     return one_line(text(source, key), TASK_LENGTH)
+
+
+def objects(lines: "Iterable[bytes]") -> "Iterator[Json]":
+    """Those of JSON lines. A line that is cut short or is something else is passed over."""
+    for line in lines:
+        try:
+            yield parse_object(line)
+        except ValueError:
+            continue

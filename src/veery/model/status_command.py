@@ -7,12 +7,16 @@ import os
 import shlex
 
 
+def ways_to(executable: str) -> list[str]:
+    """Shell words for veery, to try in turn: once it has moved, the one on PATH takes over."""
+    return list(dict.fromkeys([shlex.quote(executable), "veery"]))
+
+
 def compose(executable: str, earlier: str, *, inherit: bool) -> str:
-    """veery always exits 0, so what follows `||` runs only where veery is not installed."""
-    words = [executable, "statusline"]
-    if earlier:
-        return f"{shlex.join([*words, '--wrap', earlier])} || sh -c {shlex.quote(earlier)}"
-    return shlex.join([*words, "--inherit"] if inherit else words)
+    """veery always exits 0, so what follows `||` runs only where that one is not installed."""
+    options = ["--wrap", earlier] if earlier else ["--inherit"] * inherit
+    tries = [f"{veery} {shlex.join(['statusline', *options])}" for veery in ways_to(executable)]
+    return " || ".join([*tries, f"sh -c {shlex.quote(earlier)}"] if earlier else tries)
 
 
 def parse(command: str) -> tuple[str, str] | None:
@@ -23,6 +27,9 @@ def parse(command: str) -> tuple[str, str] | None:
         return None
     if (os.path.basename(executable), name) != ("veery", "statusline"):
         return None
+    for length in (0, 1, 2):  # of its options
+        if rest[length:][: length + 3] == ["||", "veery", "statusline", *rest[:length]]:
+            del rest[length : 2 * length + 3]
     match rest:
         case [] | ["--inherit"]:
             return executable, ""

@@ -107,11 +107,7 @@ class Link:
     def _take(self, lines: Iterable[bytes]) -> object:
         """Returns the stream's version if it is not the one that this veery reads."""
         agents: dict[str, Agent] = {}
-        for line in lines:
-            try:
-                message = loose.parse_object(line)
-            except ValueError:
-                continue  # a login banner, or what a shell's start-up file prints
+        for message in loose.objects(lines):  # without a login banner, or a start-up file's words
             if (version := message.get("version", wire.VERSION)) != wire.VERSION:
                 return version
             now, kind = time.time(), message.get("type")

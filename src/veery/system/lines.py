@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 
 from veery.system.files import open_regular
 
@@ -44,6 +45,15 @@ def forwards(path: str, limit: int = 1 << 18) -> Iterator[bytes]:
         while limit > 0 and (line := file.readline(limit)):
             limit -= len(line)
             yield line
+
+
+def whole_from(path: str, position: int) -> tuple[list[bytes], int]:
+    """The finished lines from `position` on, and the position after them."""
+    found = []
+    with suppress(FileNotFoundError), open_regular(path) as file:
+        file.seek(position)
+        found = [line for line in file if line.endswith(b"\n")]
+    return found, position + sum(map(len, found))
 
 
 def last(path: str, size: int = 2 * _BLOCK) -> list[bytes]:

@@ -108,20 +108,13 @@ class Processes:
             pid = process.parent
 
     def children(self, pid: int) -> list[Process]:
-        """Quick, but may leave out those that other threads started: see `descendants`."""
+        """It may leave out those that other threads than the first have started."""
         if self.get(pid) is None:
             return []
         listed = self.system.children(pid)
         if listed is None:
             listed = self._whole_tree().get(pid, [])
         return [process for child in listed if (process := self.get(child))]
-
-    def descendants(self, pid: int) -> list[Process]:
-        """All of them, parents first. It reads every process once."""
-        found = [pid]
-        for parent in found:
-            found += [child for child in self._whole_tree().get(parent, []) if child not in found]
-        return [process for child in found[1:] if (process := self.get(child))]
 
     def _whole_tree(self) -> dict[int, list[int]]:
         if self._tree is None:

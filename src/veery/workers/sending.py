@@ -1,11 +1,10 @@
 """Gives an agent a prompt, once and whole."""
 
-import re
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from veery.agents.driving import Driver, Receipt, Sent, Taken, View, digest
+from veery.agents.driving import Driver, Receipt, Sent, Taken, View, digest, is_command
 from veery.model.agent import Agent
 from veery.model.errors import Refused, TimedOut, VeeryError
 from veery.model.states import State
@@ -174,7 +173,7 @@ def _on_screen(view: View, text: str) -> Taken | None:
         return None
     if view.queued:
         return Taken(Receipt.QUEUED, time.time())
-    return Taken(Receipt.DELIVERED, time.time()) if re.match(r"/[\w:-]+(\s|$)", text) else None
+    return Taken(Receipt.DELIVERED, time.time()) if is_command(text) else None
 
 
 def follow_up(agent: Agent, driver: Driver, send: sends.Send) -> Taken | None:

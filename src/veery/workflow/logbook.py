@@ -30,12 +30,9 @@ def write(worktree: str, at: float, owner: str | None, kind: str, text: str) -> 
 
 def read(worktree: str) -> list[Json]:
     """Oldest first."""
-    entries = []
+    entries: list[Json] = []
     for suffix in ("log.1", "log"):
         with suppress(FileNotFoundError, NotADirectoryError):
-            for line in files.read_bytes(storage.path(worktree, suffix)).split(b"\n"):
-                with suppress(ValueError):
-                    entry = loose.parse_object(line)
-                    keys = ("at", "kind", "text", "owner")
-                    entries.append({key: loose.text(entry, key) or None for key in keys})
-    return entries
+            entries += loose.objects(files.read_bytes(storage.path(worktree, suffix)).split(b"\n"))
+    keys = ("at", "kind", "text", "owner")
+    return [{key: loose.text(entry, key) or None for key in keys} for entry in entries]

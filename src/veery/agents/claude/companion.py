@@ -3,13 +3,14 @@
 import os
 import shlex
 
+from veery.agents import hook_table
 from veery.agents.claude import folders, tools
 from veery.agents.claude.installer import settings_files
 from veery.agents.companions import WARNING_COMMAND, Companion
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.loose import Json
-from veery.store.json_draft import JsonDraft, Path
+from veery.model.status_command import ways_to
 from veery.store.plan import PRIVATE, SHARED, Plan
 from veery.system import paths
 
@@ -68,11 +69,11 @@ class ClaudeCompanion:
         self, plan: Plan, settings: Settings, project: str | None, executable: str | None
     ) -> None:
         for file in settings_files(plan, settings, project):
-            before, present = file.draft.text, _warning_hooks(file)
-            for path in reversed(present[1:] if executable else present):
-                file.remove(path[:3] if len(file.get(*path[:4])) == 1 else path)
+            before, present = file.draft.text, hook_table.paths_of(file, f" {WARNING_COMMAND} ")
+            hook_table.remove(file, present[1:] if executable else present)
             if executable:
-                command = f"{shlex.quote(executable)} {WARNING_COMMAND} 2>/dev/null || true"
+                tries = (f"{each} {WARNING_COMMAND} 2>/dev/null" for each in ways_to(executable))
+                command = " || ".join([*tries, "true"])
                 handler = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
                 if present:
                     file.put((*present[0], "command"), command)
@@ -91,18 +92,6 @@ class ClaudeCompanion:
 
     def warning_reply(self, text: str) -> Json:
         return {"hookSpecificOutput": {"hookEventName": _EVENT, "additionalContext": text}}
-
-
-def _warning_hooks(file: JsonDraft) -> list[Path]:
-    def length(*path: str | int) -> int:
-        return len(value) if isinstance(value := file.get(*path), list) else 0
-
-    hooks: list[Path] = [
-        ("hooks", _EVENT, group, "hooks", hook)
-        for group in range(length("hooks", _EVENT))
-        for hook in range(length("hooks", _EVENT, group, "hooks"))
-    ]
-    return [path for path in hooks if f" {WARNING_COMMAND} " in str(file.get(*path, "command"))]
 
 
 COMPANION: Companion = ClaudeCompanion()

@@ -3,6 +3,7 @@
 import os
 
 from veery.agents.claude import prompts, todos, tools
+from veery.agents.payloads import event_of
 from veery.model import loose
 from veery.model.events import BUILT_IN, DESCRIPTION, LAUNCHED, TASKS, Event, Kind
 from veery.model.loose import Json
@@ -40,22 +41,7 @@ _MOST_TASKS = 32
 
 
 def trim(payload: Json) -> Event:
-    name = loose.word(payload, "hook_event_name")
-    if not name:
-        raise ValueError("the payload has no hook_event_name")
-    subagent = loose.word(payload, "agent_id")
-    event = Event(
-        _KINDS.get(name, Kind.UNKNOWN),
-        name,
-        session_id=loose.word(payload, "session_id"),
-        cwd=loose.path(payload, "cwd"),
-        transcript=loose.path(payload, "transcript_path"),
-        subagent=subagent,
-        subagent_type=loose.word(payload, "agent_type") if subagent else "",
-        reason=loose.word(payload, "reason")
-        or loose.word(payload, "source")
-        or loose.word(payload, "trigger"),
-    )
+    event = event_of(payload, _KINDS)
     if loose.text(payload, "tool_name") and event.kind is not Kind.UNKNOWN:
         return _tool_event(event, payload)
     if isinstance(payload.get("background_tasks"), list):

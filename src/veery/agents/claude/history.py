@@ -3,6 +3,7 @@
 import os
 
 from veery.agents.claude import folders, helpers, tools, transcript, turn
+from veery.agents.payloads import options
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.agent import Agent
@@ -39,7 +40,7 @@ def exchange(agent: Agent) -> Exchange:
     if call is None:
         return said
     whole = tools.describe(call.tool, call.arguments)
-    return said._replace(pending=whole, options=tools.options(call.arguments))
+    return said._replace(pending=whole, options=options(call.arguments))
 
 
 def _asked_about(agent: Agent) -> turn.Call | None:

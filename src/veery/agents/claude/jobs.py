@@ -23,12 +23,7 @@ def agent_id(job: str) -> str:
 def read_all(config_dir: str, scene: Scene) -> Iterator[Sighting]:
     """Each job as it would be shown if it has no process."""
     folder = os.path.join(config_dir, "jobs")
-    try:
-        names = files.names_in(folder)
-    except OSError as error:
-        scene.warn(f"cannot read {files.describe(error)}")
-        return
-    for name in names:
+    for name in files.readable_names_in(folder, scene.warn):
         path = os.path.join(folder, name, "state.json")
         try:
             job = loose.parse_object(files.read_bytes(path, 1 << 20))

@@ -65,22 +65,22 @@ class Presence(NamedTuple):
 
 
 def read_all(config_dir: str, warn: Callable[[str], None]) -> Iterator[Presence]:
-    folder = os.path.join(config_dir, "sessions")
+    for name in files.readable_names_in(os.path.join(config_dir, "sessions"), warn):
+        pid = name.removesuffix(".json")
+        if pid != name and pid.isdecimal() and (found := read(config_dir, int(pid))):
+            yield found
+
+
+def read(config_dir: str, pid: int) -> Presence | None:
+    path = f"{config_dir}/sessions/{pid}.json"
+    if not (written_at := files.modified_at(path)):
+        return None
     try:
-        names = files.names_in(folder)
-    except OSError as error:
-        warn(f"cannot read {files.describe(error)}")
-        return
-    for name in names:
-        pid, path = name.removesuffix(".json"), os.path.join(folder, name)
-        if pid != name and pid.isdecimal() and (written_at := files.modified_at(path)):
-            try:
-                fields = _read(path, written_at)
-            except FileNotFoundError:
-                continue
-            except (OSError, ValueError):
-                fields = {}
-            yield Presence(int(pid), config_dir, written_at, fields)
+        return Presence(pid, config_dir, written_at, _read(path, written_at))
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError):
+        return Presence(pid, config_dir, written_at, {})
 
 
 @until_changed

@@ -1,5 +1,6 @@
 """Claude Code's tool calls, in words."""
 
+from veery.agents.payloads import questions
 from veery.model import loose
 from veery.model.loose import Json
 from veery.model.states import Reason
@@ -19,8 +20,7 @@ def dialog_reason(tool: str) -> Reason:
 def describe(tool: str, arguments: Json) -> str:
     """The whole of what a person would be asked about."""
     if tool == "AskUserQuestion":
-        questions = loose.tables(arguments, "questions")
-        return "\n".join(loose.text(question, "question") for question in questions)
+        return questions(arguments)
     if tool == "ExitPlanMode":
         return loose.text(arguments, "plan") or "a plan is ready"
     subjects = (loose.text(arguments, key) for key in (*_SUBJECTS, "description"))
@@ -30,9 +30,3 @@ def describe(tool: str, arguments: Json) -> str:
 
 def summary(tool: str, arguments: Json) -> str:
     return one_line(describe(tool, arguments))
-
-
-def options(arguments: Json) -> tuple[str, ...]:
-    """The answers that the first question of an AskUserQuestion offers."""
-    first = next(iter(loose.tables(arguments, "questions")), {})
-    return tuple(loose.text(option, "label") for option in loose.tables(first, "options"))

@@ -48,12 +48,9 @@ def newest_first(folder: str) -> list[tuple[float, str]]:
 
 
 def entries(raw: Iterable[bytes]) -> Iterator[Json]:
-    for line in raw:
-        if not line.startswith(_BULK) and b',"attachment":{' not in line[:120]:
-            try:
-                yield loose.parse_object(line)
-            except ValueError:
-                continue
+    return loose.objects(
+        line for line in raw if not line.startswith(_BULK) and b',"attachment":{' not in line[:120]
+    )
 
 
 def blocks(entry: Json, kind: str) -> list[Json]:

@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from veery.agents.codex import display, program, rollouts, threads
 from veery.agents.common import logs, screens
-from veery.agents.common.driver import CommonDriver, elsewhere
-from veery.agents.common.logs import Passage
-from veery.agents.driving import Driver, Launch, View
+from veery.agents.common.driver import CommonDriver, delivered, elsewhere
+from veery.agents.driving import Driver, Launch, Sent, Taken, View
+from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.process import Process
 from veery.store.workers import Conversation
+from veery.system import lines
 from veery.system.processes import Processes
 
 _QUEUE = r"\W*(Messages to be submitted|Queued follow-up)"
@@ -65,13 +66,14 @@ class CodexDriver(CommonDriver):
         queued = any(re.match(_QUEUE, row) for row in rows[: box.start])
         return View(typed.removeprefix("›").strip(), queued=queued)
 
-    def prompts(self, agent: Agent) -> Iterable[Passage]:
+    def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
         """The rollout appears with the first prompt."""
         path = agent.transcript or threads.Threads(agent.config_dir).rollout(agent.session_id)
-        return rollouts.passages(path)
+        return delivered(rollouts.passages(path), sent)
 
     def story(self, transcript: str, position: int) -> tuple[list[str], int]:
-        entries, position = logs.entries_from(transcript, position)
+        found, position = lines.whole_from(transcript, position)
+        entries = loose.objects(found)
         return logs.retell(p for entry in entries for p in rollouts.passages_of(entry)), position
 
 

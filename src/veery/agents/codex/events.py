@@ -1,6 +1,7 @@
 """Trims the payloads of Codex's hooks."""
 
-from veery.agents.common import calls, payloads
+from veery.agents.common import calls
+from veery.agents.common.events import trim_common
 from veery.model import loose
 from veery.model.events import Event, Kind
 from veery.model.loose import Json
@@ -23,7 +24,7 @@ KINDS = {
 
 
 def trim(payload: Json) -> Event:
-    event = payloads.trim(payload, KINDS)
+    event = trim_common(payload, KINDS)
     match event.kind:
         case Kind.SESSION_START if event.reason == "compact":
             return event._replace(kind=Kind.COMPACT_END)

@@ -15,6 +15,7 @@ from veery.agents.installing import (
     Registration,
     hook_command,
 )
+from veery.agents.mcp_table import command_in
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.store.plan import Draft, Plan
@@ -95,14 +96,8 @@ class _Server:
         self._file = file
 
     def command(self) -> list[str] | None:
-        if self._file.get(*_SERVER) is None:
-            return None
-        arguments = self._file.get(*_SERVER, "args")
-        words = [
-            self._file.get(*_SERVER, "command"),
-            *(arguments if type(arguments) is list else ()),
-        ]
-        return [word for word in words if isinstance(word, str)]
+        entry = self._file.get(*_SERVER)
+        return None if entry is None else command_in(entry)
 
     def put(self, command: Sequence[str]) -> None:
         own = self._file.get(*_SERVER) or {}

@@ -15,7 +15,7 @@ SYNTAX = Syntax(
     --no-daemon --oss --search --skip-git-repo-check --strict-config --worktree --yolo""",
     no_agent="""-V a app app-server apply archive cloud completion debug delete doctor exec-server
     features login logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue
-    remote-control sandbox unarchive update""",
+    remote-control sandbox unarchive update help""",
     headless="e exec review",
 )
 

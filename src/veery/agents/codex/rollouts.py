@@ -25,7 +25,7 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 @until_changed
 def header(path: str) -> Json:
     """Empty if the file does not begin as a rollout does. Raises OSError."""
-    first = next(logs.entries(lines.forwards(path)), {})
+    first = next(loose.objects(lines.forwards(path)), {})
     fields = loose.table(first, "payload") if first.get("type") == "session_meta" else {}
     return {key: value for key, value in fields.items() if isinstance(value, str)}
 
@@ -39,7 +39,7 @@ def read(path: str, thread: str) -> Log:
         return Log(thread, path, claim=logs.strange(path, "it has no header") if begun else None)
     claim, words = _last_turn(path)
     spoken = (line for line in lines.forwards(path, 1 << 20) if b"essage" in line[:400])
-    opening = (p for entry in logs.entries(spoken) for p in passages_of(entry))
+    opening = (p for entry in loose.objects(spoken) for p in passages_of(entry))
     return Log(
         thread,
         path,
@@ -55,7 +55,7 @@ def read(path: str, thread: str) -> Log:
 def _last_turn(path: str) -> tuple[Claim | None, tuple[str, ...]]:
     claim = None
     finished: set[str] = set()
-    for entry in logs.entries(lines.backwards(path, 4 << 20)):
+    for entry in loose.objects(lines.backwards(path, 4 << 20)):
         item, at = loose.table(entry, "payload"), parse_iso(entry.get("timestamp")) or 0
         kind, call = loose.text(item, "type"), loose.text(item, "call_id")
         if kind in _ENDINGS:
@@ -118,5 +118,5 @@ def passages_of(entry: Json) -> Iterator[Passage]:
 
 def passages(path: str) -> Iterator[Passage]:
     """Newest first."""
-    for entry in logs.entries(lines.backwards(path, logs.DEPTH, logs.DEPTH)):
+    for entry in loose.objects(lines.backwards(path, logs.DEPTH, logs.DEPTH)):
         yield from passages_of(entry)

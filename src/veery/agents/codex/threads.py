@@ -29,7 +29,7 @@ def id_in(path: str) -> str:
 
 @until_changed
 def _names(index: str) -> dict[str, str]:
-    listed = logs.entries(lines.last(index, 1 << 19))
+    listed = loose.objects(lines.last(index, 1 << 19))
     return {loose.text(entry, "id"): loose.text(entry, "thread_name") for entry in listed}
 
 

@@ -1,1 +1,1 @@
-"""What the programs share that have no presence file, and are read from log and display."""
+"""What several programs share. A look at a fleet of Claude Code alone loads none of it."""

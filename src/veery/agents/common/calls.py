@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 
+from veery.agents.payloads import questions
 from veery.model import loose
 from veery.model.loose import Json
 from veery.model.states import Reason
@@ -26,19 +27,13 @@ def dialog_reason(tool: str) -> Reason:
 
 def describe(tool: str, arguments: Json) -> str:
     """The whole of what a person would be asked about."""
-    if questions := loose.tables(arguments, "questions"):
-        return "\n".join(loose.text(question, "question") for question in questions)
+    if asked := questions(arguments):
+        return asked
     if dialog_reason(tool) is Reason.PLAN:
         return "a plan is ready"
     subject = next(filter(None, (loose.text(arguments, key) for key in _SUBJECTS.split())), "")
     subject = ", ".join(patched(subject)) or subject
     return f"{tool}: {subject}" if subject else tool
-
-
-def options(arguments: Json) -> tuple[str, ...]:
-    """The answers that the first question offers."""
-    first = next(iter(loose.tables(arguments, "questions")), {})
-    return tuple(loose.text(option, "label") for option in loose.tables(first, "options"))
 
 
 def patched(patch: str) -> list[str]:

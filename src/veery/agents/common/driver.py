@@ -1,34 +1,29 @@
-"""What the drivers of several programs have in common."""
+"""What the drivers have in common."""
 
 import os
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from veery.agents.common.logs import Passage, Role
 from veery.agents.common.syntax import Syntax
-from veery.agents.driving import Receipt, Sent, Taken, View, digest
-from veery.model.agent import Agent
+from veery.agents.driving import OUT_OF_ORDER, Receipt, Sent, Taken, View, digest
 from veery.model.process import Process
 from veery.store.workers import Conversation
 from veery.system.processes import Processes
 
-_OUT_OF_ORDER = 5.0
 _MOST_JOINED = 16
 
 
-class CommonDriver(ABC):
+class CommonDriver:
     syntax: Syntax
     agreeing: str  # a pattern for the options that say yes, of which the first grants the least
+    completed = "@$"  # the signs that begin a word for which it offers suggestions
+    # Not C-c, which would end a turn.
     erase_keys: Sequence[str] = (*["C-k"] * 20, *["C-u"] * 20, "BSpace")
     dismiss_keys: Sequence[str] = ("Escape",)
     late_loading_flags: Sequence[str] = ()
     submit_pause = 0.05
-
-    @abstractmethod
-    def prompts(self, agent: Agent) -> Iterable[Passage]:
-        """The passages among which a prompt shows once it is taken up, newest first."""
 
     def starts(self, command: Sequence[str]) -> bool:
         return self.syntax.starts(command)
@@ -47,7 +42,7 @@ class CommonDriver(ABC):
         """A leading `!` would run the text in a shell. After a backslash Enter can break the
         line, and after a word that is being completed it takes the suggestion."""
         before = " " if text.startswith("!") else ""
-        after = " " if re.search(r"(\\|\s[@$]\S*)\Z", f" {text}"[-300:]) else ""
+        after = " " if re.search(rf"(\\|\s[{self.completed}]\S*)\Z", f" {text}"[-300:]) else ""
         return before + text + after
 
     def allowing(self, view: View) -> int | None:
@@ -61,18 +56,15 @@ class CommonDriver(ABC):
     def interrupting(self, screen: str) -> Sequence[str]:
         return ("Escape",)
 
-    def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
-        at = taken_at(self.prompts(agent), sent)
-        return None if at is None else Taken(Receipt.DELIVERED, at)
 
-
-def taken_at(newest_first: Iterable[Passage], sent: Sent) -> float | None:
+def delivered(newest_first: Iterable[Passage], sent: Sent) -> Taken | None:
+    """The receipt of a program that writes a prompt down when it takes it up."""
     with suppress(OSError):
         for role, text, at, _ in newest_first:
-            if at < sent.at - _OUT_OF_ORDER:
+            if at < sent.at - OUT_OF_ORDER:
                 break
             if role is Role.PROMPT and at >= sent.at - 0.001 and _holds(text, sent):
-                return at
+                return Taken(Receipt.DELIVERED, at)
     return None
 
 

@@ -1,17 +1,15 @@
 """A program's own record of a conversation, in words that are the same for all of them."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from veery.agents import payloads
 from veery.agents.common import calls
-from veery.model import loose
 from veery.model.evidence import Claim, Exchange, Source, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.text import one_line, plain
-from veery.system import files
 
 DEPTH = 16 << 20  # how far back a log is read on request
 
@@ -44,7 +42,7 @@ class Passage(NamedTuple):
 
 
 def call_passage(tool: str, arguments: Json, at: float) -> Passage:
-    return Passage(Role.CALL, calls.describe(tool, arguments), at, calls.options(arguments))
+    return Passage(Role.CALL, calls.describe(tool, arguments), at, payloads.options(arguments))
 
 
 def claim(
@@ -63,21 +61,6 @@ def pending(tool: str, arguments: Json, call: str, at: float) -> Claim:
 
 def strange(path: str, cause: str) -> Claim:
     return claim(State.UNKNOWN, 0, f"cannot understand {path}: {cause}")._replace(certain=False)
-
-
-def entries(lines: Iterable[bytes]) -> Iterator[Json]:
-    for line in lines:
-        with suppress(ValueError):
-            yield loose.parse_object(line)
-
-
-def entries_from(path: str, position: int) -> tuple[list[Json], int]:
-    """Those in the whole lines from `position` on, and the position after them."""
-    lines = []
-    with suppress(FileNotFoundError), files.open_regular(path) as file:
-        file.seek(position)
-        lines = [line for line in file if line.endswith(b"\n")]
-    return list(entries(lines)), position + sum(map(len, lines))
 
 
 def exchange(newest_first: Iterable[Passage], waiting: bool) -> Exchange:

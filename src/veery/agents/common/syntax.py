@@ -10,7 +10,7 @@ from veery.model.process import Process
 from veery.system.processes import Processes
 
 _RUNNERS = ("env", "nice", "npx", "bunx", "pnpx", "caffeinate")
-_NO_RUN = ("-h", "--help", "--version", "help")
+_NO_RUN = ("-h", "--help", "--version")
 
 
 class Syntax(NamedTuple):
@@ -18,6 +18,7 @@ class Syntax(NamedTuple):
 
     names: str  # a pattern for the end of the path of its executable, script or package
     switches: str = ""  # any other option takes a value
+    lists: str = ""  # options that take any number of values
     no_agent: str = ""
     headless: str = ""
 
@@ -39,18 +40,19 @@ class Syntax(NamedTuple):
         return self.has(words, *self.headless.split())
 
     def groups(self, words: Sequence[str]) -> list[list[str]]:
-        """Each option with its value, and each other word alone."""
-        switches = {*self.switches.split(), *_NO_RUN}
+        """Each option with its values, and each other word alone."""
+        switches, lists = {*self.switches.split(), *_NO_RUN}, self.lists.split()
         groups: list[list[str]] = []
         wants_value = False
         for number, word in enumerate(words):
             if word == "--":
                 return [*groups, list(words[number:])]
-            if wants_value and not word.startswith("-"):
+            if wants_value and not re.match(r"--|-.\Z", word):  # `- be brief` is a value
                 groups[-1].append(word)
+                wants_value = groups[-1][0] in lists
             else:
                 groups.append([word])
-            wants_value = word.startswith("-") and "=" not in word and word not in switches
+                wants_value = word.startswith("-") and "=" not in word and word not in switches
         return groups
 
     def plain_words(self, words: Sequence[str]) -> list[str]:

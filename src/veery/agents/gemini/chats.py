@@ -47,7 +47,7 @@ def read(path: str) -> Log:
 
 @until_changed
 def _read(path: str) -> Log:
-    start = logs.entries(lines.forwards(path))
+    start = loose.objects(lines.forwards(path))
     header = next(start, {})
     if not (session_id := loose.text(header, "sessionId")):
         fault = logs.strange(path, "it has no header") if os.path.getsize(path) else None
@@ -70,7 +70,7 @@ def _read(path: str) -> Log:
 def _messages(path: str, depth: int) -> Iterator[Json]:
     """Newest first, each as it was last written."""
     seen = set()
-    for entry in logs.entries(lines.backwards(path, depth, depth)):
+    for entry in loose.objects(lines.backwards(path, depth, depth)):
         if (id := loose.text(entry, "id")) and id not in seen:
             seen.add(id)
             yield entry

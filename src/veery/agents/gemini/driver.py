@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from veery.agents.common import logs, screens
-from veery.agents.common.driver import CommonDriver, elsewhere
-from veery.agents.common.logs import Passage
-from veery.agents.driving import Driver, Launch, View
+from veery.agents.common.driver import CommonDriver, delivered, elsewhere
+from veery.agents.driving import Driver, Launch, Sent, Taken, View
 from veery.agents.gemini import chats, display, program
+from veery.model import loose
 from veery.model.agent import Agent
 from veery.store.workers import Conversation
+from veery.system import lines
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
 _BANNER_ROWS = 20  # more than it shows at its start
@@ -58,11 +59,12 @@ class GeminiDriver(CommonDriver):
         """With vim keys, the first Escape only leaves insert mode."""
         return ("Escape",) * (2 if "[INSERT]" in "".join(screens.rows(screen)[-12:]) else 1)
 
-    def prompts(self, agent: Agent) -> Iterable[Passage]:
-        return chats.passages(agent.transcript)
+    def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
+        return delivered(chats.passages(agent.transcript), sent)
 
     def story(self, transcript: str, position: int) -> tuple[list[str], int]:
-        entries, position = logs.entries_from(transcript, position)
+        found, position = lines.whole_from(transcript, position)
+        entries = loose.objects(found)
         return logs.retell(chats.retold(entries)), position
 
 

@@ -1,6 +1,7 @@
 """Trims the payloads of Gemini CLI's hooks."""
 
-from veery.agents.common import calls, payloads
+from veery.agents.common import calls
+from veery.agents.common.events import trim_common
 from veery.model import loose
 from veery.model.events import Event, Kind
 from veery.model.loose import Json
@@ -21,7 +22,7 @@ _NO_REPLY = "[no response text]"  # the turn may have failed, which only the tra
 
 
 def trim(payload: Json) -> Event:
-    event = payloads.trim(payload, KINDS)
+    event = trim_common(payload, KINDS)
     arguments = loose.table(payload, "tool_input")
     match event.kind:
         case Kind.STOP:

@@ -14,7 +14,7 @@ SYNTAX = Syntax(
     --list-extensions --list-models --list-sessions --raw-output --sandbox --screen-reader
     --skip-trust --yolo""",
     no_agent="""-l -v --delete-session --list-extensions --list-models --list-sessions extension
-    extensions gemma hook hooks mcp models skill skills""",
+    extensions gemma hook hooks mcp models skill skills help""",
     headless="-p --prompt --acp --experimental-acp",
 )
 

@@ -3,14 +3,13 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 
 from veery.agents.common import logs, screens
-from veery.agents.common.driver import CommonDriver, elsewhere
-from veery.agents.common.logs import Passage
+from veery.agents.common.driver import CommonDriver, delivered, elsewhere
 from veery.agents.common.screens import Run
-from veery.agents.driving import Driver, Launch, View
+from veery.agents.driving import Driver, Launch, Sent, Taken, View
 from veery.agents.opencode import database, display, program
 from veery.model.agent import Agent
 from veery.store.workers import Conversation
@@ -58,8 +57,8 @@ class OpenCodeDriver(CommonDriver):
         armed = display.dialog_rows(rows) or "again to interrupt" in " ".join(rows[-4:])
         return ("Escape",) * (1 if armed else 2)
 
-    def prompts(self, agent: Agent) -> Iterable[Passage]:
-        return database.passages(agent.transcript)
+    def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
+        return delivered(database.passages(agent.transcript), sent)
 
     def story(self, transcript: str, position: int) -> tuple[list[str], int]:
         passages, position = database.passages_from(transcript, position)

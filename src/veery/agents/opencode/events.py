@@ -1,6 +1,7 @@
 """Trims what `plugin.js` sends."""
 
-from veery.agents.common import calls, payloads
+from veery.agents.common import calls
+from veery.agents.common.events import trim_common
 from veery.model import loose
 from veery.model.events import Event, Kind
 from veery.model.loose import Json
@@ -26,7 +27,7 @@ _OF_SUBAGENTS = {
 
 
 def trim(payload: Json) -> Event:
-    event = payloads.trim(payload, KINDS)
+    event = trim_common(payload, KINDS)
     arguments, error = loose.table(payload, "tool_input"), loose.table(payload, "error")
     if event.subagent and event.kind in _OF_SUBAGENTS:
         return event._replace(kind=_OF_SUBAGENTS[event.kind])

@@ -13,7 +13,7 @@ SYNTAX = Syntax(
     switches="""-c -i -v --auto --continue --fork --interactive --mdns --mini --no-replay
     --print-logs --pure --thinking""",
     no_agent="""-v agent auth completion db debug export github import mcp models plug plugin
-    providers serve session stats uninstall upgrade web""",
+    providers serve session stats uninstall upgrade web help""",
     headless="run acp",
 )
 
