@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.dashboard import without_watcher
+from tests.support.installed import stop_watcher
 from veery import api
 from veery.demo.stage import install_stand_in
 
 
 def test_a_workers_life(box):
-    without_watcher(box)
+    stop_watcher(box)
     install_stand_in(str(box.bin))
     changes = api.watch()
     worker = api.spawn("w", cwd=box.repository(), prompt="Go")

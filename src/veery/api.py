@@ -16,7 +16,16 @@ from veery.model.wire import agent_json
 from veery.overview import project
 from veery.overview.current import current, is_listed
 from veery.watcher import control
-from veery.workers import answering, cleaning, ending, finding, sending, spawning, waiting
+from veery.workers import (
+    answering,
+    cleaning,
+    ending,
+    finding,
+    interrupting,
+    sending,
+    spawning,
+    waiting,
+)
 
 __all__ = [
     "NoSuchTarget",
@@ -130,7 +139,7 @@ def answer(target: str, choice: str | int, *, dialog_id: str | None = None) -> s
 
 
 def interrupt(target: str) -> bool:
-    return answering.interrupt(_agent(target))
+    return interrupting.interrupt(_agent(target))
 
 
 def kill(name: str) -> bool:

@@ -6,10 +6,12 @@ import sqlite3
 import sys
 import time
 from contextlib import closing
+from unittest import mock
 
 import pytest
 
 from tests.support.sandbox import until
+from tests.support.standin import replace, stamp
 from veery.agents.common.linking import Seeker, guess
 from veery.agents.common.logs import Log, claim
 from veery.agents.driving import driver_for
@@ -18,7 +20,9 @@ from veery.fleet.gather import gather
 from veery.fleet.verdict import judge
 from veery.model.evidence import Claim, Life, Source
 from veery.model.states import Reason, State
-from veery.store.workers import Conversation
+from veery.store.worker import Conversation
+from veery.system import programs
+from veery.system.tmux import Tmux, socket_path
 
 THREAD = "01a2adb1-6679-7d42-9c9a-04fbd909a71a"  # made on 25 December 2026
 
@@ -26,7 +30,8 @@ THREAD = "01a2adb1-6679-7d42-9c9a-04fbd909a71a"  # made on 25 December 2026
 def pose(box, name, title, screen=""):
     """A process of that name in a pane, which displays this."""
     (box.bin / name).symlink_to(shutil.which("cat"))
-    pane = box.pane("sh", "-c", f'printf "\\033]2;%s\\007%s" "$0" "$1"; exec {name}', title, screen)
+    pane = box.pane("sh", "-c", f'printf "%s\\033]2;%s\\007" "$1" "$0"; exec {name}', title, screen)
+    until(lambda: box.tmux("display", "-p", "-t", pane, "#{pane_title}") == title, "its title")
     return until(lambda: gather().agents, f"{name} in {pane}")
 
 
@@ -62,6 +67,41 @@ def test_a_strange_format_is_unknown_and_diagnosed(box, call, name):
     (agent,) = gather().agents
     assert (agent.program, agent.state, agent.certain) == (name, State.UNKNOWN, False)
     assert f"cannot understand {file}" in call("diagnose", code=1).stdout
+
+
+def test_a_gemini_transcript_that_another_gemini_has_deleted_goes_on_without_its_header(box):
+    pose(box, "gemini", "◇  Ready (home)", " > ")
+    time.sleep(0.02)  # file times lag by a clock tick
+    file = box.home / ".gemini/tmp/home/chats/session-2026-12-25T16-42-3d4d515d.jsonl"
+    messages = [("user", "Add tax"), ("info", "Request cancelled.")]
+    rows = [{"id": t, "timestamp": stamp(), "type": t, "content": text} for t, text in messages]
+    replace(file, "".join(f"{json.dumps(row)}\n" for row in rows))
+    replace(box.home / ".gemini/projects.json", json.dumps({"projects": {str(box.home): "home"}}))
+    fleet = gather()
+    (agent,) = fleet.agents
+    assert (agent.reason, agent.task, fleet.warnings) == (Reason.INTERRUPTED, "Add tax", ())
+    held = Conversation("gemini", "3d4d515d-1", str(file), "", agent.id)
+    assert driver_for("gemini").resume(["gemini"], held) is None
+
+
+@pytest.mark.parametrize(
+    ("later", "state", "detail"),
+    [("", State.ERROR, "Out of credit"), (" > Again\n\n✦ Done.\n\n", State.IDLE, "")],
+)
+def test_geminis_failure_is_read_off_its_screen_without_a_transcript(box, later, state, detail):
+    failed = ' > Add tax\n\n✕ [API Error: {"error":{"message":"Out of\n  credit"}}]\n\n'
+    (agent,) = pose(box, "gemini", "◇  Ready (home)", f"{failed}{later} > ")
+    assert (agent.state, agent.detail) == (state, detail)
+
+
+def test_all_screens_of_a_server_come_in_one_call_although_a_pane_has_closed(box, monkeypatch):
+    panes = [box.pane("sh", "-c", f"echo screen {n}; exec sleep 600") for n in range(3)]
+    until(lambda: all("screen" in box.screen(pane) for pane in panes))
+    box.tmux("kill-pane", "-t", panes[1])
+    monkeypatch.setattr(programs, "run", run := mock.Mock(wraps=programs.run))
+    shown = Tmux(socket_path()).screens(panes * 400)
+    assert [shown[pane].strip() for pane in panes] == ["screen 0", "", "screen 2"]
+    assert run.call_count == 1
 
 
 @pytest.mark.parametrize("journal", ["wal", "delete"])
@@ -105,6 +145,8 @@ WORKING = Claim(Source.TRANSCRIPT, State.RUNNING, 100)
         (State.WAITING, ASKED, 110, (State.WAITING, Reason.PERMISSION, True)),
         (State.RUNNING, STOPPED, 101, (State.IDLE, Reason.DONE, True)),  # not yet redrawn
         (State.RUNNING, STOPPED, 110, (State.RUNNING, None, True)),
+        (State.ERROR, WORKING, 101, (State.ERROR, None, True)),
+        (State.ERROR, WORKING, 100.1, (State.RUNNING, None, True)),  # the next turn has begun
         (State.IDLE, WORKING, 101, (State.RUNNING, None, True)),
         (State.IDLE, WORKING, 110, (State.IDLE, Reason.INTERRUPTED, False)),
     ],

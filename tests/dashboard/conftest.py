@@ -1,11 +1,11 @@
 import pytest
 
-from tests.support.dashboard import without_watcher
+from tests.support.installed import stop_watcher
 
 
 @pytest.fixture(autouse=True)
 def quick(box, monkeypatch):
-    without_watcher(box)
+    stop_watcher(box)
     monkeypatch.setattr("veery.dashboard.app._SEEN_AFTER", 0)
     # The pilot waits for the process to fall idle after each key; these tests wait on conditions.
     monkeypatch.setattr("textual._wait.SLEEP_GRANULARITY", 0.002)

@@ -76,10 +76,12 @@ def test_a_clock_that_jumps(box, call, crew, monkeypatch, jump):
     assert before == {"job": "running", "asks": "waiting_for_input", "turns": "idle"}
     monkeypatch.setattr(time, "time", lambda: real() + jump)
     assert states(call) == before
+    call("seen", "turns")
+    assert not crew.entry("turns")["needs_you"]
     turning.working().hook("UserPromptSubmit", prompt="Go on")
     assert states(call) == before | {"turns": "running"}
     turning.done().hook("Stop")
-    assert states(call) == before
+    assert states(call) == before and crew.entry("turns")["needs_you"]
     call("kill", "job")
     assert states(call)["job"] == "stopped"
 

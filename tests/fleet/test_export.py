@@ -4,7 +4,10 @@ from pathlib import Path
 import pytest
 
 from tests.support.standin import StandIn
-from veery.fleet.export import replay
+from veery.fleet.export import export, replay
+from veery.model.agent import Agent
+from veery.model.evidence import Claim, Source
+from veery.model.states import State
 
 EXPORTS = sorted((Path(__file__).parent / "exports").glob("*.json"))
 
@@ -39,3 +42,15 @@ def test_an_export_holds_none_of_the_users_text_and_replays(box, call):
     ]
     file.write_text('{"version": 1, "claims": [1]}')
     assert "is not what" in call("why", "--replay", file, code=1).stderr
+
+
+def test_an_export_leaves_out_a_title_and_a_path():
+    notes = {
+        "the title is 'Ready | Fix the secret'": "the title is",
+        'the title is "Zoë\'s secret"': "the title is",
+        "cannot understand /secret/log": "cannot understand",
+        "a tool's result": "a tool's result",
+    }
+    claims = tuple(Claim(Source.DISPLAY, State.IDLE, 1, note=note) for note in notes)
+    written = export(Agent("a", "a", "codex", State.IDLE, 1, claims=claims), [], 2, 900)
+    assert [claim["note"] for claim in written["claims"]] == list(notes.values())

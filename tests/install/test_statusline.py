@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.installed import stop_watcher
 from tests.support.sandbox import until
+from veery.model.status_command import compose, parse
 
 EARLIER = 'echo "it\'s $USER" | tr a-z A-Z'
 
@@ -44,12 +45,14 @@ def test_removal_gives_back_the_same_bytes(call, settings, before):
     assert settings.read_text() == text
 
 
-def test_the_earlier_line_still_runs_even_without_veery(box, call, settings):
+def test_the_line_outlives_a_move_of_veery_and_the_earlier_one_its_removal(box, call, settings):
     settings.write_text(json.dumps({"statusLine": {"type": "command", "command": EARLIER}}))
     call("setup", "--statusline", "--yes")
     until(lambda: shown(box, settings) == "[Claude] home | IT'S DEV\n", "both lines")
 
     settings.write_text(settings.read_text().replace("/veery statusline", "/x/veery statusline"))
+    until(lambda: shown(box, settings) == "[Claude] home | IT'S DEV\n", "the veery on PATH")
+    (box.bin / "veery").unlink()
     assert shown(box, settings) == "IT'S DEV\n"
     assert "x/veery, which is not there" in call("diagnose", code=1).stdout
 
@@ -67,3 +70,10 @@ def test_a_projects_line_keeps_the_users_own(box, call, settings):
     until(lambda: shown(box, file).endswith(" | IT'S DEV\n"), "both lines")
     call("setup", "--remove", "--yes")
     assert settings.read_text() == text
+
+
+@pytest.mark.parametrize("earlier", ["", EARLIER, "veery statusline || true"])
+def test_a_command_without_the_second_try_is_still_veerys_own(earlier):
+    first = compose("veery", earlier, inherit=False).replace("veery", "/old/veery", 1)
+    for command in (first, compose("/old/veery", earlier, inherit=False)):
+        assert parse(command) == ("/old/veery", earlier)

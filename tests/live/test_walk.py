@@ -1,14 +1,8 @@
-import os
-
-from tests.support.others import ClaudeAlike
 from tests.support.walk import walk
 from tests.support.walkers import ClaudeWalker
 
 
-def test_a_short_random_walk(box, api, call):
-    box.repository()
-    claude = ClaudeAlike(box, api)
-    os.environ.update(box.env)
+def test_a_short_random_walk(claude, call):
     call("setup", "--yes")
     results = list(walk([ClaudeWalker(claude) for _ in range(3)], steps=45, seed=1, patience=30))
     assert len({result.step for result in results}) > 10

@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from tests.support.dashboard import use_dashboard, without_watcher
+from tests.support.dashboard import use_dashboard
+from tests.support.installed import stop_watcher
 from tests.support.sandbox import Sandbox, until
 from tests.support.sshd import Server
 from tests.support.standin import StandIn
@@ -15,7 +16,7 @@ from veery.remote.decoding import agent_from
 @pytest.fixture
 def there():
     with Sandbox() as sandbox:
-        without_watcher(sandbox)
+        stop_watcher(sandbox)
         yield sandbox
 
 
@@ -56,7 +57,7 @@ def test_commands_run_on_the_host_with_text_on_stdin(box, there, server):
 
 def test_the_dashboard_follows_a_host_that_goes_and_returns(box, there, server, monkeypatch):
     monkeypatch.setattr(link, "_FIRST_PAUSE", 0.05)
-    without_watcher(box)
+    stop_watcher(box)
     far = StandIn(there, "far").working()
 
     async def visit(user):

@@ -37,6 +37,9 @@ def merge_into(file, values):
 class Claude:
     """Makes `claude` work in the sandbox, whoever starts it. Create it before any tmux server."""
 
+    name = "claude"
+    shell, question = staticmethod(bash), staticmethod(question)
+
     def __init__(self, box, api):
         self.box, self.api = box, api
         self.executable = programs.provide(box, "claude")
@@ -86,6 +89,12 @@ class Claude:
     def adopt(self, pane, pid=None):
         """One that something else has started, such as `veery spawn`."""
         return Session(self.box, pane, pid, self.api)
+
+    def write(self, path, text):
+        return tool("Write", file_path=str(path), content=f"{text}\n")
+
+    def close(self):
+        pass
 
     def headless(self, *replies, arguments=(), **options):
         """Run `claude -p` through these replies, to its end."""

@@ -53,11 +53,6 @@ def use_dashboard(box, visit, size=(160, 40)):
             app.feed.join()  # it must not outlive the sandbox's environment
 
 
-def without_watcher(box):
-    box.state.mkdir(parents=True, exist_ok=True)
-    (box.state / "watcher.stopped").touch()
-
-
 def simulated_worker(box, call, name, *options):
     """A worker that runs the demo's simulated agent, at its prompt."""
     install_stand_in(str(box.bin))

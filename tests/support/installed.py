@@ -42,10 +42,10 @@ def hooked_events(file):
     ]
 
 
-def stop_watcher(box):
+def stop_watcher(box, state=None):
     """So that events stay in the spool."""
-    box.state.mkdir(parents=True, exist_ok=True)
-    (box.state / "watcher.stopped").touch()
+    (state := state or box.state).mkdir(parents=True, exist_ok=True)
+    (state / "watcher.stopped").touch()
 
 
 def pose_as_watcher(box, pid=None, *, boot=None, ticks=None):

@@ -142,17 +142,4 @@ class OpenCode(Program):
         return tool("question", questions=[_choices(text, labels)])
 
 
-class ClaudeAlike(claude.Claude):
-    """Claude Code, with the same methods."""
-
-    name = "claude"
-    shell, question = staticmethod(claude.bash), staticmethod(claude.question)
-
-    def write(self, path, text):
-        return tool("Write", file_path=str(path), content=f"{text}\n")
-
-    def close(self):
-        pass
-
-
-EVERY = {program.name: program for program in (ClaudeAlike, Codex, Gemini, OpenCode)}
+EVERY = {program.name: program for program in (claude.Claude, Codex, Gemini, OpenCode)}

@@ -57,7 +57,15 @@ class Walker:
     STEPS: ClassVar = {
         "absent": {"start": 2},
         "at rest": {"prompt": 12, "exit": 1, "kill": 0.5},
-        "thinking": {"finish": 4, "fail": 1, "ask_permission": 4, "escape_early": 1, "kill": 0.3},
+        "thinking": {
+            "finish": 4,
+            "fail": 1,
+            "ask_permission": 4,
+            "escape_early": 1,
+            "kill": 0.3,
+            "ask_question": 1,
+        },
+        "at a question": {"pick": 2},
         "at a dialog": {"allow": 4, "dismiss": 1, "kill": 0.3},
         "in a tool": {"end_tool": 4, "escape": 1, "kill": 0.3},
     }
@@ -121,6 +129,15 @@ class Walker:
         self._call()
         self.agent.see(self.dialog)
         self._become("subagent asks" if self.inner else "at a dialog", ASKS)
+
+    def ask_question(self):
+        self.model.answer(self.program.question("Which colour?", "Teal", "Ochre"))
+        self.agent.see("Take Ochre")
+        self._become("at a question", "waiting_for_input/question")
+
+    def pick(self):
+        self.agent.answer(dialog="Take Ochre")
+        self._await_request()
 
     def _await_tool(self):
         self.agent.reach(self.job)
@@ -204,7 +221,7 @@ class ClaudeWalker(Walker):
     STEPS: ClassVar = Walker.STEPS | {
         "absent": {"start": 2, "resume": 1},
         "at rest": Walker.STEPS["at rest"] | {"clear": 1, "compact": 1},
-        "thinking": Walker.STEPS["thinking"] | {"ask_question": 1, "use_tool": 2, "delegate": 2},
+        "thinking": Walker.STEPS["thinking"] | {"use_tool": 2, "delegate": 2},
         "at a question": {"pick": 2, "dismiss_question": 1},
         "compacting": {"end_compacting": 1},
         "subagent thinks": {"subagent_finishes": 2, "ask_permission": 2, "kill": 0.2},
@@ -231,15 +248,6 @@ class ClaudeWalker(Walker):
     def use_tool(self):
         self._call("allowed")
         self._await_tool()
-
-    def ask_question(self):
-        self.model.answer(self.program.question("Which colour?", "Teal", "Ochre"))
-        self.agent.see("Take Ochre")
-        self._become("at a question", "waiting_for_input/question")
-
-    def pick(self):
-        self.agent.answer(dialog="Take Ochre")
-        self._await_request()
 
     def dismiss_question(self):
         self.agent.answer("Escape", dialog="Take Ochre")

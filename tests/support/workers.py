@@ -5,6 +5,7 @@ import sys
 
 import psutil
 
+from tests.support.installed import stop_watcher
 from tests.support.sandbox import until
 
 # Shows a prompt, and then copies all that is typed, byte for byte, into the file it is given.
@@ -29,11 +30,7 @@ def is_alive(pid):
 class Crew:
     def __init__(self, box, call):
         self.box, self.call = box, call
-        self.keep_watcher_out(box.state)
-
-    def keep_watcher_out(self, state):
-        state.mkdir(parents=True, exist_ok=True)
-        (state / "watcher.stopped").touch()
+        stop_watcher(box)
 
     def spawn(self, name, *options, script="exec sleep 600", command=None, **how):
         """Returns its entry, or the finished command if `code` says that it is to fail."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.installed import stop_watcher
 from tests.support.sandbox import until
 
 DUMP = "import json, os, sys; json.dump([sys.argv[2:], dict(os.environ), os.getcwd(), os.umask(0)], open(sys.argv[1], 'w'))"  # noqa: E501
@@ -128,7 +129,7 @@ def test_a_name_is_unique_within_a_project(box, crew, call):
 def test_names_and_paths_never_run_as_tmux_formats(box, crew, call):
     name, session = "a#(touch ran)#S;", "v1.2 #{pid} $x;"
     env = {"VEERY_STATE_DIR": str(box.home / "st'ate #S %d")}
-    crew.keep_watcher_out(Path(env["VEERY_STATE_DIR"]))
+    stop_watcher(box, Path(env["VEERY_STATE_DIR"]))
     for worker in (name, "second"):
         crew.spawn(worker, "--session", session, script="echo hello", env=env)
     call("wait", name, env=env)
@@ -182,7 +183,7 @@ def test_another_tmux_server(box, crew, call):
 
 def test_two_state_folders_never_see_each_others_workers(box, crew, call, mode):
     other = {"VEERY_STATE_DIR": str(box.home / "other")}
-    crew.keep_watcher_out(box.home / "other")
+    stop_watcher(box, box.home / "other")
     ours, theirs = crew.spawn("w", *mode), crew.spawn("w", *mode, env=other)
     assert [entry["id"] for entry in crew.entries(env=other).values()] == [theirs["id"]]
     call("kill", "--all", env=other)

@@ -10,7 +10,7 @@ from veery.agents.roles import Roles
 from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.process import Process
-from veery.store.workers import Conversation
+from veery.store.worker import Conversation
 from veery.system.processes import Processes
 
 OUT_OF_ORDER = 5.0  # seconds by which an entry of a log can be older than the one before it

@@ -6,6 +6,7 @@ from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.model.events import Record
 from veery.model.process import Process
+from veery.store.worker import Worker
 from veery.system.processes import Processes
 from veery.system.tmux import Pane, Tmux
 
@@ -32,6 +33,7 @@ class Scene:
         processes: Processes,
         panes: Sequence[Pane],
         records: Sequence[Record],
+        workers: Sequence[Worker] = (),
         unanswered: frozenset[str] = frozenset(),
     ) -> None:
         self.settings = settings
@@ -39,6 +41,7 @@ class Scene:
         self.processes = processes
         self.panes = panes
         self.records = records
+        self.workers = workers
         self.unanswered = unanswered  # sockets of tmux servers whose panes are not known
         self.warnings: list[str] = []
         self._unclaimed: list[Process] | None = None

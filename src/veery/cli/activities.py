@@ -8,12 +8,7 @@ from veery.model import sharing
 from veery.model.loose import Json
 from veery.model.states import ICONS, State
 from veery.model.text import one_line
-from veery.model.times import parse_iso, span
-
-
-def _ago(moment: object, now: float) -> str:
-    at = parse_iso(moment)
-    return "" if at is None else f"{span(now - at)} ago"
+from veery.model.times import ago, parse_iso
 
 
 def _print(entries: Sequence[tuple[str, Json, Json]], now: float) -> None:
@@ -21,7 +16,7 @@ def _print(entries: Sequence[tuple[str, Json, Json]], now: float) -> None:
     rows, below = [], []
     for name, about, activity in entries:
         state = State(about["agent_status"])
-        when = _ago(activity["updated_at"], now) + " (stale)" * activity["stale"]
+        when = ago(parse_iso(activity["updated_at"]), now) + " (stale)" * activity["stale"]
         rows.append(
             [
                 (name, "bold"),
@@ -52,7 +47,11 @@ def print_worktrees(entries: Sequence[Json], now: float, with_project: bool) -> 
 
 
 def print_team(team: Json, now: float) -> None:
-    synced = f"synced {_ago(team['synced_at'], now)}" if team["synced_at"] else "not synced yet"
+    synced = (
+        f"synced {ago(parse_iso(team['synced_at']), now)}"
+        if team["synced_at"]
+        else "not synced yet"
+    )
     heading = f"Team of {team['project']}, as {team['name']} on {team['remote']}/{team['branch']}"
     print(styled(one_line(f"{heading}: {synced}", 400), "bold"))
     if team["error"]:

@@ -15,15 +15,6 @@ from veery.workers import finding
 from veery.workers.keyboard import LONGEST_TEXT
 
 
-def seconds(word: str) -> float:
-    try:
-        if 0 <= float(word) < 1e9:
-            return float(word)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{word!r} is not a number of seconds")
-
-
 def add_names(parser: argparse.ArgumentParser, everyone: str) -> None:
     parser.add_argument("names", metavar="NAME", nargs="*", help="a worker's whole name or id")
     parser.add_argument("--all", action="store_true", help=everyone)

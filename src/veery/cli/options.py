@@ -23,7 +23,16 @@ def state_argument(word: str) -> State:
     return State(word)
 
 
-def seconds_argument(word: str) -> float:
+def timeout_argument(word: str) -> float:
+    try:
+        if 0 <= float(word) < 1e9:
+            return float(word)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{word!r} is not a number of seconds")
+
+
+def positive_argument(word: str) -> float:
     try:
         return positive_number(word)
     except ValueError as error:

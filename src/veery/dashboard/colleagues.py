@@ -9,7 +9,7 @@ from veery.model import sharing
 from veery.model.agent import Checkout
 from veery.model.states import ICONS, State
 from veery.model.text import one_line
-from veery.model.times import span
+from veery.model.times import ago
 from veery.sharing import shelf
 from veery.sharing.team import members, membership
 from veery.sharing.team.members import Change, Member
@@ -59,13 +59,9 @@ def _state_words(colleague: Colleague, now: float) -> tuple[State, str]:
     return state, {State.STOPPED: "no agent", State.WAITING: "waiting"}.get(state, state.value)
 
 
-def _ago(moment: float | None, now: float) -> str:
-    return f"{span(now - moment)} ago" if moment else ""
-
-
 def line(colleague: Colleague, width: int, now: float, colours: Palette) -> Text:
     state, words = _state_words(colleague, now)
-    age = _ago(colleague.change.activity.updated_at or colleague.member.heard_at, now)
+    age = ago(colleague.change.activity.updated_at or colleague.member.heard_at, now)
     about = " · ".join(filter(None, ("team", words, age)))
     told = "  ".join(colleague.labels(now))
     text = Text.assemble(
@@ -83,8 +79,8 @@ def particulars(colleague: Colleague, now: float) -> list[str]:
         "skill": sharing.skill_words(told.published()),
         "branch": change.branch,
         "files": sharing.file_words(list(change.files or told.modified_files)),
-        "active": _ago(told.updated_at, now),
-        "heard from": _ago(colleague.member.heard_at, now),
-        "synced": _ago(colleague.synced_at, now),
+        "active": ago(told.updated_at, now),
+        "heard from": ago(colleague.member.heard_at, now),
+        "synced": ago(colleague.synced_at, now),
     }
     return [one_line(f"{key}: {value}", 600) for key, value in facts.items() if value]

@@ -30,6 +30,9 @@ def status_line(subject: Subject) -> Iterator[Finding]:
         where, data = paths.tilde(path), {"path": path, "command": command}
         if shutil.which(os.path.expanduser(os.path.expandvars(ours[0]))):
             yield Finding(Status.OK, f"the status line is installed in {where}", data=data)
+        elif " || veery " in command and shutil.which("veery"):
+            message = f"veery is gone from {ours[0]}; the status line uses the one on PATH"
+            yield Finding(Status.NOTE, message, "Run `veery setup --statusline`.", data=data)
         else:
             message = f"the status line in {where} runs {ours[0]}, which is not there"
             fix = "Run `veery setup --statusline`." if "/" in ours[0] else "Put veery on PATH."

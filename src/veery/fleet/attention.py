@@ -19,11 +19,18 @@ _CLOCK_SLACK = 5.0
 def attention(agent: Agent, seen_at: float, now: float) -> Attention | None:
     if agent.state is State.WAITING:
         return Attention.BLOCKED
-    if agent.since <= seen_at <= now + _CLOCK_SLACK:
+    if agent.since <= seen_at <= now + _CLOCK_SLACK or now < _dated(agent, now) <= seen_at:
         return None
     if agent.state is State.ERROR:
         return Attention.FAILED
     return Attention.DONE if agent.reason is Reason.DONE else None
+
+
+def _dated(agent: Agent, now: float) -> float:
+    """Now, unless the clock has been set back since its state began."""
+    latest = max((claim.at for claim in agent.claims if claim.state is agent.state), default=0)
+    held_back = agent.since > now - _CLOCK_SLACK  # `since` is never in the future
+    return latest if held_back and latest > now + _CLOCK_SLACK else now
 
 
 def order(agent: Agent) -> tuple[int, float, str, str]:
@@ -34,7 +41,8 @@ def order(agent: Agent) -> tuple[int, float, str, str]:
 
 
 def mark_seen(agents: Iterable[Agent]) -> None:
-    seen.mark((agent.id for agent in agents), time.time())
+    now = time.time()
+    seen.mark({agent.id: _dated(agent, now) for agent in agents}, now)
 
 
 def following(needing: Sequence[Agent], current: Agent | None) -> Agent | None:

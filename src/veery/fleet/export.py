@@ -4,6 +4,7 @@ It holds states, times and event names. Every text of the user's, and every id, 
 replaced, and times count from the moment of the export.
 """
 
+import re
 from collections.abc import Sequence
 
 from veery import __version__
@@ -20,6 +21,7 @@ from veery.model.states import Reason, State
 from veery.store import documents
 
 VERSION = 1
+_QUOTED = r"""/|(?<!\w)['"]"""  # where a note goes on with a path, or with a title
 
 
 def _alias(text: str) -> str:
@@ -32,7 +34,7 @@ def _claim(claim: Claim, now: float) -> Json:
         at=round(claim.at - now, 3),
         since=None if claim.since is None else round(claim.since - now, 3),
         detail="",
-        note="" if claim.source is Source.REPORT or "/" in claim.note else claim.note,
+        note="" if claim.source is Source.REPORT else re.split(_QUOTED, claim.note)[0].strip(),
         call=_alias(claim.call),
     )._asdict()
 

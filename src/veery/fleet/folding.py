@@ -83,9 +83,7 @@ class Folder:
     def _store(self, read: list[tuple[spool.Entry, Event]]) -> None:
         """A marker says where in the journal a batch began, so that a crash repeats no event."""
         marker = paths.state("journal", "batch.json")
-        begun = documents.load_lenient(
-            marker, _VERSION, lambda d: (int(d["cursor"][0]), int(d["cursor"][1])), self._warn
-        )
+        begun = documents.load_lenient(marker, _VERSION, journal.cursor_in, self._warn)
         if not begun.writable:
             return
         written = {event.id for event, _ in journal.after(begun.value)} if begun.value else set()

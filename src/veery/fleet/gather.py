@@ -19,6 +19,7 @@ from veery.model.process import short_id
 from veery.model.states import Reason, State
 from veery.model.text import TASK_LENGTH, one_line
 from veery.store import reports, seen
+from veery.store import workers as stored_workers
 from veery.system import checkout, programs, tmux
 from veery.system.processes import Processes
 
@@ -35,10 +36,11 @@ def survey(settings: Settings | None = None) -> tuple[Fleet, Scene]:
     folder = Folder(known, time.time(), warnings.append).run()
     named = [*settings.get(TMUX_SOCKETS), settings.get(TMUX_SOCKET)]
     sockets = {tmux.socket_path(name) for name in named if name}
-    sockets |= {record.socket for record in folder.records.values()} | workers.sockets()
+    records, (crew, faults) = list(folder.records.values()), stored_workers.read_all()
+    warnings += faults
+    sockets |= {record.socket for record in records} | {worker.socket for worker in crew}
     panes, unanswered = _panes(tmux.sockets(sockets), warnings.append)
-    records = list(folder.records.values())
-    scene = Scene(settings, time.time(), Processes(), panes, records, unanswered)
+    scene = Scene(settings, time.time(), Processes(), panes, records, crew, unanswered)
 
     sighted = [(name, s) for name in at_work(known, scene) for s in known[name].sightings(scene)]
     states = reports.load_all(scene.warn)

@@ -137,9 +137,11 @@ def _displayed(display: Claim, story: Claim | None, others: Sequence[Claim], now
         return _displayed_dialog(display, others)
     if story is None:
         verdict = _from(display, "Nothing but its display says anything.")
-        return verdict._replace(reason=Reason.READY if display.state is State.IDLE else None)
+        return verdict._replace(reason=Reason.READY) if display.state is State.IDLE else verdict
     fresh = now - story.at < _STUCK_AFTER
-    if story.state in _AT_REST and (display.state is State.IDLE or (story.final and fresh)):
+    if display.state is State.ERROR and story.state not in _AT_REST and now - story.at > SETTLE:
+        return _from(display, "It shows that its turn has failed.")
+    if story.state in _AT_REST and (display.state in _AT_REST or (story.final and fresh)):
         return _from(story, f"Its turn is over. How it ended is from the {story.source}.")
     if display.state is State.RUNNING or fresh:
         began = [c.since for c in others if c.state is State.RUNNING and c.since is not None]

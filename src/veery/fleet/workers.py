@@ -12,25 +12,17 @@ from veery.model.process import Process
 from veery.model.states import Reason, State
 from veery.model.text import one_line
 from veery.store import workers as store
-from veery.store.workers import Conversation, Worker
+from veery.store.worker import Conversation, Worker
 from veery.system.tmux import Pane
 
 _EXIT_PATIENCE = 1.0  # for all launchers together
 
 
-def sockets() -> set[str]:
-    """The tmux servers that hold workers."""
-    return {worker.socket for worker in store.read_all()[0] if worker.socket}
-
-
 def merge(agents: list[Agent], scene: Scene) -> list[Agent]:
-    workers, warnings = store.read_all()
-    for warning in warnings:
-        scene.warn(warning)
-    if not workers:
+    if not scene.workers:
         return agents
     deadline = time.monotonic() + _EXIT_PATIENCE
-    workers = [_with_exit(worker, scene, deadline) for worker in workers]
+    workers = [_with_exit(worker, scene, deadline) for worker in scene.workers]
     inside, others = _sort_out(agents, workers, scene)
     prefix = store.marker_prefix()
     panes = {(pane.socket, pane.worker): pane for pane in reversed(scene.panes) if pane.worker}

@@ -1,16 +1,12 @@
 """The parts of `setup` that install the slash commands, and the hook that warns of overlaps."""
 
 from veery.agents.companions import PROGRAM, companion
-from veery.install import script
 from veery.install.request import Request
 from veery.store.plan import Plan
 
 
 def _executable(request: Request) -> str | None:
-    if request.remove:
-        return None
-    # A project's files are shared, so they name no path of this machine.
-    return ("" if request.project else script.own_executable()) or "veery"
+    return None if request.remove else request.executable
 
 
 def plan_slash_commands(plan: Plan, request: Request) -> None:

@@ -3,7 +3,6 @@
 import os
 
 from veery.agents.installing import MCP_NAME, McpEntry
-from veery.install import script
 from veery.install.request import Request
 from veery.model.errors import VeeryError
 from veery.store.plan import Plan
@@ -39,11 +38,9 @@ def _plan_entry(plan: Plan, request: Request, entry: McpEntry) -> None:
             entry.remove()
             entry.draft.summary.append("take the MCP server out")
     else:
-        # A project's file is shared, so it names no path of this machine.
-        executable = ("" if request.project else script.own_executable()) or "veery"
         options = (present or [])[2:]
         options += [CONTROL] * (request.allow_control and CONTROL not in options)
-        if (command := [executable, "mcp", *options]) != present:
+        if (command := [request.executable, "mcp", *options]) != present:
             entry.put(command)
             control = ", with the tools that control workers" * (CONTROL in options)
             entry.draft.summary.append(f"register the MCP server `{MCP_NAME}`{control}")

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from veery.agents.installing import Installation, Installer, installers
 from veery.config.settings import Settings
+from veery.install import script
 
 
 class Program(NamedTuple):
@@ -17,6 +18,11 @@ class Request(NamedTuple):
     project: str | None = None  # the top folder of a checkout; None for the user's own settings
     remove: bool = False
     allow_control: bool = False  # for the MCP server
+
+    @property
+    def executable(self) -> str:
+        """The veery to register. A project's files are shared, so they name no path."""
+        return ("" if self.project else script.own_executable()) or "veery"
 
 
 def find_programs(settings: Settings, names: list[str] | None = None) -> dict[str, Program]:

@@ -3,7 +3,6 @@
 from veery.agents import WITH_STATUS_LINE, role
 from veery.agents.status_lines import Slot, Slots
 from veery.config.settings import Settings
-from veery.install import script
 from veery.install.request import Request
 from veery.model import status_command
 from veery.store.plan import Plan
@@ -19,13 +18,13 @@ def plan_status_line(plan: Plan, request: Request) -> None:
         if not request.remove:
             plan.notes.append(f"Only {WITH_STATUS_LINE} has a status line that veery can fill.")
         return
-    # A project's file is shared, so it names no path of this machine.
-    executable = ("" if request.project else script.own_executable()) or "veery"
     for slot in slots(plan, request.settings, request.project):
         ours = status_command.parse(slot.command())
         earlier = ours[1] if ours else slot.command()
         if not request.remove:
-            command = status_command.compose(executable, earlier, inherit=bool(request.project))
+            command = status_command.compose(
+                request.executable, earlier, inherit=bool(request.project)
+            )
             kept = ", which runs the one that was there as a segment" if earlier else ""
             slot.install(command, f"install veery's status line{kept}")
         elif ours:

@@ -91,8 +91,5 @@ def _write_block(draft: Draft, keys: list[str]) -> None:
 
 def _on_server(plan: Plan, socket: str, commands: list[str]) -> None:
     if commands:
-        script = "\n".join([*commands, ""]).encode()
         summary = f"update the keys of the running tmux server {os.path.basename(socket)}"
-        plan.steps.append(
-            Step(summary, lambda: tmux.Tmux(socket).run(["source-file", "-"], stdin=script))
-        )
+        plan.steps.append(Step(summary, lambda: tmux.Tmux(socket).script(commands)))

@@ -17,7 +17,7 @@ from veery.mcp.caller import Caller, meta_of
 from veery.mcp.results import packed
 from veery.model.agent import Checkout
 from veery.model.loose import Json
-from veery.model.times import span
+from veery.model.times import ago, span
 from veery.overview.current import is_listed
 from veery.sharing import activity, overlaps, shelf, view, worktrees
 from veery.sharing.activity import STALE_AFTER, Activity
@@ -31,10 +31,6 @@ Repository = Annotated[str, Field(description="A folder of another repository. D
 _MERGES = {True: "would conflict", False: "merges cleanly", None: "not tried"}
 
 
-def _ago(moment: float | None, now: float) -> str:
-    return "" if moment is None else f"{span(now - moment)} ago"
-
-
 def _about(place: Checkout, own: Checkout) -> Json:
     is_own = place.worktree == own.worktree
     return {"id": worktrees.label(place), "branch": place.branch, "own": is_own}
@@ -42,7 +38,7 @@ def _about(place: Checkout, own: Checkout) -> Json:
 
 def _row(about: Json, told: Activity, now: float) -> results.Activity:
     stale = now - (told.updated_at or now) > STALE_AFTER
-    fields = {**told._asdict(), "age": _ago(told.updated_at, now), "stale": stale, **about}
+    fields = {**told._asdict(), "age": ago(told.updated_at, now), "stale": stale, **about}
     return results.Activity.model_validate(fields)
 
 
@@ -93,7 +89,7 @@ class Seeing:
         result = results.Activities(
             worktrees=[_row(_about(each, own), found, now) for each, found in told],
             team=_team_rows(team, now, warnings.append),
-            team_synced=_ago(team.synced_at, now),
+            team_synced=ago(team.synced_at, now),
         )
         return packed(result, warnings)
 
@@ -108,7 +104,7 @@ class Seeing:
         result = results.Team(
             joined=joined is not None,
             name=joined.name if joined else "",
-            synced=_ago(team.synced_at, now),
+            synced=ago(team.synced_at, now),
             error=team.error,
             team=_team_rows(team, now, warnings.append),
         )

@@ -38,3 +38,7 @@ def duration(seconds: float) -> str:
     if minutes >= 60:
         return f"{minutes // 60}h {minutes % 60:02}m"
     return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
+
+
+def ago(moment: float | None, now: float) -> str:
+    return f"{span(now - moment)} ago" if moment else ""

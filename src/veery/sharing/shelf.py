@@ -15,7 +15,7 @@ from veery.system import files, paths
 from veery.system.memo import until_changed
 
 VERSION = 1
-MIRROR = ".claude/activity.json"  # within a worktree
+MIRROR = paths.ACTIVITY_FILE
 
 # About a worktree.
 ACTIVITY = "activity"

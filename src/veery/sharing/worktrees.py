@@ -53,9 +53,7 @@ def _says_bare(config: str) -> bool:
 
 def here(folder: str | None = None) -> Checkout:
     """The checkout of this folder, or else of the current one."""
-    folder = paths.absolute(folder) if folder else paths.current_folder()
-    if folder is None:
-        raise UsageError("the current folder has been deleted", "Change to the project's folder.")
+    folder = paths.absolute(folder) if folder else paths.require_current_folder()
     if not os.path.isdir(folder):
         raise UsageError(f"there is no folder {folder}")
     return checkout.locate(folder)

@@ -16,9 +16,7 @@ def _path(name: str) -> str:
 
 
 def _load(name: str, warn: Callable[[str], None]) -> documents.Loaded[journal.Cursor]:
-    return documents.load_lenient(
-        _path(name), VERSION, lambda d: (int(d["cursor"][0]), int(d["cursor"][1])), warn
-    )
+    return documents.load_lenient(_path(name), VERSION, journal.cursor_in, warn)
 
 
 def unread(name: str) -> Iterator[Event]:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
+from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.store.versioned import Damaged, TooNew, load, save, set_aside
 from veery.system import files
 
-__all__ = ["MALFORMED", "Damaged", "Loaded", "TooNew", "load", "load_lenient", "save", "set_aside"]
+__all__ = ["Damaged", "TooNew", "load", "save", "set_aside"]  # passed on from `versioned`
 
 T = TypeVar("T")
 # What taking a document apart raises when it has not the shape that veery gave it.
@@ -37,3 +38,12 @@ def load_lenient(
             return Loaded(None, True)
         warn(f"{path} is damaged")
     return Loaded(None, False)
+
+
+def load_to_change(path: str, version: int, parse: Callable[[Json], T]) -> T | None:
+    """For the holder of the file's lock. Raises VeeryError where saving would lose something."""
+    problems: list[str] = []
+    value, writable = load_lenient(path, version, parse, problems.append)
+    if not writable:
+        raise VeeryError(problems[0])
+    return value

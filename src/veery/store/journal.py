@@ -30,6 +30,11 @@ def _segments() -> list[int]:
     return sorted(int(number) for number in numbers if number.isdecimal())
 
 
+def cursor_in(stored: loose.Json) -> Cursor:
+    segment, offset = stored["cursor"]
+    return int(segment), int(offset)
+
+
 def end() -> Cursor:
     segment = max(_segments(), default=0)
     try:

@@ -1,6 +1,6 @@
 """When the user last looked at each agent."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -33,18 +33,15 @@ def load(now: float, warn: Callable[[str], None]) -> Seen:
     seen, writable = documents.load_lenient(path(), VERSION, _parse, warn)
     if seen is None and writable:
         with suppress(OSError, VeeryError):  # a reader works without a state folder, too
-            return mark((), now)
+            return mark({}, now)
     return seen or Seen(now, {})
 
 
-def mark(agent_ids: Iterable[str], now: float) -> Seen:
+def mark(looks: dict[str, float], now: float) -> Seen:
     with files.lock(paths.state("locks", "seen"), timeout=2):
-        problems: list[str] = []
-        seen, writable = documents.load_lenient(path(), VERSION, _parse, problems.append)
-        if not writable:
-            raise VeeryError(problems[0])
+        seen = documents.load_to_change(path(), VERSION, _parse)
         first_run, agents = seen or Seen(now, {})
-        newest = sorted((agents | dict.fromkeys(agent_ids, now)).items(), key=lambda item: item[1])
+        newest = sorted((agents | looks).items(), key=lambda item: item[1])
         seen = Seen(first_run, dict(newest[-_MOST:]))
         documents.save(path(), VERSION, seen._asdict())
     return seen

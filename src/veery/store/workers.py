@@ -1,23 +1,22 @@
 """One record for each worker, in `workers/ID.json`.
 
-A record says how to start the worker and which processes it had. Whether they live is never
-stored. Its launcher holds a copy in memory, from which a damaged record is written again.
+A worker's launcher holds a copy in memory, from which a damaged record is written again.
 """
 
 import os
 import signal
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 from veery.model.errors import NoSuchTarget, VeeryError
-from veery.model.loose import Json
 from veery.model.process import ProcessId
 from veery.store import documents
+from veery.store.worker import Worker, from_json, to_json
 from veery.system import files, paths
+from veery.system.memo import until_changed
 from veery.system.processes import Processes, send_signal
 
 VERSION = 1
@@ -25,69 +24,6 @@ MARKER = "VEERY_WORKER_ID"  # in the environment of a worker, and so of all that
 LAUNCH = "_launch"
 SYNC = signal.SIGURG  # tells a launcher to look at its record; any other process ignores it
 _WARN_FOR = 600  # seconds; the watcher may be the first to meet the damage, and nobody reads it
-
-
-class Conversation(NamedTuple):
-    program: str
-    session_id: str
-    transcript: str
-    config_dir: str
-    agent_id: str  # of the process that held it
-
-
-class Worker(NamedTuple):
-    id: str
-    name: str
-    project: str  # the path within which the name is unique
-    command: tuple[str, ...]
-    cwd: str
-    env: Mapping[str, str] = MappingProxyType({})
-    tags: tuple[str, ...] = ()
-    program: str = ""  # the agent program that the command starts, if any
-    interactive: bool = False  # whether that program has an input box
-    socket: str = ""  # empty for a background worker
-    session: str = ""  # empty for veery's own
-    worktree: str = ""  # one that was made for this worker
-    ready_pattern: str = ""
-    started_by_agent: bool = False
-    prompt: str = ""  # "kept", "sending", "failed", or the receipt of the first prompt
-    conversations: tuple[Conversation, ...] = ()  # oldest first
-    # The present run. `fresh_run` resets these.
-    started_at: float = 0.0
-    config_dir: str = ""  # of its agent program, which a reader's own environment may not name
-    starter: ProcessId | None = None  # the command that is starting it
-    launcher: ProcessId | None = None
-    process: ProcessId | None = None
-    output_from: tuple[int, ...] = (0, 0)  # where this run begins in the log
-    failure: str = ""  # why the command could not be started
-    ended_at: float = 0.0
-    exit_code: int | None = None
-    signal: int | None = None
-    hung_up: bool = False  # its pane, tmux server or machine went down
-    killed: bool = False  # by veery
-
-    def fresh_run(self, starter: ProcessId) -> "Worker":
-        lasting: Any = self[: self._fields.index("started_at")]
-        return Worker(*lasting)._replace(started_at=time.time(), starter=starter)
-
-    def is_alive(self, processes: Processes) -> bool:
-        """One that is still being started counts."""
-        wanted = self.process or self.starter
-        return not self.ended_at and wanted is not None and processes.find(wanted) is not None
-
-    @property
-    def cut_short(self) -> bool:
-        """Whether an ended worker was stopped from outside, and did not finish by itself."""
-        by_signal = (128 + signal.SIGHUP, 128 + signal.SIGKILL, 128 + signal.SIGTERM)
-        return self.exit_code is None or self.hung_up or self.exit_code in by_signal
-
-    def holding(self, conversation: Conversation) -> "Worker":
-        earlier = [c for c in self.conversations if c.session_id != conversation.session_id]
-        return self._replace(conversations=(*earlier[-19:], conversation))
-
-
-_SHAPES = Worker("", "", "", (), "", env={})._asdict()
-_parsed: dict[str, tuple[tuple[int, int, int], Worker]] = {}
 
 
 def folder() -> str:
@@ -123,41 +59,25 @@ def _path(worker_id: str) -> str:
     return f"{folder()}/{worker_id}.json"
 
 
-def _parse(document: Json) -> Worker:
-    values = {key: value for key, value in document.items() if key in _SHAPES}
-    for key, value in values.items():
-        shape = _SHAPES[key]
-        if key in ("starter", "launcher", "process"):
-            values[key] = ProcessId(int(value[0]), float(value[1]), str(value[2]))
-        elif key == "conversations":
-            values[key] = tuple(Conversation(*map(str, entry)) for entry in value)
-        elif isinstance(shape, tuple) and isinstance(value, list):
-            values[key] = tuple(map(int if shape else str, value))
-        elif not isinstance(value, int if shape is None else type(shape)):
-            raise ValueError(f"{key} has the wrong type")
-    return Worker(**values)
+@until_changed
+def _load(path: str) -> Worker | None:
+    if (document := documents.load(path, VERSION)) is None:
+        return None
+    try:
+        return from_json(document)
+    except documents.MALFORMED as error:
+        raise documents.Damaged(f"{path} is damaged: {error}") from None
 
 
 def peek(worker_id: str, path: str = "") -> Worker | None:
     """The record as it is on disk. Raises Damaged, TooNew or OSError."""
     path = path or _path(worker_id)
     try:
-        status = os.stat(path)
+        worker = _load(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
-    if (known := _parsed.get(path)) and known[0] == stamp:
-        return known[1]
-    if (document := documents.load(path, VERSION)) is None:
-        return None
-    try:
-        worker = _parse(document)
-    except (TypeError, ValueError, LookupError, OverflowError) as error:
-        raise documents.Damaged(f"{path} is damaged: {error}") from None
-    if worker.id != worker_id or not worker.command:
+    if worker and (worker.id != worker_id or not worker.command):
         raise documents.Damaged(f"{path} is damaged: it is not this worker's record")
-    if time.time() - status.st_mtime > 1:  # file times are coarse, and inodes come again
-        _parsed[path] = (stamp, worker)
     return worker
 
 
@@ -192,14 +112,8 @@ def read_all() -> tuple[list[Worker], list[str]]:
     return workers, [*warnings, *_damage_warnings()]
 
 
-def config_dirs(program: str) -> set[str]:
-    return {w.config_dir for w in read_all()[0] if w.program == program and w.config_dir}
-
-
 def write(worker: Worker) -> None:
-    fields = worker._replace(env=dict(worker.env))._asdict()
-    content = {key: value for key, value in fields.items() if value or value != _SHAPES[key]}
-    documents.save(_path(worker.id), VERSION, content, durable=True)
+    documents.save(_path(worker.id), VERSION, to_json(worker), durable=True)
     if worker.launcher and worker.launcher.pid != os.getpid():
         send_signal(worker.launcher, SYNC)
 

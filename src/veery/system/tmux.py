@@ -140,16 +140,20 @@ class Tmux:
             for row in rows
         ]
 
+    def script(self, commands: Iterable[str]) -> str:
+        """Run any number of command lines in one call. One that fails does not stop the rest."""
+        text = "".join(f"{command}\n" for command in commands)
+        return self.run(["source-file", "-"], stdin=text.encode()) if text else ""
+
     def screens(self, panes: Sequence[str]) -> dict[str, str]:
-        """What each pane shows, as text with wrapped lines joined, in one call per 100 panes."""
+        """What each pane shows, as text with wrapped lines joined. One that has closed is blank."""
         token = os.urandom(4).hex()
-        shown: list[str] = []
-        for first in range(0, len(panes), 100):
-            commands = []
-            for pane in panes[first : first + 100]:
-                commands += [["capture-pane", "-pJ", "-t", checked(pane)], ["display", "-p", token]]
-            shown += self.run(*commands).split(f"{token}\n")[:-1]
-        return dict(zip(panes, shown, strict=False))
+        shown = self.script(
+            f"if -F -t {pane} '#{{==:#{{pane_id}},{pane}}}' 'capture-pane -pJ -t {pane}'\n"
+            f"display -p {token}"
+            for pane in map(checked, panes)
+        )
+        return dict(zip(panes, shown.split(f"{token}\n")[:-1], strict=False))
 
 
 def socket_folder() -> str:

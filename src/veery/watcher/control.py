@@ -13,7 +13,7 @@ from contextlib import suppress
 from veery.model.errors import VeeryError
 from veery.model.process import Process, ProcessId
 from veery.system import files, paths
-from veery.system.processes import Processes
+from veery.system.processes import Processes, send_signal
 
 _RETRY_AFTER = 10
 _PATIENCE = 20
@@ -96,9 +96,8 @@ def stop(*, hold: bool) -> bool:
 
 def _end(watcher: Process) -> None:
     for numbers in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
-        with suppress(ProcessLookupError):
-            for number in numbers:
-                os.kill(watcher.pid, number)
+        for number in numbers:
+            send_signal(watcher.id, number)
         deadline = time.monotonic() + _PATIENCE / 2
         while time.monotonic() < deadline:
             if not Processes().find(watcher.id):

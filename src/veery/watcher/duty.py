@@ -27,6 +27,16 @@ class Moment:
         attached = {pane.socket for pane in self.scene.panes if pane.window_shown}
         return [client for socket in sorted(attached) for client in clients.attached(socket)]
 
+    @cached_property
+    def active_at(self) -> dict[str, float]:
+        """When a live or stopped agent last did something, by its worktree."""
+        found: dict[str, float] = {}
+        for agent in self.fleet.agents:
+            if agent.checkout:
+                path = agent.checkout.worktree
+                found[path] = max(found.get(path, 0), agent.last_activity_at or 0)
+        return found
+
     def in_focus(self, agent: Agent) -> bool:
         if agent.host or not agent.tmux:
             return False

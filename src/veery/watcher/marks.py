@@ -53,7 +53,7 @@ class Server:
                 stopped_at[window.id] = self._stopped_at.get(window.id, now)
             mark = mark or Mark(State.STOPPED)
             commands += windows.put(window, mark, rename=rename, new_theme=theme != self._theme)
-        windows.apply(self.tmux, commands)
+        self.tmux.script(commands)
         self._wanted, self._theme, self._checked_at = wanted, theme, now
         self._stopped_at = stopped_at
         self.marked = bool(wanted or stopped_at)
@@ -61,7 +61,7 @@ class Server:
     def clear(self) -> None:
         with suppress(VeeryError):
             own = (w for w in windows.read(self.tmux)[0] if w.owner == windows.owner())
-            windows.apply(self.tmux, [command for w in own for command in windows.clear(w)])
+            self.tmux.script(command for window in own for command in windows.clear(window))
 
 
 class Marks:

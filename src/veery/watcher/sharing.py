@@ -59,12 +59,8 @@ class _Repository:
         self._looked_at = self._rests_until = self._sync_at = -float("inf")
         self._cost = 0.0  # of the last look at all worktrees
 
-    def keep_overlaps(self, place: Checkout, agents: Sequence[Agent]) -> float | None:
+    def keep_overlaps(self, place: Checkout, active_at: dict[str, float]) -> float | None:
         """Returns how long a look that is due has to wait."""
-        active_at: dict[str, float] = {}
-        for agent in agents:
-            path = agent.checkout.worktree if agent.checkout else ""
-            active_at[path] = max(active_at.get(path, 0), agent.last_activity_at or 0)
         stirred = {path for path, at in active_at.items() if at != self._active_at.get(path)}
         now = time.monotonic()
         overdue = now - self._looked_at >= max(_LOOK_EVERY, self._cost / _QUIET_SHARE)
@@ -133,7 +129,8 @@ class Sharing:
             if path not in joined and not _may_overlap(path, stored):
                 continue
             each = self._repositories[path] = known.get(path) or _Repository()
-            waits.append(each.keep_overlaps(place, agents.get(path, ())))
+            busy = {a.checkout.worktree for a in agents.get(path, ()) if a.checkout}
+            waits.append(each.keep_overlaps(place, {w: moment.active_at[w] for w in busy}))
             if path in joined:
                 urgent = shelf.name(path, shelf.URGENT) in stored
                 waits.append(each.keep_in_sync(place, agents.get(path, ()), urgent))

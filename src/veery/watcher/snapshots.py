@@ -83,11 +83,7 @@ class Snapshots:
             self.finish(replaced=False)
             return None
         self._publish(glance.of_fleet(moment.fleet))
-        active_at: dict[str, float] = {}
-        for agent in moment.fleet.agents:
-            if agent.checkout:
-                path = agent.checkout.worktree
-                active_at[path] = max(active_at.get(path, 0), agent.last_activity_at or 0)
+        active_at = moment.active_at
         waits = [each.attend(active_at.get(each.path, 0)) for each in self._worktrees.values()]
         return min(filter(None, waits), default=None)
 

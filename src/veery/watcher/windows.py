@@ -57,12 +57,6 @@ def read(server: Tmux) -> tuple[list[Window], str]:
     return list(windows.values()), theme
 
 
-def apply(server: Tmux, commands: list[str]) -> None:
-    """One call, whatever their number. A window that has closed does not stop the rest."""
-    if commands:
-        server.run(["source-file", "-"], stdin="\n".join([*commands, ""]).encode())
-
-
 def put(window: Window, mark: Mark, *, rename: bool, new_theme: bool) -> list[str]:
     """The commands that are still needed for `window` to show `mark`."""
     commands = []

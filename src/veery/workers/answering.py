@@ -1,7 +1,5 @@
-"""Answers an agent's dialog, or cuts its turn off."""
+"""Answers an agent's dialog."""
 
-import os
-import signal
 import time
 from contextlib import suppress
 
@@ -10,8 +8,7 @@ from veery.model.agent import Agent
 from veery.model.errors import Refused, TimedOut, UsageError, VeeryError
 from veery.model.states import Reason, State
 from veery.store import sends
-from veery.system.processes import Processes
-from veery.workers.finding import driver_of, has_ended, latest
+from veery.workers.finding import driver_of, latest
 from veery.workers.keyboard import Keyboard
 from veery.workers.pacing import ticks
 
@@ -20,8 +17,6 @@ _PATIENCE = 20.0
 _DEAF = 0.5  # the least time for which a new dialog is left alone
 _KEY_PATIENCE = 0.7
 _NEXT_PAGE = 1.0
-_SAME_TURN = 0.2
-_APART = 0.3
 
 
 def options(agent: Agent) -> tuple[str, ...]:
@@ -137,41 +132,3 @@ def _await_answered(agent: Agent, driver: Driver, keyboard: Keyboard, before: st
             if waited > _NEXT_PAGE and screen != before and driver.view(screen).draft is None:
                 return  # the next dialog, or the next question of this one
     raise TimedOut(f"the answer was pressed, but the dialog of {agent.name} is still open")
-
-
-def interrupt(agent: Agent) -> bool:
-    """Returns False if there was no turn to cut off. A plain program gets its Ctrl-C."""
-    with sends.typing_into(agent.id):
-        agent = latest(agent)
-        if has_ended(agent):
-            raise VeeryError(f"{agent.name} has stopped")
-        driver = driver_of(agent)
-        if agent.worker and agent.worker["mode"] == "background":
-            if agent.process and Processes().find(agent.process):
-                os.killpg(os.getpgid(agent.process.pid), signal.SIGINT)
-            return True
-        if driver is None or (agent.worker and agent.headless):
-            Keyboard(agent._replace(headless=False)).press(["C-c"])
-            return True
-        keyboard = Keyboard(agent)
-        if agent.reason is Reason.STARTUP:
-            raise Refused(f"{agent.name} is at a start-up dialog, and has no turn to cut off")
-        if agent.state not in (State.RUNNING, State.WAITING):
-            return False
-        next_press = 0.0
-        for waited in ticks(_PATIENCE, first=0.05):
-            now = latest(agent)
-            if now.state not in (State.RUNNING, State.WAITING):
-                return True
-            if now.state is State.RUNNING and now.since > agent.since + _SAME_TURN:
-                return True  # a queued prompt has begun the next turn
-            if waited >= next_press and (not next_press or now.state is State.WAITING):
-                _cut_off(driver, keyboard)  # again only at a dialog, which can be deaf
-                next_press = waited + 1.5
-    raise TimedOut(f"{agent.name} still works after the interruption", "Look at its pane.")
-
-
-def _cut_off(driver: Driver, keyboard: Keyboard) -> None:
-    for number, key in enumerate(driver.interrupting(keyboard.screen())):
-        time.sleep(_APART if number else 0)
-        keyboard.press([key])

@@ -9,7 +9,7 @@ from veery.model.agent import Agent, Fleet
 from veery.model.errors import Refused, VeeryError
 from veery.store import records, roster, sends
 from veery.store import workers as store
-from veery.store.workers import Worker
+from veery.store.worker import Worker
 from veery.system import files, paths
 from veery.system.processes import Processes
 from veery.workers import ending, sessions

@@ -10,7 +10,7 @@ from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.model.process import Process, ProcessId
 from veery.store import workers as store
-from veery.store.workers import Worker
+from veery.store.worker import Worker
 from veery.system.processes import Processes, send_signal
 from veery.workers import sessions
 from veery.workers.pacing import ticks

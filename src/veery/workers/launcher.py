@@ -20,7 +20,7 @@ from veery.model.errors import VeeryError
 from veery.model.process import ProcessId
 from veery.store import documents
 from veery.store import workers as store
-from veery.store.workers import Worker
+from veery.store.worker import Worker
 from veery.system import files, programs, tmux
 from veery.system.processes import Processes, own_id
 from veery.workers import handover

@@ -13,7 +13,7 @@ from veery.model.errors import NoSuchTarget, Refused, TimedOut, VeeryError
 from veery.model.states import Reason, State
 from veery.store import workers as store
 from veery.store.logs import log
-from veery.store.workers import Worker
+from veery.store.worker import Worker
 from veery.system import files
 from veery.workers import handover
 from veery.workers.finding import driver_of, has_ended

@@ -7,7 +7,7 @@ from veery.agents.driving import Launch, starters
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
 from veery.store import workers as store
-from veery.store.workers import Worker
+from veery.store.worker import Worker
 from veery.system.processes import Processes, own_id
 from veery.workers import cleaning, ending, handover, starting
 

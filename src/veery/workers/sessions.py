@@ -8,7 +8,7 @@ from veery.config.keys.fleet import TMUX_SOCKET
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
 from veery.store import workers as store
-from veery.store.workers import Worker
+from veery.store.worker import Worker
 from veery.system import files, paths, tmux
 from veery.system.tmux import Tmux, TmuxError
 from veery.workers.pacing import ticks

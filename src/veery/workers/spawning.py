@@ -11,7 +11,7 @@ from veery.config.keys.workers import AGENT, COMMAND, SESSION
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
 from veery.store import workers as store
-from veery.store.workers import Worker
+from veery.store.worker import Worker
 from veery.system import files, paths
 from veery.system.checkout import locate
 from veery.system.processes import own_id

@@ -11,7 +11,7 @@ from veery.config.keys.workers import LOG_LIMIT
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.store import workers as store
-from veery.store.workers import Worker
+from veery.store.worker import Worker
 from veery.system import files, programs, tmux
 from veery.system.processes import Processes
 from veery.workers import ending, handover, sessions

@@ -13,7 +13,6 @@ from veery.model.events import Event, Kind, Record
 from veery.model.evidence import Claim, Life, Sighting, Source
 from veery.model.process import Process, short_id
 from veery.model.states import Reason, State
-from veery.store import workers
 from veery.system import paths
 
 NAME = "claude"
@@ -26,7 +25,7 @@ class Census:
         self._records = [record for record in scene.records if record.program == NAME]
         told = {
             os.path.realpath(paths.absolute(r.config_dir)) for r in self._records if r.config_dir
-        } | workers.config_dirs(NAME)
+        } | {w.config_dir for w in scene.workers if w.program == NAME and w.config_dir}
         self._config_dirs = list(dict.fromkeys([*folders.read_dirs(scene.settings), *sorted(told)]))
         self._teams = cache(teams.by_lead)
 

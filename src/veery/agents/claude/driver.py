@@ -16,7 +16,7 @@ from veery.agents.driving import Driver, Launch, Sent, Taken, View
 from veery.model.agent import Agent
 from veery.model.process import Process
 from veery.model.text import plain
-from veery.store.workers import Conversation
+from veery.store.worker import Conversation
 from veery.system.processes import Processes
 
 _CONFIG_VARIABLE = "CLAUDE_CONFIG_DIR"

@@ -11,7 +11,7 @@ from veery.agents.driving import Driver, Launch, Sent, Taken, View
 from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.process import Process
-from veery.store.workers import Conversation
+from veery.store.worker import Conversation
 from veery.system import lines
 from veery.system.processes import Processes
 

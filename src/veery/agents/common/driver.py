@@ -9,7 +9,7 @@ from veery.agents.common.logs import Passage, Role
 from veery.agents.common.syntax import Syntax
 from veery.agents.driving import OUT_OF_ORDER, Receipt, Sent, Taken, View, digest
 from veery.model.process import Process
-from veery.store.workers import Conversation
+from veery.store.worker import Conversation
 from veery.system.processes import Processes
 
 _MOST_JOINED = 16

@@ -59,14 +59,18 @@ class Census(ABC):
         # A title outlives a killed agent, and the next one sets its own only after starting up.
         begun = [a for a in agents if not ((s := shown[a.pid]) and s.reason is Reason.STARTUP)]
         known = {agent.pid: log for agent in begun if (log := self.known(agent))}
-        taken = {log.session_id for log in known.values() if log.session_id}
+        taken = {name for log in known.values() for name in (log.session_id, log.path) if name}
         guessed = linking.guess(
             linking.Seeker(
                 agent.pid,
                 agent.process.started_at,
                 agent.screen,
                 claim.state if (claim := shown[agent.pid]) else None,
-                [each for each in self.candidates(agent) if each[0].session_id not in taken],
+                [
+                    c
+                    for c in self.candidates(agent)
+                    if taken.isdisjoint((c[0].session_id, c[0].path))
+                ],
             )
             for agent in begun
             if agent.pid not in known

@@ -1,4 +1,8 @@
-"""Reads Gemini CLI's transcripts. A message is written again, whole, each time that it changes."""
+"""Reads Gemini CLI's transcripts. A message is written again, whole, each time that it changes.
+
+A Gemini that starts deletes the folder's transcripts that have no prompt yet, or no header, even
+those in use. Their owners then go on in a new file of the same name, which has no header.
+"""
 
 import glob
 import os
@@ -45,21 +49,31 @@ def read(path: str) -> Log:
         return Log(os.path.basename(path), path, claim=logs.strange(path, error.strerror or ""))
 
 
+def _first_entry(path: str) -> Json:
+    return next(loose.objects(lines.forwards(path)), {})
+
+
+def can_be_resumed(path: str) -> bool:
+    """It will not open one without a prompt, or without its header."""
+    return bool(read(path).task) and "sessionId" in _first_entry(path)
+
+
 @until_changed
 def _read(path: str) -> Log:
-    start = loose.objects(lines.forwards(path))
-    header = next(start, {})
-    if not (session_id := loose.text(header, "sessionId")):
+    first = _first_entry(path)
+    session_id = loose.text(first, "sessionId")
+    if not session_id and first.get("type") not in _TYPES and "$set" not in first:
         fault = logs.strange(path, "it has no header") if os.path.getsize(path) else None
         return Log(os.path.basename(path), path, claim=fault)
+    start = loose.objects(lines.forwards(path))
     opening = (passage for entry in start for passage in passages_of(entry))
     task = next((passage.text for passage in opening if passage.role is Role.PROMPT), "")
     turn = _last_turn(path)
     spoken = {p.role: p.text for entry in reversed(turn) for p in passages_of(entry)}
     return Log(
-        session_id,
+        session_id or os.path.basename(path),
         path,
-        opened_at=parse_iso(header.get("startTime")) or 0,
+        opened_at=parse_iso(first.get("startTime")) or _at(first),
         task=task,
         claim=_claim(turn, path),
         last_words=tuple(spoken[role] for role in (Role.PROMPT, Role.REPLY) if role in spoken),

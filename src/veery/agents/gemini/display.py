@@ -1,8 +1,9 @@
 """What Gemini CLI shows in its pane's title and on its screen."""
 
 import re
+from itertools import takewhile
 
-from veery.agents.common import screens
+from veery.agents.common import calls, screens
 from veery.model.evidence import Claim
 from veery.model.states import Reason, State
 
@@ -36,6 +37,15 @@ def _dialog(rows: list[str]) -> Claim:
     return screens.dialog(Reason.STARTUP if starting else Reason.DIALOG, rows[0])
 
 
+def _failure(conversation: list[str]) -> str:
+    """That of the last turn. No hook tells it, and the transcript may have been deleted."""
+    last = screens.last(conversation, " > |✦|✕")
+    if last < 0 or not conversation[last].startswith("✕ [API Error"):
+        return ""
+    text = " ".join(row.strip() for row in takewhile(bool, conversation[last:]))
+    return calls.failure(text.removeprefix("✕ [").removesuffix("]"))
+
+
 def claim(title: str, screen: str) -> Claim | None:
     rows = screens.rows(screen)
     state = _TITLES.get(title[:1]) if title[1:2] == " " else None
@@ -49,6 +59,8 @@ def claim(title: str, screen: str) -> Claim | None:
         # It calls for action also when a command has printed nothing for a while.
         silent = screens.shows(State.RUNNING, "the title calls for action, but no dialog is open")
         return silent._replace(certain=False)
+    if state is State.IDLE and (cause := _failure(rows[: max(box, 0)])):
+        return screens.shows(State.ERROR, "an error ends the conversation", Reason.API, cause)
     if state and (box >= 0 or state is not State.IDLE):
         return screens.shows(state, f"the title is {title!r}")
     if working:

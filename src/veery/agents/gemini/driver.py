@@ -11,7 +11,7 @@ from veery.agents.driving import Driver, Launch, Sent, Taken, View
 from veery.agents.gemini import chats, display, program
 from veery.model import loose
 from veery.model.agent import Agent
-from veery.store.workers import Conversation
+from veery.store.worker import Conversation
 from veery.system import lines
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
@@ -31,7 +31,7 @@ class GeminiDriver(CommonDriver):
         return program.folder(env.get)
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
-        if not chats.read(conversation.transcript).task:  # it will not open an empty one
+        if not chats.can_be_resumed(conversation.transcript):
             return None
         start, words = self.syntax.split(command)
         options = self.syntax.options(words, without=_CHOOSING)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from veery.agents.driving import Launch
 from veery.agents.generic.description import Description
 from veery.model.process import Process
-from veery.store.workers import Conversation
+from veery.store.worker import Conversation
 from veery.system.processes import Processes
 
 

@@ -12,7 +12,7 @@ from veery.agents.common.screens import Run
 from veery.agents.driving import Driver, Launch, Sent, Taken, View
 from veery.agents.opencode import database, display, program
 from veery.model.agent import Agent
-from veery.store.workers import Conversation
+from veery.store.worker import Conversation
 
 _HINT = r"(Ask anything|Run a command)(…|\.\.\.).*"
 _BUTTON = r"Allow once|Allow always|Reject|Confirm|Cancel"

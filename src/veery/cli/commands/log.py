@@ -56,8 +56,6 @@ def main(argv: list[str]) -> int:
 def _report(kind: str, command: str, name: str, message: str) -> None:
     from veery.workflow.reporting import Reporter
 
-    if (folder := paths.current_folder()) is None:
-        raise VeeryError("the current folder has been deleted")
-    reporter = Reporter(folder, lambda warning: warn([warning]))
+    reporter = Reporter(paths.require_current_folder(), lambda warning: warn([warning]))
     (reporter.phase if kind == "phase" else reporter.agent)(command, name, message)
     warn(reporter.settings.warnings)

@@ -14,9 +14,9 @@ import os
 import sys
 
 from veery.agents.driving import Receipt
-from veery.cli.driving import read_text, report, seconds, target
+from veery.cli.driving import read_text, report, target
 from veery.cli.forwarding import forward
-from veery.cli.options import add_json, add_target
+from veery.cli.options import add_json, add_target, timeout_argument
 from veery.cli.parsing import parser_for
 from veery.model.errors import TimedOut
 from veery.workers.sending import send
@@ -30,7 +30,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("text", metavar="TEXT", help="the text, or - for standard input")
     add("--wait", action="store_true", help="wait for a dialog or a draft to go")
     add("--force", action="store_true", help="clear a draft")
-    add("--timeout", metavar="SEC", type=seconds, help="for that wait, and for the receipt")
+    add(
+        "--timeout", metavar="SEC", type=timeout_argument, help="for that wait, and for the receipt"
+    )
     add_json(parser)
 
 

@@ -55,7 +55,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     settings = Settings.load().require_readable()
-    project = _project() if args.project else None
+    project = checkout.locate(paths.require_current_folder()).worktree if args.project else None
     if args.allow_control and ("mcp" not in args.parts or args.remove):
         raise UsageError("--allow-control is for registering the MCP server", "Use it with --mcp.")
     programs = find_programs(settings, args.agent)
@@ -101,12 +101,6 @@ def _tend_watcher(args: Namespace) -> None:
         control.ensure()
     elif not (args.project or args.parts or args.agent):
         control.stop(hold=False)
-
-
-def _project() -> str:
-    if (folder := paths.current_folder()) is None:
-        raise UsageError("the current folder has been deleted", "Change to the project's folder.")
-    return checkout.locate(folder).worktree
 
 
 def _show(shown: Json, with_diff: bool) -> None:

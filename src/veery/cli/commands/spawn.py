@@ -14,8 +14,8 @@ import argparse
 import sys
 
 from veery.agents.driving import Receipt
-from veery.cli.driving import read_text, seconds
-from veery.cli.options import add_json
+from veery.cli.driving import read_text
+from veery.cli.options import add_json, timeout_argument
 from veery.cli.output import confirm, print_json, tell
 from veery.cli.parsing import parser_for
 from veery.config.keys.workers import READY_TIMEOUT
@@ -59,7 +59,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     prompt.add_argument("--prompt", metavar="TEXT", help="typed in once it is ready")
     prompt.add_argument("--prompt-file", metavar="F", help="the same from a file, or - for stdin")
     add("--ready-wait", action="store_true", help="return once it is ready and has the prompt")
-    add("--ready-timeout", metavar="SEC", type=seconds, help="then exit 124 (default: 120)")
+    add(
+        "--ready-timeout", metavar="SEC", type=timeout_argument, help="then exit 124 (default: 120)"
+    )
     add("--ready-pattern", metavar="REGEX", default="", help="a line that says it is ready")
     add_json(parser)
 

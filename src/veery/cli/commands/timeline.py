@@ -11,7 +11,7 @@ import argparse
 import time
 
 from veery.cli import table
-from veery.cli.options import add_json, add_target, seconds_argument
+from veery.cli.options import add_json, add_target, positive_argument
 from veery.cli.output import print_json
 from veery.fleet.gather import gather
 from veery.fleet.targets import resolve
@@ -22,7 +22,7 @@ from veery.overview import timeline
 def arguments(parser: argparse.ArgumentParser) -> None:
     add_target(parser)
     parser.add_argument(
-        "--hours", type=seconds_argument, default=timeline.HOURS, help="how far back (default: 4)"
+        "--hours", type=positive_argument, default=timeline.HOURS, help="how far back (default: 4)"
     )
     add_json(parser)
 

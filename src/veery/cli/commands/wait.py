@@ -11,8 +11,8 @@ examples:
 
 import argparse
 
-from veery.cli.driving import look, seconds
-from veery.cli.options import add_json, state_argument
+from veery.cli.driving import look
+from veery.cli.options import add_json, state_argument, timeout_argument
 from veery.cli.output import print_json
 from veery.fleet.targets import resolve
 from veery.model.errors import TimedOut
@@ -33,7 +33,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("targets", metavar="TARGET", nargs="+", help="a name, an id or its start, or a pane id")
     add("--for", dest="until", metavar="STATE", type=_state, help="this state, or this reason")
     add("--any", action="store_true", help="return with the first of them")
-    add("--timeout", metavar="SEC", type=seconds, help="give up after this long")
+    add("--timeout", metavar="SEC", type=timeout_argument, help="give up after this long")
     add_json(parser)
 
 

@@ -15,7 +15,7 @@ import sys
 import time
 
 from veery.cli.listing import print_agents, state_cell
-from veery.cli.options import add_json, seconds_argument
+from veery.cli.options import add_json, positive_argument
 from veery.cli.output import styled, warn
 from veery.model import wire
 from veery.model.agent import Agent, Fleet
@@ -32,7 +32,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--heartbeat",
         metavar="SEC",
-        type=seconds_argument,
+        type=positive_argument,
         help="with --json, also print a line of type `heartbeat` about this often",
     )
 

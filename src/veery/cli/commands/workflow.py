@@ -15,7 +15,6 @@ from veery.agents.extending import calling_session
 from veery.cli.options import add_json
 from veery.cli.output import print_json, warn
 from veery.model import workflow as words
-from veery.model.errors import UsageError
 from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.store import spool
@@ -51,10 +50,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if (folder := paths.current_folder()) is None:
-        raise UsageError("the current folder has been deleted", "Change to the project's folder.")
     warnings: list[str] = []
-    reporter = Reporter(folder, warnings.append)
+    reporter = Reporter(paths.require_current_folder(), warnings.append)
     if args.action in (None, "show"):
         _show(reporter.worktree, args.json or args.as_json, warnings)
     else:

@@ -11,10 +11,10 @@ from veery.config.keys.workers import DISPOSABLE
 from veery.config.settings import Settings
 from veery.model.errors import Refused
 from veery.model.text import count
+from veery.system import paths
 from veery.system.git import Git, GitError, Worktree
 from veery.workers.worktrees import notes
 
-OWN_FILES = (".claude/activity.json",)  # which veery itself writes into a worktree
 _OPERATIONS = {
     "rebase-merge": "a rebase",
     "rebase-apply": "a rebase or `git am`",
@@ -103,7 +103,7 @@ def in_progress(git: Git) -> list[Loss]:
 
 def not_work(worktree: str) -> set[str]:
     """Files that hold nothing of the worker's: copies that it has not changed, and veery's own."""
-    return {*notes.unchanged_copies(worktree), *OWN_FILES}
+    return {*notes.unchanged_copies(worktree), paths.ACTIVITY_FILE}
 
 
 def _status(git: Git, *options: str) -> list[tuple[str, str]]:

@@ -1,0 +1,57 @@
+"""Cuts an agent's turn off."""
+
+import os
+import signal
+import time
+
+from veery.agents.driving import Driver
+from veery.model.agent import Agent
+from veery.model.errors import Refused, TimedOut, VeeryError
+from veery.model.states import Reason, State
+from veery.store import sends
+from veery.system.processes import Processes
+from veery.workers.finding import driver_of, has_ended, latest
+from veery.workers.keyboard import Keyboard
+from veery.workers.pacing import ticks
+
+_PATIENCE = 20.0
+_SAME_TURN = 0.2
+_APART = 0.3
+
+
+def interrupt(agent: Agent) -> bool:
+    """Returns False if there was no turn to cut off. A plain program gets its Ctrl-C."""
+    with sends.typing_into(agent.id):
+        agent = latest(agent)
+        if has_ended(agent):
+            raise VeeryError(f"{agent.name} has stopped")
+        driver = driver_of(agent)
+        if agent.worker and agent.worker["mode"] == "background":
+            if agent.process and Processes().find(agent.process):
+                os.killpg(os.getpgid(agent.process.pid), signal.SIGINT)
+            return True
+        if driver is None or (agent.worker and agent.headless):
+            Keyboard(agent._replace(headless=False)).press(["C-c"])
+            return True
+        keyboard = Keyboard(agent)
+        if agent.reason is Reason.STARTUP:
+            raise Refused(f"{agent.name} is at a start-up dialog, and has no turn to cut off")
+        if agent.state not in (State.RUNNING, State.WAITING):
+            return False
+        next_press = 0.0
+        for waited in ticks(_PATIENCE, first=0.05):
+            now = latest(agent)
+            if now.state not in (State.RUNNING, State.WAITING):
+                return True
+            if now.state is State.RUNNING and now.since > agent.since + _SAME_TURN:
+                return True  # a queued prompt has begun the next turn
+            if waited >= next_press and (not next_press or now.state is State.WAITING):
+                _cut_off(driver, keyboard)  # again only at a dialog, which can be deaf
+                next_press = waited + 1.5
+    raise TimedOut(f"{agent.name} still works after the interruption", "Look at its pane.")
+
+
+def _cut_off(driver: Driver, keyboard: Keyboard) -> None:
+    for number, key in enumerate(driver.interrupting(keyboard.screen())):
+        time.sleep(_APART if number else 0)
+        keyboard.press([key])
