@@ -31,10 +31,20 @@ def pytest_collection_finish():
     gc.set_threshold(50_000)
 
 
+def _scratch():
+    """Memory, where it can hold programs: on a disk, a tenth of the run goes on its journal."""
+    with contextlib.suppress(OSError):
+        memory = os.statvfs("/dev/shm")
+        if not memory.f_flag & os.ST_NOEXEC and memory.f_bavail * memory.f_frsize > 1 << 30:
+            return "/dev/shm"
+    return "/tmp"
+
+
 @pytest.fixture(autouse=True)
 def box(request, monkeypatch):
     """Every test has a sandbox, and code that it calls directly sees the sandbox's environment."""
-    with Sandbox(**getattr(request, "param", {})) as sandbox:
+    within = "/tmp" if request.node.get_closest_marker("live") else _scratch()
+    with Sandbox(within=within, **getattr(request, "param", {})) as sandbox:
         kept = {k: v for k, v in os.environ.items() if k.startswith(KEPT)}
         monkeypatch.chdir(sandbox.home)
         with mock.patch.dict(os.environ, sandbox.env | kept, clear=True):

@@ -36,9 +36,9 @@ def require(available, why):
 
 
 class Sandbox:
-    def __init__(self, home="home"):
+    def __init__(self, home="home", within="/tmp"):
         # Not pytest's folder: a socket's path must stay under about 100 bytes.
-        self.root = Path(tempfile.mkdtemp(prefix="veery-", dir="/tmp")).resolve()
+        self.root = Path(tempfile.mkdtemp(prefix="veery-", dir=within)).resolve()
         self.home = self.root / home
         self.bin = self.root / "bin"
         self.state = self.home / ".local/state/veery"

@@ -8,16 +8,13 @@ from veery import __version__
 from veery.model.errors import UsageError, VeeryError
 
 _COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
-# These end so soon that collecting garbage would be a tenth of their time.
-_BRIEF = (["statusline"], ["log"], ["ls"], ["summary"], ["spawn"])
 
 
 def main(argv: list[str] | None = None) -> int:
     if argv is None and sys.getfilesystemencoding() == "ascii":  # agents write paths in UTF-8
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if argv is None:
-        if sys.argv[1:2] in _BRIEF:
-            gc.set_threshold(100_000)
+        gc.set_threshold(50_000)  # or collecting garbage would be a tenth of each start
         code = main(sys.argv[1:])
         gc.freeze()  # for the collection at exit
         return code

@@ -7,29 +7,28 @@ it is damaged. So none of these needs another veery process to be running.
 import errno
 import os
 import select
-import shlex
 import signal
 import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from veery.agents.driving import starters
-from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.model.process import ProcessId
 from veery.store import documents
 from veery.store import workers as store
 from veery.store.worker import Worker
-from veery.system import files, programs, tmux
+from veery.system import files, programs
 from veery.system.processes import Processes, own_id
 from veery.workers import handover
-from veery.workers.logfile import LogWriter
+from veery.workers.capture import Capture
+
+if TYPE_CHECKING:
+    from veery.agents.driving import Starter
 
 TERMINAL_VARIABLES = ("TMUX", "TMUX_PANE", "TERM")
 _PASSED_ON = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
-_RESTARTED = b"\x1b[?1049l\r\n[veery: started again]\r\n"
-_END = b"\x1b]7791;veery\x07"  # shows nothing; once it is back from tmux, the log is whole
 
 
 def launch(worker_id: str) -> int:
@@ -42,12 +41,19 @@ def launch(worker_id: str) -> int:
     return Launcher(worker, given).run()
 
 
+def _starter(program: str) -> "Starter | None":
+    """Each worker keeps a launcher in memory, and that of a plain program does without these."""
+    from veery.agents.driving import starters
+    from veery.config.settings import Settings
+
+    return starters(Settings.load()).get(program)
+
+
 class Launcher:
     def __init__(self, worker: Worker, given: handover.Handover) -> None:
         self.worker, self.given = worker, given
-        self.log = LogWriter(store.run_folder(worker.id), given.log_limit)
-        self.driver = starters(Settings.load()).get(worker.program) if worker.program else None
-        self.output: int | None = None
+        self.capture = Capture(worker, given.log_limit)
+        self.driver = _starter(worker.program) if worker.program else None
         self.hung_up = False
         self.courier: subprocess.Popen[bytes] | None = None
         self.signals, wake = os.pipe()
@@ -65,7 +71,8 @@ class Launcher:
             self._record(lambda w: w._replace(failure=cause, ended_at=time.time(), exit_code=127))
             return 127
         code = child.returncode = self._attend(child.pid)
-        self._drain()
+        self.capture.drain()
+        self._handle_signals(child=None)
         ended_at = time.time()
 
         def ended(worker: Worker) -> Worker:
@@ -83,23 +90,18 @@ class Launcher:
         while not settled and code >= 0:
             self._serve(child=None, timeout=1)
             settled = self._record(ended)
-        while not self.worker.socket and self.output is not None:
+        while not self.worker.socket and self.capture.source is not None:
             self._serve(child=None, timeout=None)  # what it left running would die of a closed pipe
         return code if code >= 0 else 128 - code
 
     def _start(self) -> subprocess.Popen[bytes]:
         worker, env = self.worker, dict(self.given.env)
-        stdin = stdout = None
+        stdin, stdout = None, self.capture.begin(self.given.env)
         if worker.socket:
             env |= {name: os.environ[name] for name in TERMINAL_VARIABLES if name in os.environ}
-            self._claim_pane()
-        else:
-            self.output, stdout = os.pipe()
-            if worker.prompt == "kept":
-                stdin = os.open(handover.kept_prompt(worker.id), os.O_RDONLY)
+        elif worker.prompt == "kept":
+            stdin = os.open(handover.kept_prompt(worker.id), os.O_RDONLY)
         env |= worker.env
-        if any(self.log.position):
-            self.log.write(_RESTARTED)
         with store.locked():  # `kill` finds either no process yet, and prevents it, or this one
             worker = store.read(worker.id)
             if worker.killed:
@@ -118,7 +120,7 @@ class Launcher:
             self.worker = worker._replace(
                 launcher=own_id(),
                 process=process.id if process else ProcessId(child.pid, -1.0, ""),
-                output_from=self.log.position,
+                output_from=self.capture.log.position,
                 config_dir=self.driver.config_dir(env) if self.driver else "",
                 prompt=worker.prompt if stdin is None else "sent",
             )
@@ -134,26 +136,6 @@ class Launcher:
         if self.worker.prompt == "kept":
             self._send_for_courier()
         return child
-
-    def _claim_pane(self) -> None:
-        """All before the command starts, so that neither its first byte nor its exit is missed."""
-        pane = tmux.checked(os.environ.get("TMUX_PANE", ""))
-        pipe = os.path.join(store.run_folder(self.worker.id), "output")
-        handover.make_pipe(pipe)
-        copy = tmux.literal(f"exec cat >{shlex.quote(pipe)}").replace("%", "%%")
-        try:
-            tmux.Tmux(self.worker.socket).run(
-                ["set", "-p", "-t", pane, "@veery_worker", store.marker_prefix() + self.worker.id],
-                ["set", "-p", "-t", pane, "remain-on-exit", "on"],
-                ["pipe-pane", "-t", pane, copy],
-                env=self.given.env,
-                timeout=handover.PATIENCE,
-            )
-            signal.alarm(handover.PATIENCE)
-            self.output = os.open(pipe, os.O_RDONLY)
-            signal.alarm(0)
-        finally:
-            files.remove(pipe)
 
     def _become_job(self) -> None:
         """In the child: as a shell would, give the command the terminal and its Ctrl-C."""
@@ -193,9 +175,10 @@ class Launcher:
             self._serve(child, timeout=1 if self.driver else None)
 
     def _serve(self, child: int | None, timeout: float | None) -> None:
-        sources = [self.signals] if self.output is None else [self.signals, self.output]
-        if self.output in select.select(sources, [], [], timeout)[0]:
-            self._pump()
+        output = self.capture.source
+        sources = [self.signals] if output is None else [self.signals, output]
+        if output in select.select(sources, [], [], timeout)[0]:
+            self.capture.pump()
         self._handle_signals(child)
 
     def _handle_signals(self, child: int | None) -> None:
@@ -211,29 +194,6 @@ class Launcher:
                     with suppress(ProcessLookupError, PermissionError):
                         os.killpg(child, number)
                         os.killpg(child, signal.SIGCONT)
-
-    def _pump(self) -> bytes:
-        assert self.output is not None
-        data = os.read(self.output, 1 << 16)
-        self.log.write(data.replace(_END, b""))
-        if not data:
-            os.close(self.output)
-            self.output = None
-        return data
-
-    def _drain(self) -> None:
-        """Bring the log up to the command's last byte."""
-        patience = 0.0
-        if self.worker.socket:
-            with suppress(OSError):
-                os.write(1, _END)
-                patience = 2.0
-        deadline, tail = time.monotonic() + 2, b""
-        while self.output is not None and _END not in tail and time.monotonic() < deadline:
-            if not select.select([self.output], [], [], patience)[0]:
-                break
-            tail = tail[-len(_END) :] + self._pump()
-        self._handle_signals(child=None)
 
     def _note_conversation(self) -> None:
         """After a reboot, nothing else may be left to say which one to resume."""

@@ -22,7 +22,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not (os.isatty(0) and sys.stdout.isatty()):
         raise VeeryError("the dashboard needs a terminal", "`veery ls` and `veery watch` do not.")
-    gc.set_threshold(50_000)  # drawing makes many small objects, and each collection is a hitch
     from veery.dashboard.app import Dashboard
 
     gc.freeze()
