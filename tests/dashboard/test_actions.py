@@ -1,78 +1,15 @@
-"""Each key, on a simulated agent in real tmux and git."""
-
-from pathlib import Path
+"""Keys, in real tmux. Those for a worker's life are in tests/live/test_dashboard.py."""
 
 from tests.support.dashboard import simulated_worker, use_dashboard
 from tests.support.sandbox import until
 from tests.support.standin import StandIn
 from tests.support.viewer import Viewer
 from veery.demo.plays import PLAYS
-from veery.demo.stage import install_stand_in
 from veery.fleet.gather import gather
 
 
 def prompt_of(name):
     return next(play.prompt for play in PLAYS if play.name == name)
-
-
-def test_new_worker_allow_merge_and_delete(box):
-    shop = box.repository()
-    install_stand_in(str(box.bin))
-
-    async def visit(user):
-        await user.see("No agents yet")
-        await user.press("c")
-        await user.see("New worker")
-        await user.press("w", "enter", "g", "o", "enter")
-        await user.see("waiting: permission")
-        await user.press("a")
-        await user.see("y  Allow")
-        await user.press("y")
-        await user.see("idle: done")
-        await user.press("m")
-        await user.see("Merge w into main?")
-        await user.press("N", "enter")
-        await user.see("merged w into main")
-        worktree = Path(user.app.agent.cwd)
-        (worktree / "draft.txt").write_text("unsaved")
-        for answer in ("n", "y"):
-            assert (worktree / "draft.txt").exists()
-            await user.press("D")
-            await user.see("untracked: draft.txt")
-            await user.press("enter", answer)  # Enter decides nothing
-            await user.see_no("Delete w?")
-        await user.see("deleted w")
-        assert not worktree.exists()
-
-    use_dashboard(box, visit, size=(80, 24))
-    assert (shop / "NOTES.md").read_text() == "- go\n"
-
-
-def test_send_deny_kill_and_respawn(box, call):
-    first = simulated_worker(box, call, "w")
-
-    async def visit(user):
-        await user.see("idle: ready")
-        await user.press("s")
-        await user.see("To w")
-        await user.press("a", "ctrl+j", "b", "enter")
-        await user.see("waiting: permission")
-        assert (box.cwd / "NOTES.md").read_text() == "- a\nb\n"
-        await user.press("a")
-        await user.see("n  Deny")
-        await user.press("n")
-        await user.see("idle: interrupted")
-        await user.press("x")
-        await user.see("Kill w?")
-        await user.press("y")
-        await user.see("killed w")
-        await user.press("r")
-        await user.see("Respawn w?")
-        await user.press("y")
-        await user.see("idle: ready")
-        assert user.app.agent.session_id == first.session_id
-
-    use_dashboard(box, visit)
 
 
 def test_pick_an_answer_and_interrupt(box, call):

@@ -43,7 +43,7 @@ def test_filter_grouping_mouse_and_markup(box):
         assert "beta: waiting: permission" in user.app.fleet.tooltip.plain
         await user.press("/", "b", "e", "t", "enter")
         await user.see_no("alpha")
-        assert user.app.agent.name == "beta"
+        assert (user.app.agent.name, user.app.fleet.tooltip) == ("beta", None)
         await user.press("/", "escape")
         await user.see("alpha")
         await user.press("?")

@@ -1,10 +1,14 @@
-"""Two real Claude Codes in two worktrees, which learn of each other."""
+"""Real Claude Codes that learn of each other, and one that is driven through MCP."""
 
 import json
 import re
 
 from tests.support.api import say, tool
-from tests.support.sharing import worktree
+from tests.support.claude import bash
+from tests.support.installed import stop_watcher
+from tests.support.sharing import use_mcp, worktree
+from tests.support.standin import StandIn
+from veery.fleet.gather import gather
 
 MESSAGE = """Adding "OAuth" for Lee's $HOME; $(touch x) | *"""
 
@@ -48,3 +52,25 @@ def test_one_agent_sees_the_other(box, claude):
     second.submit("/veery:status")
     second.see("Reported.")
     assert "files: login.py" in claude.api.turns[-1].said
+
+
+def test_controlling_on_the_older_protocol(box, claude, call):
+    stop_watcher(box)
+    cue = claude.api.script(bash("touch made"), say("It is made."))
+    StandIn(box, "by-hand").working()
+    call("spawn", "plain", "--tmux", "--", "sleep", "600")
+
+    async def visit(tools):
+        assert "no worker" in await tools.refusal("kill", name="by-hand")
+        assert "no agent program" in await tools.refusal("send", name="plain", text="y")
+        assert (await tools("spawn", name="tax", worktree=True))["branch"] == "tax"
+        assert next(a for a in gather().agents if a.name == "tax").worker["started_by_agent"]
+        assert (await tools("send", name="tax", text=cue))["outcome"] == "delivered"
+        assert (await tools("wait", name="tax"))["outcome"] == "needs_input"
+        assert "at a dialog" in await tools.refusal("send", name="tax", text="1")
+        call("answer", "tax", "allow")
+        assert (await tools("wait", name="tax"))["outcome"] == "done"
+        assert (await tools("reply", name="tax"))["reply"] == "It is made."
+        assert (await tools("kill", name="tax"))["outcome"] == "killed"
+
+    use_mcp(box, visit, "--allow-control", mode="legacy")

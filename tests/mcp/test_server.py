@@ -1,12 +1,13 @@
+import importlib
 import os
+
+import pytest
 
 from tests.support.installed import stop_watcher
 from tests.support.sharing import member, plant, publish, use_mcp, worktree
 from tests.support.standin import StandIn, stamp
 from veery.agents.calling import calling_agent
-from veery.demo.stage import install_stand_in
 from veery.fleet.gather import gather
-from veery.mcp import results
 
 READING = [
     "get_activity",
@@ -18,7 +19,13 @@ READING = [
 ]
 
 
-def test_seeing(box, call):
+@pytest.fixture
+def results():
+    """Not imported at the top, where each test process would spend a second on the SDK."""
+    return importlib.import_module("veery.mcp.results")
+
+
+def test_seeing(box, call, results):
     stop_watcher(box)
     shop, tax = box.repository(), worktree(box, "tax")
     plant(box, publish(box), {"dana": member("x" * 9000, stamp())})
@@ -59,29 +66,6 @@ def test_seeing(box, call):
     use_mcp(box, visit)
 
 
-def test_controlling_on_the_older_protocol(box, call):
-    stop_watcher(box)
-    box.repository()
-    install_stand_in(str(box.bin))
-    StandIn(box, "by-hand").working()
-    call("spawn", "plain", "--tmux", "--", "sleep", "600")
-
-    async def visit(tools):
-        assert "no worker" in await tools.refusal("kill", name="by-hand")
-        assert "no agent program" in await tools.refusal("send", name="plain", text="y")
-        assert (await tools("spawn", name="tax", worktree=True))["branch"] == "tax"
-        assert next(a for a in gather().agents if a.name == "tax").worker["started_by_agent"]
-        assert (await tools("send", name="tax", text="Hello"))["outcome"] == "delivered"
-        assert (await tools("wait", name="tax"))["outcome"] == "needs_input"
-        assert "at a dialog" in await tools.refusal("send", name="tax", text="1")
-        call("answer", "tax", "allow")
-        assert (await tools("wait", name="tax"))["outcome"] == "done"
-        assert "NOTES.md" in (await tools("reply", name="tax"))["reply"]
-        assert (await tools("kill", name="tax"))["outcome"] == "killed"
-
-    use_mcp(box, visit, "--allow-control", mode="legacy")
-
-
 def test_the_caller_is_named_or_an_ancestor(box, monkeypatch):
     first, second = StandIn(box, "first").working(), StandIn(box, "second").working()
     agents = gather().agents
@@ -91,7 +75,7 @@ def test_the_caller_is_named_or_an_ancestor(box, monkeypatch):
     assert calling_agent(agents, {"threadId": second.session_id}).name == "second"
 
 
-def test_a_long_result_is_cut_and_says_so():
+def test_a_long_result_is_cut_and_says_so(results):
     rows = [results.Activity(id=str(n), broadcast="x" * 500) for n in range(300)]
     packed = results.packed(results.Activities(worktrees=rows), [])
     assert len(packed.content[0].text) <= 48_000

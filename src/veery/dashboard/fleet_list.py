@@ -163,6 +163,10 @@ class FleetList(ScrollView, can_focus=True):
         row = self._row_at(event)
         self.tooltip = lines.tooltip(row, time.time()) if row else None
 
+    def on_key(self) -> None:
+        """Under a mouse that rests, it would go on hiding rows, and tell of one that has moved."""
+        self.tooltip = None
+
     async def on_click(self, event: events.Click) -> None:
         if row := self._row_at(event):
             again = event.chain == 2 and row.key == self._key
