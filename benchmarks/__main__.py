@@ -1,4 +1,4 @@
-"""Runs each `bench_NAME.py`, whose `run(box)` gets a sandbox and yields `Figure`s."""
+"""Runs each `bench_NAME.py`, whose `run(box)` gets a sandbox and yields `Figure`s and headings."""
 
 import argparse
 import importlib
@@ -26,8 +26,9 @@ def measure(name):
     with Sandbox() as box, mock.patch.dict(os.environ, box.env | kept, clear=True):
         try:
             for figure in module.run(box):
-                print(f"  {figure}", flush=True)
-                met &= figure.met
+                is_heading = isinstance(figure, str)
+                print(f" {figure}:" if is_heading else f"  {figure}", flush=True)
+                met &= is_heading or figure.met
         except pytest.skip.Exception as reason:
             print(f"  not run: {reason}")
             return False

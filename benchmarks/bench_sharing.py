@@ -1,6 +1,5 @@
 """How soon agents and colleagues learn of each other, with 50 worktrees that each have an agent."""
 
-import json
 import statistics
 import time
 
@@ -24,17 +23,23 @@ def run(box):
         for name in ("cart.py", "tax.py", "tests/test_tax.py"):
             agent.hook("PostToolUse", tool_name="Edit", tool_input={"file_path": name})
         box.veery("broadcast", f"Working on task {number}", cwd=folder)
-    yield from use_mcp(box, lambda tools: _locally(box, tools, folder))
+    yield from locally(box, folder, WORKTREES)
     yield _with_a_team(box)
 
 
-async def _locally(box, tools, folder):
-    assert len((await tools("get_activity"))["worktrees"]) == WORKTREES
+def locally(box, folder, worktrees):
+    return use_mcp(box, lambda tools: _through(tools, box, folder, worktrees))
+
+
+async def _through(tools, box, folder, worktrees):
+    assert len((await tools("get_activity"))["worktrees"]) == worktrees
     calls, by_tool, by_command = [], [], []
 
     async def seen_after(text, started):
-        assert text in json.dumps(await tools("get_activity"))
-        return (time.perf_counter() - started) * 1000
+        result = await tools.client.call_tool("get_activity", {})
+        took = (time.perf_counter() - started) * 1000
+        assert text in result.content[0].text
+        return took
 
     for _ in range(ROUNDS):
         started = time.perf_counter()

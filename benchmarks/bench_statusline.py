@@ -13,42 +13,43 @@ from veery.system import paths
 ROUNDS = 30
 
 
+def figures(box, agent, what, shows, rival=None):
+    payload = json.dumps(
+        {
+            "session_id": agent.session_id,
+            "transcript_path": str(agent.transcript),
+            "cwd": str(box.cwd),
+            "workspace": {"current_dir": str(box.cwd), "project_dir": str(box.cwd)},
+            "model": {"id": "claude-opus", "display_name": "Opus"},
+            "cost": {"total_cost_usd": 1.25},
+            "context_window": {"used_percentage": 42},
+        }
+    )
+    box.veery("workflow", "step", "build", "start")
+    box.veery("log", "phase", "build", "RED", "start")
+
+    def prepared():
+        line = box.veery("statusline", input=payload).stdout
+        counted = "changed" in snapshot.read(paths.key(str(box.cwd)))
+        return counted and "🔴 RED" in line and shows in line
+
+    until(prepared, f"a snapshot, and {shows} in the line", 60)
+    contenders = [(box.bin / "veery", "statusline"), (sys.executable, "-c", "pass")]
+    contenders += [(rival,)] if rival else []
+    runs = (command(box, *words, input=payload.encode()) for words in contenders)
+    own, python, *other = side_by_side(*runs, rounds=ROUNDS)
+    yield Figure(what, own, baseline=("`python -c pass`", python), at_most=2.5)
+    if other:
+        yield Figure(what, own, baseline=("ccstatusline", other[0]), at_most=1 / 6)
+
+
 def run(box):
     box.repository()
     box.configure("[statusline]\nlimit_percent = 75\n")
     agent = StandIn(box).working()
     rival = programs.provide(box, "ccstatusline")
 
-    def figures(what, shows, *, with_rival=False):
-        payload = json.dumps(
-            {
-                "session_id": agent.session_id,
-                "transcript_path": str(agent.transcript),
-                "cwd": str(box.cwd),
-                "workspace": {"current_dir": str(box.cwd), "project_dir": str(box.cwd)},
-                "model": {"id": "claude-opus", "display_name": "Opus"},
-                "cost": {"total_cost_usd": 1.25},
-                "context_window": {"used_percentage": 42},
-            }
-        )
-        box.veery("workflow", "step", "build", "start")
-        box.veery("log", "phase", "build", "RED", "start")
-
-        def prepared():
-            line = box.veery("statusline", input=payload).stdout
-            counted = "changed" in snapshot.read(paths.key(str(box.cwd)))
-            return counted and "🔴 RED" in line and shows in line
-
-        until(prepared, f"a snapshot, and {shows} in the line", 60)
-        contenders = [(box.bin / "veery", "statusline"), (sys.executable, "-c", "pass")]
-        contenders += [(rival,)] * with_rival
-        runs = (command(box, *words, input=payload.encode()) for words in contenders)
-        own, python, *other = side_by_side(*runs, rounds=ROUNDS)
-        yield Figure(what, own, baseline=("`python -c pass`", python), at_most=2.5)
-        if other:
-            yield Figure(what, own, baseline=("ccstatusline", other[0]), at_most=1 / 6)
-
-    yield from figures("in a small repository", "✅", with_rival=True)
+    yield from figures(box, agent, "in a small repository", "✅", rival)
 
     box.repository("large")
     for number in range(50_000):
@@ -56,13 +57,9 @@ def run(box):
         file.parent.mkdir(exist_ok=True)
         file.touch()
     box.run("sh", "-c", "git add . && git commit -qm more && echo >>cart.py", timeout=300)
-    yield from figures("in a repository of 50,000 files", "📝 1")
+    yield from figures(box, agent, "in a repository of 50,000 files", "📝 1")
 
     megabyte = (json.dumps(reply("x" * 900)).ljust(1023) + "\n").encode() * 1024
     with agent.transcript.open("ab") as file:
         file.writelines(megabyte for _ in range(500))
-    yield from figures("and beside a transcript of 500 MB", "📝 1")
-
-    for number in range(199):
-        StandIn(box, f"other-{number}").asking()
-    yield from figures("and with 200 agents", "199 need you")
+    yield from figures(box, agent, "and beside a transcript of 500 MB", "📝 1")

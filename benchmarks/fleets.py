@@ -61,11 +61,11 @@ def cpu_seconds(pid):
     return sum(psutil.Process(pid).cpu_times()[:4])
 
 
-def idle_share(pid, seconds=30):
-    """Percent of one core."""
+def idle_share(pid, pass_time=time.sleep):
+    """Percent of one core, over 30 s."""
     before = cpu_seconds(pid)
-    time.sleep(seconds)
-    return (cpu_seconds(pid) - before) / seconds * 100
+    pass_time(30)
+    return (cpu_seconds(pid) - before) / 30 * 100
 
 
 def megabytes(pid):

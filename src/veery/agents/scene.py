@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from veery.config.settings import Settings
+from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.events import Record
 from veery.model.process import Process
@@ -35,6 +36,7 @@ class Scene:
         records: Sequence[Record],
         workers: Sequence[Worker] = (),
         unanswered: frozenset[str] = frozenset(),
+        only: Sequence[Agent] | None = None,
     ) -> None:
         self.settings = settings
         self.now = now
@@ -43,6 +45,7 @@ class Scene:
         self.records = records
         self.workers = workers
         self.unanswered = unanswered  # sockets of tmux servers whose panes are not known
+        self.only = only  # for a look at just these agents, each of which has a `presence`
         self.warnings: list[str] = []
         self._unclaimed: list[Process] | None = None
         self._by_pid: dict[int, Pane] = {}

@@ -14,6 +14,7 @@ from veery.system import files
 RECENT = 3600.0
 _MOST = 200
 _REFRESH = 60.0  # how stale `alive_at` may get, and so how far off the time of an exit can be
+_GONE = "The process is gone."
 
 
 def remember(agents: Sequence[Agent], scene: Scene) -> list[Agent]:
@@ -34,7 +35,7 @@ def remember(agents: Sequence[Agent], scene: Scene) -> list[Agent]:
             continue
         ended_at = known.ended_at or _end(known, found.get(id), scene.now)
         after[id] = known._replace(ended_at=ended_at)
-        gone = _agent(known, State.STOPPED, ended_at, Life.DEAD, "The process is gone.")
+        gone = _agent(known, State.STOPPED, ended_at, Life.DEAD, _GONE)
         found[id] = gone._replace(claims=found[id].claims) if id in found else gone
     dead = sorted((a for a in found.values() if a.life is Life.DEAD), key=lambda a: -a.since)
     old = {a.id for i, a in enumerate(dead) if i >= _MOST or scene.now - a.since > RECENT}
@@ -45,6 +46,11 @@ def remember(agents: Sequence[Agent], scene: Scene) -> list[Agent]:
         for id in (old & {record.agent_id for record in scene.records}) | _orphans(found, scene):
             records.remove(id)
     return [agent for agent in found.values() if agent.id not in old]
+
+
+def just_ended(agent: Agent, now: float) -> Agent:
+    """For one that lived a moment ago."""
+    return _agent(_known(agent, None, now), State.STOPPED, now, Life.DEAD, _GONE)
 
 
 def _orphans(found: dict[str, Agent], scene: Scene) -> set[str]:

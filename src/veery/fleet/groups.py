@@ -51,6 +51,14 @@ def tmux_sessions(
     return groups
 
 
+def again(
+    before: Sequence[Group], agents: Sequence[Agent], panes: Sequence[Pane]
+) -> tuple[Group, ...]:
+    """All groups anew. Those of emptied state files are taken over from `before`."""
+    emptied = (g.name for g in before if g.state is State.STOPPED and g.updated_at is None)
+    return (*tmux_sessions(agents, panes, emptied), *projects(agents))
+
+
 def projects(agents: Sequence[Agent]) -> list[Group]:
     members: dict[tuple[str, str], list[Agent]] = {}
     for agent in agents:

@@ -56,6 +56,7 @@ class Agent(NamedTuple):
     headless: bool = False
     version: str = ""
     transcript: str = ""
+    presence: str = ""  # as in its `Sighting`
     config_dir: str = ""
     life: Life = Life.UNCHECKED
     claims: tuple[Claim, ...] = ()

@@ -70,6 +70,7 @@ class Sighting(NamedTuple):
     session_id: str = ""
     task: str = ""
     transcript: str = ""
+    presence: str = ""  # its presence file, if it can be read again without the other agents
     config_dir: str = ""
     version: str = ""
     headless: bool = False

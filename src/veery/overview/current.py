@@ -11,7 +11,11 @@ from veery.workflow.fleet import with_workflows
 
 def look(settings: Settings | None = None) -> tuple[Fleet, Scene]:
     fleet, scene = survey(settings)
-    return with_sharing(with_workflows(fleet)), scene
+    return with_features(fleet), scene
+
+
+def with_features(fleet: Fleet) -> Fleet:
+    return with_sharing(with_workflows(fleet))
 
 
 def current(settings: Settings | None = None) -> Fleet:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 
 class Exits:
-    """Makes `selector` ready, with no data, when a followed process exits.
+    """Makes `selector` ready when a followed process exits. On Linux the data is its pid.
 
     Where the system has no means for that, or no descriptors left, it does nothing.
     """
@@ -37,7 +37,7 @@ class Exits:
                     self._queue.control([note], 0)
                 else:
                     self._followed[pid] = descriptor = os.pidfd_open(pid)
-                    self._selector.register(descriptor, selectors.EVENT_READ)
+                    self._selector.register(descriptor, selectors.EVENT_READ, pid)
 
     def close(self) -> None:
         self.follow(set())

@@ -1,6 +1,7 @@
 """Keeps each window's mark in step with the agents in it."""
 
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 
 from veery.config.keys.watcher import MARKS, RENAME_WINDOWS
@@ -9,13 +10,17 @@ from veery.fleet.groups import roll_up
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import State
-from veery.system.tmux import Tmux
+from veery.system.tmux import Tmux, TmuxError
 from veery.watcher import windows
 from veery.watcher.duty import Moment
 from veery.watcher.windows import Mark
 
 _RECHECK = 9.0  # how often the windows are read although no agent has changed
 _SHOWN_FOR = 1.0  # how long ⚫ stays on a window that is in view
+_FEW = 50  # windows, which are read without the others
+# For each option that is set, tmux goes through all windows, and meanwhile serves nobody.
+_SLICE = 50_000  # commands times windows
+_BREATHER = 0.05
 
 
 class Server:
@@ -25,43 +30,80 @@ class Server:
         self.tmux = Tmux(socket)
         self.marked = True  # until a look shows otherwise: an earlier watcher may have left some
         self._wanted: dict[str, Mark] = {}
-        self._checked_at = 0.0
-        self._theme: str | None = None
+        self._checked_at = -float("inf")
+        self._size = 1  # its number of windows
+        self._behind: list[str] = []  # the windows that the last slice had no room for
+        self._themes: dict[str, str] = {}  # that each window's formats were made from
         self._stopped_at: dict[str, float] = {}
 
     def update(self, wanted: dict[str, Mark], shown: set[str], *, rename: bool) -> float | None:
         now = time.monotonic()
         seen = {id for id in shown if now - self._stopped_at.get(id, now) >= _SHOWN_FOR}
-        due = self.marked and now - self._checked_at >= _RECHECK
-        if wanted != self._wanted or seen or due:
-            self._reconcile(wanted, seen, rename, now)
+        changed = seen | {id for id, _ in wanted.items() ^ self._wanted.items()}
+        if (self.marked and now - self._checked_at >= _RECHECK) or len(changed) > _FEW:
+            self._reconcile(None, wanted, changed, seen, rename)
+            self._checked_at = now
+        elif changed or self._behind:
+            self._reconcile({*changed, *self._behind[:_FEW]}, wanted, changed, seen, rename)
+        if self._behind:
+            return _BREATHER
         return _SHOWN_FOR if shown & self._stopped_at.keys() else None
 
-    def _reconcile(self, wanted: dict[str, Mark], seen: set[str], rename: bool, now: float) -> None:
-        found, theme = windows.read(self.tmux)
-        owner = windows.owner()
-        commands: list[str] = []
-        stopped_at = {}
-        for window in found:
-            mark = wanted.get(window.id)
+    def _reconcile(
+        self,
+        only: set[str] | None,
+        wanted: dict[str, Mark],
+        changed: set[str],
+        seen: set[str],
+        rename: bool,
+    ) -> None:
+        found, theme = windows.read(self.tmux, only)
+        self._size = len(found) if only is None else self._size
+        owner, now = windows.owner(), time.monotonic()
+        stopped_at = {id: at for id, at in self._stopped_at.items() if only and id not in only}
+        needed: dict[str, list[str]] = {}
+        for window in sorted(found, key=lambda window: window.id not in changed):
+            id, mark = window.id, wanted.get(window.id)
             if window.owner != owner and (window.owner or not mark):
                 continue
-            if not mark and window.id in seen:
-                commands += windows.clear(window)
+            if not mark and id in seen:
+                needed[id] = windows.clear(window)
                 continue
             if not mark:
-                stopped_at[window.id] = self._stopped_at.get(window.id, now)
-            mark = mark or Mark(State.STOPPED)
-            commands += windows.put(window, mark, rename=rename, new_theme=theme != self._theme)
-        self.tmux.script(commands)
-        self._wanted, self._theme, self._checked_at = wanted, theme, now
-        self._stopped_at = stopped_at
-        self.marked = bool(wanted or stopped_at)
+                stopped_at[id] = self._stopped_at.get(id, now)
+            mark, new_theme = mark or Mark(State.STOPPED), self._themes.get(id) != theme
+            if commands := windows.put(window, mark, rename=rename, new_theme=new_theme):
+                needed[id] = commands
+        done = next(self._slices(needed), [])
+        self.tmux.script(command for id in done for command in needed.pop(id))
+        self._behind = [*needed, *(id for id in self._behind if only and id not in only)]
+        self._themes = {
+            id: made for id, made in self._themes.items() if id in wanted or id in stopped_at
+        }
+        self._themes |= dict.fromkeys(done, theme)
+        self._wanted, self._stopped_at = wanted, stopped_at
+        self.marked = bool(wanted or stopped_at or self._behind)
+
+    def _slices(self, needed: dict[str, list[str]]) -> Iterator[list[str]]:
+        """The windows, in lots that keep tmux busy for no more than a moment."""
+        lot: list[str] = []
+        work = 0
+        for id, commands in needed.items():
+            lot.append(id)
+            if (work := work + len(commands) * self._size) >= _SLICE:
+                yield lot
+                lot, work = [], 0
+        if lot:
+            yield lot
 
     def clear(self) -> None:
         with suppress(VeeryError):
-            own = (w for w in windows.read(self.tmux)[0] if w.owner == windows.owner())
-            self.tmux.script(command for window in own for command in windows.clear(window))
+            found, owner = windows.read(self.tmux)[0], windows.owner()
+            self._size = len(found)
+            needed = {window.id: windows.clear(window) for window in found if window.owner == owner}
+            for lot in self._slices(needed):
+                with suppress(TmuxError):  # one of them has closed
+                    self.tmux.script(command for id in lot for command in needed[id])
 
 
 class Marks:

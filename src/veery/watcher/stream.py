@@ -11,13 +11,11 @@ from veery.agents.scene import Scene
 from veery.fleet.verdict import SETTLE
 from veery.model.agent import Agent, Fleet
 from veery.model.evidence import Life, Source
-from veery.overview.current import look
 from veery.system import files, paths
+from veery.watcher.looking import Looker
 from veery.watcher.triggers import Triggers
 
-POLL = 4.8  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
 _POLL_WHEN_DEAF = 1.0
-_SLOWEST_POLL = 20.0
 _SHORTEST_GAP = 0.06
 _REDRAW = 0.08
 _LONGEST_LAG = 2.0
@@ -28,9 +26,9 @@ _UNWATCHED = ("agents", "cache", "journal", "locks", "logs", "rejected", "snapsh
 class Stream:
     """Iterate once. `wake` and `stop` may be called from other threads and signal handlers."""
 
-    def __init__(self, poll_share: float = 0.04) -> None:
+    def __init__(self, poll_share: float = 0.025) -> None:
         """Polling slows down rather than take more than that share of a core."""
-        self._poll_share = poll_share
+        self._looker = Looker(poll_share)
         self._triggers = Triggers()
         self._stopped = threading.Event()
         self._due = 0.0
@@ -46,21 +44,22 @@ class Stream:
         self._due = min(self._due, time.monotonic() + seconds)
 
     def __iter__(self) -> Iterator[tuple[Fleet, Scene]]:
-        triggered = False
         try:
             while not self._stopped.is_set():
-                began, worked = time.monotonic(), time.thread_time()
-                self._triggers.forget()
-                fleet, scene = look()
+                began, news = time.monotonic(), self._triggers.take()
+                fleet, scene = self._looker.look(news)
                 spent = time.monotonic() - began
-                thrifty = min((time.thread_time() - worked) / self._poll_share, _SLOWEST_POLL)
-                self._due = began + max(_POLL_WHEN_DEAF if self._triggers.deaf else POLL, thrifty)
-                if self._triggers.follow(_sources(fleet, scene), _pids(fleet)) or triggered:
+                self._due = began + _POLL_WHEN_DEAF if self._triggers.deaf else self._looker.due
+                if self._triggers.follow(_sources(fleet, scene), _pids(fleet)):
+                    self._looker.distrust()
+                    self.look_within(SETTLE + 0.05)
+                if news.files or news.pids:
                     self.look_within(SETTLE + 0.05)  # the other sources are a little behind
                 if any(_display_lags(agent, fleet.now) for agent in fleet.agents):
+                    self._looker.distrust()
                     self.look_within(_REDRAW)
                 yield fleet, scene
-                triggered = self._triggers.wait(max(self._due - time.monotonic(), 0))
+                self._triggers.wait(max(self._due - time.monotonic(), 0))
                 # However many events come, looking takes at most half of a core.
                 gap = max(_SHORTEST_GAP, min(2 * spent, 1))
                 self._stopped.wait(began + gap - time.monotonic())

@@ -3,6 +3,7 @@
 import os
 import selectors
 import threading
+from collections import deque
 from contextlib import suppress
 
 import watchfiles
@@ -11,7 +12,19 @@ from veery.store import spool
 from veery.system.exits import Exits
 
 _STEP_MS = 60  # each step costs a little even when nothing happens, and a change takes up to two
-_NOT_NEWS = ("roster.json", "notified.json", "watcher.", ".")
+_NOT_NEWS = ("roster.json", "notified.json", "watcher.", "spool.", ".")
+
+
+class News:
+    """What has happened since the last look. False if nothing has."""
+
+    def __init__(self) -> None:
+        self.files: set[str] = set()
+        self.pids: set[int] = set()  # that have exited
+        self.vague = False  # something else
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.pids or self.vague)
 
 
 def _is_news(change: watchfiles.Change, path: str) -> bool:
@@ -33,6 +46,7 @@ class Triggers:
         self._paths: set[str] = set()
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
+        self._told: deque[str] = deque()  # paths, and an empty one for each call of `wake`
         self.deaf = False  # the system would not watch the files
 
     def follow(self, paths: set[str], pids: set[int]) -> bool:
@@ -50,7 +64,7 @@ class Triggers:
 
     def _listen(self, paths: set[str], stop: threading.Event) -> None:
         try:
-            for _ in watchfiles.watch(
+            for changes in watchfiles.watch(
                 *paths,
                 watch_filter=_is_news,
                 debounce=_STEP_MS,
@@ -59,24 +73,32 @@ class Triggers:
                 recursive=False,
                 ignore_permission_denied=True,
             ):
-                self.wake()
+                self._tell(*(path for _, path in changes))
         except (OSError, RuntimeError):
             self.deaf = not stop.is_set()
 
     def wake(self) -> None:
         """Safe from any thread, and from a signal handler."""
+        self._tell("")
+
+    def _tell(self, *paths: str) -> None:
+        self._told.extend(paths)
         with suppress(OSError):
             os.write(self._writing, b".")
 
-    def wait(self, timeout: float) -> bool:
-        """Whether something happened, and not just the time ran out."""
-        ready = self._selector.select(timeout)
-        self.forget()
-        return bool(ready)
+    def wait(self, timeout: float) -> None:
+        self._selector.select(timeout)
 
-    def forget(self) -> None:
+    def take(self) -> News:
         with suppress(BlockingIOError):
             os.read(self._reading, 1 << 16)
+        news = News()
+        while self._told:
+            news.files.add(self._told.popleft())
+        exits = [key.data for key, _ in self._selector.select(0) if key.fd != self._reading]
+        news.pids = set(filter(None, exits))
+        news.vague = "" in news.files or None in exits or self.deaf
+        return news
 
     def close(self) -> None:
         self._stop.set()

@@ -6,6 +6,7 @@ alters them on their way out.
 """
 
 import os
+from collections.abc import Collection
 from typing import NamedTuple
 
 from veery.model.process import short_id
@@ -28,6 +29,7 @@ class Window(NamedTuple):
     id: str
     owner: str
     state: str
+    icon: str
     needs_you: str
     label: str  # the name that veery gave it
     has_label: bool  # and it still has that name
@@ -40,30 +42,34 @@ def owner() -> str:
     return short_id(os.path.realpath(paths.state()))
 
 
-def read(server: Tmux) -> tuple[list[Window], str]:
+def read(server: Tmux, only: Collection[str] | None = None) -> tuple[list[Window], str]:
     """The windows, and the user's theme in a form that is good only for comparing."""
     token = os.urandom(4).hex()
-    fields = ["#{window_id}", "#{@veery_owner}", "#{@veery_state}", "#{@veery_needs_you}"]
+    fields = ["#{window_id}", *(f"#{{{name}}}" for name in _MARK_OPTIONS)]
     fields += ["#{@veery_label}", "#{==:#{@veery_label},#{window_name}}", "#{window_name}"]
     fields += [f"#{{={len(_PREFIX)}:{name}}}" for name in _FORMATS]
     listing = ["list-windows", "-a", "-F", f"{token},".join(fields) + f"{token}."]
+    if only is not None:
+        listing += ["-f", f"#{{m:* #{{window_id}} *, {' '.join(map(checked, only))} }}"]
     out = server.run(listing, *(["show", "-gwv", name] for name in _FORMATS))
     *rows, theme = out.split(f"{token}.\n")
     windows = {}
     for row in rows:
-        id, by, state, needs_you, label, same, name, *formats = row.split(f"{token},")
+        id, by, state, icon, count, label, same, name, *formats = row.split(f"{token},")
         wrapped = tuple(text.startswith(_PREFIX[:14]) for text in formats)
-        windows[id] = Window(checked(id), by, state, needs_you, label, same == "1", name, wrapped)
+        windows[id] = Window(checked(id), by, state, icon, count, label, same == "1", name, wrapped)
     return list(windows.values()), theme
 
 
 def put(window: Window, mark: Mark, *, rename: bool, new_theme: bool) -> list[str]:
     """The commands that are still needed for `window` to show `mark`."""
-    commands = []
-    if (window.state, window.needs_you) != (mark.state, str(mark.needs_you)):
-        values = (owner(), mark.state, ICONS[mark.state], mark.needs_you)
-        pairs = zip(_MARK_OPTIONS, values, strict=True)
-        commands += [f"set -w -t {window.id} {name} '{value}'" for name, value in pairs]
+    values = (owner(), mark.state, ICONS[mark.state], str(mark.needs_you))
+    present = (window.owner, window.state, window.icon, window.needs_you)
+    commands = [
+        f"set -w -t {window.id} {name} '{value}'"
+        for name, value, old in zip(_MARK_OPTIONS, values, present, strict=True)
+        if value != old
+    ]
     if rename and not {"\\", "$"} & set(window.name):  # tmux could not put such a name back
         return commands + _unwrap(window) + _rename(window, mark)
     if new_theme:

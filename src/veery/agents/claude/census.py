@@ -31,7 +31,8 @@ class Census:
 
     def take(self) -> list[Sighting]:
         found: dict[str, Sighting] = {}
-        for config_dir in self._config_dirs:
+        everyone = self._scene.only is None
+        for config_dir in self._config_dirs if everyone else ():
             found |= {job.id: job for job in jobs.read_all(config_dir, self._scene)}
         present = self._presences(found)
         recorded = self._recorded(found)
@@ -40,7 +41,8 @@ class Census:
             if not (own and own.fields.get("spare")):
                 sighting = self._sighting(agent, own, recorded.get(agent))
                 found[sighting.id] = sighting
-        found |= {sighting.id: sighting for sighting in self._silent([*present, *recorded], found)}
+        if everyone:
+            found |= {each.id: each for each in self._silent([*present, *recorded], found)}
         self._pass_dialogs_to_leads(found)
         return screen.consult(list(found.values()), self._scene)
 
@@ -57,29 +59,36 @@ class Census:
                 if not any(claim.call for claim in lead.claims):
                     found[lead.id] = lead._replace(claims=(*lead.claims, asked))
 
+    def _presence_files(self) -> list[Presence]:
+        if (only := self._scene.only) is not None:
+            again = (presence.read(a.config_dir, a.process.pid) for a in only if a.process)
+            return [file for file in again if file]
+        return [f for each in self._config_dirs for f in presence.read_all(each, self._scene.warn)]
+
     def _presences(self, found: dict[str, Sighting]) -> dict[Process, Presence]:
         """Those of live processes. The dead go into `found`."""
         live = {}
-        for config_dir in self._config_dirs:
-            for file in presence.read_all(config_dir, self._scene.warn):
-                if agent := file.process(self._processes):
-                    live[agent] = file
-                    if not file.fields:
-                        self._scene.warn(f"cannot understand {config_dir}/sessions/{file.pid}.json")
-                elif file.fields and not (file.text("jobId") or file.fields.get("spare")):
-                    was = file.process_id(self._processes)
-                    id = was.agent_id if was else short_id(file.pid, file.written_at)
-                    found[id] = Sighting(
-                        id,
-                        None,
-                        Life.DEAD,
-                        (file.claim(),),
-                        cwd=file.text("cwd"),
-                        name=file.text("name"),
-                        session_id=file.text("sessionId"),
-                        config_dir=config_dir,
-                        pid=file.pid,
+        for file in self._presence_files():
+            if agent := file.process(self._processes):
+                live[agent] = file
+                if not file.fields:
+                    self._scene.warn(
+                        f"cannot understand {presence.path_of(file.config_dir, file.pid)}"
                     )
+            elif file.fields and not (file.text("jobId") or file.fields.get("spare")):
+                was = file.process_id(self._processes)
+                id = was.agent_id if was else short_id(file.pid, file.written_at)
+                found[id] = Sighting(
+                    id,
+                    None,
+                    Life.DEAD,
+                    (file.claim(),),
+                    cwd=file.text("cwd"),
+                    name=file.text("name"),
+                    session_id=file.text("sessionId"),
+                    config_dir=file.config_dir,
+                    pid=file.pid,
+                )
         return live
 
     def _recorded(self, found: dict[str, Sighting]) -> dict[Process, Record]:
@@ -131,6 +140,7 @@ class Census:
         if said and said.state is State.RUNNING and team.rests_in_panes:
             note = "busy, as it is for as long as it has teammates in panes"
             said = said._replace(state=State.UNKNOWN, note=note)
+        alone = file and not own.text("jobId") and session_id not in self._teams(config_dir)
         return Sighting(
             id=jobs.agent_id(job) if (job := own.text("jobId")) else agent.id.agent_id,
             process=agent,
@@ -141,6 +151,7 @@ class Census:
             session_id=session_id or os.path.basename(path).removesuffix(".jsonl"),
             task=talk.title or (talk.story.task if talk.story else ""),
             transcript=path,
+            presence=presence.path_of(config_dir, agent.pid) if alone else "",
             config_dir=config_dir,
             version=own.text("version"),
             headless=own.text("entrypoint").startswith("sdk")

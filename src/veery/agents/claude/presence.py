@@ -71,8 +71,12 @@ def read_all(config_dir: str, warn: Callable[[str], None]) -> Iterator[Presence]
             yield found
 
 
+def path_of(config_dir: str, pid: int) -> str:
+    return f"{config_dir}/sessions/{pid}.json"
+
+
 def read(config_dir: str, pid: int) -> Presence | None:
-    path = f"{config_dir}/sessions/{pid}.json"
+    path = path_of(config_dir, pid)
     if not (written_at := files.modified_at(path)):
         return None
     try:

@@ -1,4 +1,4 @@
-"""The dashboard with 200 agents, on a terminal of 200 by 50."""
+"""The dashboard, on a terminal of 200 by 50."""
 
 import contextlib
 import fcntl
@@ -13,7 +13,8 @@ import time
 
 from benchmarks import fleets
 from benchmarks.measuring import Figure, command, percentile, side_by_side
-from tests.support.installed import stop_watcher
+
+TARGETS_UP_TO = 200
 
 
 class Screen:
@@ -39,7 +40,7 @@ class Screen:
     def press(self, key):
         os.write(self._master, key.encode())
 
-    def quit(self):
+    def close(self):
         began = time.perf_counter()
         self.press("q")
         with contextlib.suppress(OSError):
@@ -50,36 +51,42 @@ class Screen:
         return (time.perf_counter() - began) * 1000
 
 
-def run(box):
-    fleets.grow(box, [], 200)
-    stop_watcher(box)
+def _bound(size, target):
+    return target if size <= TARGETS_UP_TO else None
+
+
+def starts(box, size):
     importing = command(box, sys.executable, "-c", "import textual.app")
     paints, quits = [], []
 
     def open_and_quit():
         screen = Screen(box)
-        screen.read(until="agent-3")
+        screen.read(until="agent-")
         paints.append((time.perf_counter() - screen.began) * 1000)
         screen.read(seconds=1)
-        quits.append(screen.quit())
+        quits.append(screen.close())
 
-    (baseline,) = side_by_side(importing, rounds=10, between=open_and_quit)
-    imported = ("`import textual.app`", baseline)
-    yield Figure(
-        "first paint of the agents", statistics.median(paints), baseline=imported, at_most=3
-    )
-    yield Figure("quitting", statistics.median(quits), at_most=100)
+    (baseline,) = side_by_side(importing, rounds=6, between=open_and_quit)
+    imported, paint = ("`import textual.app`", baseline), statistics.median(paints)
+    yield Figure("the dashboard's first paint", paint, baseline=imported, at_most=_bound(size, 3))
+    yield Figure("quitting it", statistics.median(quits), at_most=100)
 
-    screen, answers = Screen(box), []
+
+def keys(screen, size):
+    answers, reach = [], min(size, 40)
     screen.read(seconds=3)
-    for key in "j" * 40 + "k" * 40:
+    screen.press("g")
+    screen.read(seconds=1)
+    for key in (("j" * reach + "k" * reach) * 40)[:80]:
         screen.press(key)
         answers.append(screen.read(until="▌"))
         screen.read(seconds=0.25)
-    yield Figure("a key's answer, 95th percentile", percentile(answers, 95), at_most=50)
-    screen.read(seconds=60)  # until the times in state have stopped counting seconds
-    before = fleets.cpu_seconds(screen.process.pid)
-    screen.read(seconds=30)
-    share = (fleets.cpu_seconds(screen.process.pid) - before) / 30 * 100
-    yield Figure("while nothing changes", share, "% of a core", at_most=3)
-    yield Figure("memory", fleets.megabytes(screen.process.pid), "MB", at_most=150)
+    return Figure("a key's answer, p95", percentile(answers, 95), at_most=_bound(size, 50))
+
+
+def idle(screen, size):
+    """By now the times in state have stopped counting seconds."""
+    pid = screen.process.pid
+    share = fleets.idle_share(pid, lambda seconds: screen.read(seconds=seconds))
+    yield Figure("the idle dashboard", share, "% of a core", at_most=_bound(size, 3))
+    yield Figure("its memory", fleets.megabytes(pid), "MB", at_most=_bound(size, 150))

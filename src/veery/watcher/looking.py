@@ -1,0 +1,83 @@
+"""Decides how much of a large fleet is read again at each look. A small one is read whole."""
+
+import time
+
+from veery.agents.scene import Scene
+from veery.fleet import refreshing
+from veery.fleet.verdict import SETTLE
+from veery.model.agent import Agent, Fleet
+from veery.overview.current import look, with_features
+from veery.watcher.triggers import News
+
+POLL = 4.6  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
+LARGE = 100  # agents
+_SLOWEST_WHOLE = 20.0
+_PANES_LAST = 1.4
+
+
+class Looker:
+    def __init__(self, poll_share: float) -> None:
+        """Whole looks that no event asks for grow rarer rather than take more of a core."""
+        self._poll_share = poll_share
+        self._last: tuple[Fleet, Scene] | None = None
+        self._whole_due = self._polled_at = self._listed_at = 0.0
+        self._unsettled: set[int] = set()  # the pids of agents whose other sources may lag
+
+    @property
+    def due(self) -> float:
+        """When to look although nothing has happened."""
+        return self._polled_at + POLL if self._is_large else self._whole_due
+
+    @property
+    def _is_large(self) -> bool:
+        return self._last is not None and len(self._last[0].agents) >= LARGE
+
+    def distrust(self) -> None:
+        """Something may change unannounced, so the next look without news is a whole one."""
+        self._whole_due = min(self._whole_due, time.monotonic())
+
+    def look(self, news: News) -> tuple[Fleet, Scene]:
+        began = time.monotonic()
+        narrow = self._is_large and not news.vague and (news or began < self._whole_due)
+        if narrow and self._last and (fleet := self._narrowly(*self._last, news, began)):
+            self._last = fleet, self._last[1]
+            return self._last
+        worked = time.thread_time()
+        self._last = look()
+        thrifty = min((time.thread_time() - worked) / self._poll_share, _SLOWEST_WHOLE)
+        self._whole_due = began + (SETTLE if news and self._is_large else max(POLL, thrifty))
+        self._polled_at = self._listed_at = began
+        self._unsettled = set()
+        return self._last
+
+    def _narrowly(self, fleet: Fleet, scene: Scene, news: News, now: float) -> Fleet | None:
+        pids = {*news.pids, *self._unsettled}
+        if now > self._whole_due + _SLOWEST_WHOLE:  # there has been news all the time
+            return None
+        if now - self._listed_at >= (POLL if news else _PANES_LAST):
+            self._listed_at = now
+            if not refreshing.relist_panes(scene):
+                return None
+        if now - self._polled_at >= POLL:
+            self._polled_at = now
+            if (paused := refreshing.suspended_or_resumed(fleet, scene)) is None:
+                return None
+            pids |= paused
+        if not (found := refreshing.refreshed(fleet, scene, news.files, pids)):
+            return None
+        fleet, fresh = found
+        self._unsettled = {
+            agent.process.pid
+            for agent in fresh
+            if agent.process and agent.presence
+            if fleet.now - max(claim.at for claim in agent.claims) < SETTLE
+        }
+        return _with_features(fleet, fresh)
+
+
+def _with_features(fleet: Fleet, fresh: list[Agent]) -> Fleet:
+    """What they add to an agent depends on the others in its worktree."""
+    places = {agent.checkout and agent.checkout.worktree for agent in fresh}
+    near = tuple(a for a in fleet.agents if (a.checkout and a.checkout.worktree) in places)
+    done = {agent.id: agent for agent in with_features(fleet._replace(agents=near)).agents}
+    return fleet._replace(agents=tuple(done.get(agent.id, agent) for agent in fleet.agents))
