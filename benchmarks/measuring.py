@@ -32,7 +32,7 @@ class Figure:
             name, value = self.baseline
             line += f", {self.judged:.2f} times {name} ({value:.2f} {self.unit})"
         if self.at_most is not None:
-            bound = f"{self.at_most:.3g} {'times' if self.baseline else self.unit}"
+            bound = f"{round(self.at_most, 3):g} {'times' if self.baseline else self.unit}"
             line += f"; target at most {bound}: {'met' if self.met else 'MISSED'}"
         return line
 

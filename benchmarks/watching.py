@@ -39,7 +39,7 @@ class Marks:
         change()
         while self.of(pane) != state:
             assert time.perf_counter() - began < 30, f"{pane} was never marked {state}"
-            time.sleep(0.003)
+            time.sleep(0.01)  # asking keeps tmux busy too
         return (time.perf_counter() - began) * 1000
 
     def close(self):

@@ -114,6 +114,27 @@ def test_tmux_calls_do_not_grow_with_the_agents(box, attend, monkeypatch):
     assert counts == [3, 3]
 
 
+def test_many_windows_are_marked_in_slices_and_a_change_goes_first(box, attend, monkeypatch):
+    monkeypatch.setattr(module, "_SLICE", 1)
+    monkeypatch.setattr(module, "_RECHECK", 600)
+    agents, marks = [StandIn(box, session="work").working() for _ in range(4)], Marks()
+
+    def marked():
+        attend(marks)
+        return box.tmux("list-windows", "-F", "#{?@veery_icon,#{@veery_icon},-}").split()
+
+    assert marked() == ["🟢", "-", "-", "-"]
+    agents[3].asking()
+    assert marked() == ["🟢", "-", "-", "🟡"]
+    agents[0].asking()
+    assert marked() == ["🟡", "-", "-", "🟡"]
+    box.tmux("kill-pane", "-t", agents[1].pane)
+    assert marked() == ["🟡", "🟢", "🟡"]
+    marks.finish(replaced=False)
+    assert "veery" not in box.tmux("show", "-w", "-t", agents[3].pane)
+    assert not box.tmux("list-windows", "-F", "#{@veery_icon}").strip()
+
+
 def test_looking_at_the_pane_counts_as_seen(box, attend):
     attend()
     StandIn(box, "shown", session="work").done()

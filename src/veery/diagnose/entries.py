@@ -70,7 +70,7 @@ def state_files(subject: Subject) -> Iterator[Finding]:
     every = [agent for agent in fleet.agents if agent.program == reported.PROGRAM]
     for name in sessions:
         members = [agent for agent in every if agent.tmux and agent.tmux.session == name]
-        state = groups.roll_up("", "", name, members).state if members else State.STOPPED
+        state = groups.state_of(members) if members else State.STOPPED
         path = reports.path(name)
         yield Finding(
             Status.OK,

@@ -9,14 +9,17 @@ from veery.system.tmux import Pane
 _ORDER = (State.RUNNING, State.WAITING, State.IDLE, State.ERROR)
 
 
+def state_of(members: Sequence[Agent]) -> State:
+    states = {State.UNKNOWN if a.reason is Reason.STALE else a.state for a in members}
+    otherwise = State.STOPPED if states == {State.STOPPED} else State.UNKNOWN
+    return next((state for state in _ORDER if state in states), otherwise)
+
+
 def roll_up(kind: str, id: str, name: str, members: Sequence[Agent]) -> Group:
-    fresh = [agent for agent in members if agent.reason is not Reason.STALE]
-    states = {agent.state for agent in fresh}
-    ended = bool(members) and all(agent.state is State.STOPPED for agent in members)
-    state = next((s for s in _ORDER if s in states), State.STOPPED if ended else State.UNKNOWN)
+    fresh = (agent for agent in members if agent.reason is not Reason.STALE)
     updated_at = max((agent.last_activity_at or agent.since for agent in fresh), default=None)
     attention = [agent.attention for agent in members]
-    return Group(kind, id, name, state, updated_at, *map(attention.count, Attention))
+    return Group(kind, id, name, state_of(members), updated_at, *map(attention.count, Attention))
 
 
 def session_key(socket: str, session_id: str, name: str) -> str:

@@ -32,16 +32,20 @@ def refreshed(
     others = {*files} - spooled - {agent.presence for agent in alone}
     if others or {*pids} - {a.process.pid for a in alone if a.process} or scene.settings.get(DEBUG):
         return None
-    known, warnings = readers(scene.settings), list(fleet.warnings)
-    folder = Folder(known, time.time(), warnings.append).run()
+    if not (files or pids):
+        return fleet._replace(now=time.time()), []
+    warnings: list[str] = []
+    records = before = {record.agent_id: record for record in scene.records}
+    if spooled:
+        records = Folder(readers(scene.settings), time.time(), warnings.append).run().records
     # Another command may have folded the events, so the records tell who has had any.
-    before = {record.agent_id: record for record in scene.records}
-    hooked = {id for id, record in folder.records.items() if record != before.get(id)}
+    hooked = {id for id, record in records.items() if record != before.get(id)}
+    hooked_pids = {records[id].pid for id in hooked}
     stirred = {
         agent.process.agent_id: agent
         for agent in alone
         if agent.process
-        if agent.presence in files or agent.process.pid in pids or agent.process.agent_id in hooked
+        if agent.presence in files or agent.process.pid in pids or agent.process.pid in hooked_pids
     }
     if hooked - stirred.keys():
         return None
@@ -51,14 +55,14 @@ def refreshed(
         time.time(),
         Processes(),
         scene.panes,
-        [folder.records[id] for id in stirred if id in folder.records],
+        [records[id] for id in stirred if id in records],
         [worker for worker in scene.workers if worker.id in ids],
         only=list(stirred.values()),
     )
     fresh = _read_again(stirred, few)
-    if {agent.id for agent in fresh} != ids or few.warnings or warnings != list(fleet.warnings):
+    if {agent.id for agent in fresh} != ids or {*warnings, *few.warnings} - {*fleet.warnings}:
         return None
-    scene.records = list(folder.records.values())
+    scene.records = list(records.values())
     agents = sorted([*fresh, *(a for a in fleet.agents if a.id not in ids)], key=attention.order)
     rolled_up = groups.again(fleet.groups, agents, scene.panes) if fresh else fleet.groups
     return Fleet(tuple(agents), rolled_up, fleet.warnings, few.now), fresh

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from veery.agents import LOOP_FILES, WITH_LOOPS, role
-from veery.fleet.groups import roll_up
+from veery.fleet.groups import state_of
 from veery.model import loose
 from veery.model.agent import Agent, Checkout
 from veery.model.loose import Json
@@ -45,7 +45,7 @@ def agents_in(place: Checkout, agents: Sequence[Agent]) -> list[Agent]:
 
 def status_of(place: Checkout, agents: Sequence[Agent]) -> State:
     here = agents_in(place, agents)
-    return roll_up("", "", "", here).state if here else State.STOPPED
+    return state_of(here) if here else State.STOPPED
 
 
 def entry(place: Checkout, own: Checkout, now: float, warn: Warn) -> Json:

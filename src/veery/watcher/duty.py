@@ -41,8 +41,12 @@ class Moment:
         if agent.host or not agent.tmux:
             return False
         where = (agent.tmux.socket, agent.tmux.pane)
-        shown = any((p.socket, p.id) == where for p in self.scene.panes if p.window_shown)
-        return shown and any((c.socket, c.pane) == where and c.focused for c in self.clients)
+        listed_now = self.scene.now == self.fleet.now  # then the panes can spare a call of tmux
+        if listed_now and not any(
+            (p.socket, p.id) == where for p in self.scene.panes if p.window_shown
+        ):
+            return False
+        return any((c.socket, c.pane) == where and c.focused for c in self.clients)
 
 
 class Duty(Protocol):

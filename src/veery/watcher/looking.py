@@ -6,13 +6,14 @@ from veery.agents.scene import Scene
 from veery.fleet import refreshing
 from veery.fleet.verdict import SETTLE
 from veery.model.agent import Agent, Fleet
+from veery.model.evidence import Life
 from veery.overview.current import look, with_features
 from veery.watcher.triggers import News
 
-POLL = 4.6  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
+POLL = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
 LARGE = 100  # agents
 _SLOWEST_WHOLE = 20.0
-_PANES_LAST = 1.4
+_RARER = 3  # where every agent announces its changes
 
 
 class Looker:
@@ -20,7 +21,7 @@ class Looker:
         """Whole looks that no event asks for grow rarer rather than take more of a core."""
         self._poll_share = poll_share
         self._last: tuple[Fleet, Scene] | None = None
-        self._whole_due = self._polled_at = self._listed_at = 0.0
+        self._whole_due = self._polled_at = 0.0
         self._unsettled: set[int] = set()  # the pids of agents whose other sources may lag
 
     @property
@@ -45,8 +46,11 @@ class Looker:
         worked = time.thread_time()
         self._last = look()
         thrifty = min((time.thread_time() - worked) / self._poll_share, _SLOWEST_WHOLE)
+        live = (agent for agent in self._last[0].agents if agent.life is not Life.DEAD)
+        if self._is_large and all(agent.presence for agent in live):
+            thrifty *= _RARER
         self._whole_due = began + (SETTLE if news and self._is_large else max(POLL, thrifty))
-        self._polled_at = self._listed_at = began
+        self._polled_at = began
         self._unsettled = set()
         return self._last
 
@@ -54,13 +58,10 @@ class Looker:
         pids = {*news.pids, *self._unsettled}
         if now > self._whole_due + _SLOWEST_WHOLE:  # there has been news all the time
             return None
-        if now - self._listed_at >= (POLL if news else _PANES_LAST):
-            self._listed_at = now
-            if not refreshing.relist_panes(scene):
-                return None
         if now - self._polled_at >= POLL:
             self._polled_at = now
-            if (paused := refreshing.suspended_or_resumed(fleet, scene)) is None:
+            paused = refreshing.suspended_or_resumed(fleet, scene)
+            if paused is None or not refreshing.relist_panes(scene):
                 return None
             pids |= paused
         if not (found := refreshing.refreshed(fleet, scene, news.files, pids)):
@@ -72,12 +73,14 @@ class Looker:
             if agent.process and agent.presence
             if fleet.now - max(claim.at for claim in agent.claims) < SETTLE
         }
-        return _with_features(fleet, fresh)
+        return _with_features(fleet, fresh) if fresh else fleet
 
 
 def _with_features(fleet: Fleet, fresh: list[Agent]) -> Fleet:
-    """What they add to an agent depends on the others in its worktree."""
+    """A workflow is shared with the others in the worktree, and shows all their subagents."""
     places = {agent.checkout and agent.checkout.worktree for agent in fresh}
     near = tuple(a for a in fleet.agents if (a.checkout and a.checkout.worktree) in places)
+    if not any(a.subagents or a.extras.get("workflow") for a in near):
+        near = tuple(fresh)
     done = {agent.id: agent for agent in with_features(fleet._replace(agents=near)).agents}
     return fleet._replace(agents=tuple(done.get(agent.id, agent) for agent in fleet.agents))

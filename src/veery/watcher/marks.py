@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from veery.config.keys.watcher import MARKS, RENAME_WINDOWS
 from veery.fleet.gather import survey
-from veery.fleet.groups import roll_up
+from veery.fleet.groups import state_of
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import State
@@ -16,8 +17,9 @@ from veery.watcher.duty import Moment
 from veery.watcher.windows import Mark
 
 _RECHECK = 9.0  # how often the windows are read although no agent has changed
+_MANY = 300  # windows, from which on that is done more rarely
 _SHOWN_FOR = 1.0  # how long ⚫ stays on a window that is in view
-_FEW = 50  # windows, which are read without the others
+_FEW = 12  # windows, which are read without the others
 # For each option that is set, tmux goes through all windows, and meanwhile serves nobody.
 _SLICE = 50_000  # commands times windows
 _BREATHER = 0.05
@@ -40,7 +42,15 @@ class Server:
         now = time.monotonic()
         seen = {id for id in shown if now - self._stopped_at.get(id, now) >= _SHOWN_FOR}
         changed = seen | {id for id, _ in wanted.items() ^ self._wanted.items()}
-        if (self.marked and now - self._checked_at >= _RECHECK) or len(changed) > _FEW:
+        interval = _RECHECK * max(self._size / _MANY, 1)
+        due = self.marked and now - self._checked_at >= interval
+        known = all(id in wanted and self._shows_a_mark(id) for id in changed)
+        overdue = now - self._checked_at >= 2 * interval  # with changes all the time
+        if known and 0 < len(changed) <= _FEW and not (rename or overdue):
+            steps = (windows.change(id, self._wanted[id], wanted[id]) for id in changed)
+            self.tmux.script(chain.from_iterable(steps))
+            self._wanted = wanted
+        elif due or len(changed) > _FEW:
             self._reconcile(None, wanted, changed, seen, rename)
             self._checked_at = now
         elif changed or self._behind:
@@ -48,6 +58,9 @@ class Server:
         if self._behind:
             return _BREATHER
         return _SHOWN_FOR if shown & self._stopped_at.keys() else None
+
+    def _shows_a_mark(self, id: str) -> bool:
+        return id in self._wanted and id in self._themes and id not in self._behind
 
     def _reconcile(
         self,
@@ -140,8 +153,8 @@ class Marks:
 
 
 def _mark(agents: list[Agent]) -> Mark:
-    group = roll_up("window", "", "", agents)
-    return Mark(group.state, group.needs_you, agents[0].program or agents[0].name)
+    needing = sum(agent.needs_you for agent in agents)
+    return Mark(state_of(agents), needing, agents[0].program or agents[0].name)
 
 
 def clear_everywhere() -> None:

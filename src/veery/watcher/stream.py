@@ -61,7 +61,7 @@ class Stream:
                 yield fleet, scene
                 self._triggers.wait(max(self._due - time.monotonic(), 0))
                 # However many events come, looking takes at most half of a core.
-                gap = max(_SHORTEST_GAP, min(2 * spent, 1))
+                gap = max(_SHORTEST_GAP, min(2 * spent, 1) if news else 0)
                 self._stopped.wait(began + gap - time.monotonic())
         finally:
             self._triggers.close()

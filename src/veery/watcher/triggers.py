@@ -11,7 +11,7 @@ import watchfiles
 from veery.store import spool
 from veery.system.exits import Exits
 
-_STEP_MS = 60  # each step costs a little even when nothing happens, and a change takes up to two
+_STEP_MS = 50  # each step costs a little even when nothing happens, and a change takes up to two
 _NOT_NEWS = ("roster.json", "notified.json", "watcher.", "spool.", ".")
 
 

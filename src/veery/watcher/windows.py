@@ -48,28 +48,39 @@ def read(server: Tmux, only: Collection[str] | None = None) -> tuple[list[Window
     fields = ["#{window_id}", *(f"#{{{name}}}" for name in _MARK_OPTIONS)]
     fields += ["#{@veery_label}", "#{==:#{@veery_label},#{window_name}}", "#{window_name}"]
     fields += [f"#{{={len(_PREFIX)}:{name}}}" for name in _FORMATS]
-    listing = ["list-windows", "-a", "-F", f"{token},".join(fields) + f"{token}."]
-    if only is not None:
-        listing += ["-f", f"#{{m:* #{{window_id}} *, {' '.join(map(checked, only))} }}"]
-    out = server.run(listing, *(["show", "-gwv", name] for name in _FORMATS))
+    row_format = f"{token},".join(fields) + f"{token}."
+    listings = [["list-windows", "-a", "-F", row_format]]
+    if only is not None:  # a filter would cost as much as the whole list
+        listings = [["display", "-p", "-t", checked(id), row_format] for id in only]
+    out = server.run(*listings, *(["show", "-gwv", name] for name in _FORMATS))
     *rows, theme = out.split(f"{token}.\n")
     windows = {}
     for row in rows:
         id, by, state, icon, count, label, same, name, *formats = row.split(f"{token},")
+        if only is not None and id not in only:  # it has closed, and another or none has answered
+            continue
         wrapped = tuple(text.startswith(_PREFIX[:14]) for text in formats)
         windows[id] = Window(checked(id), by, state, icon, count, label, same == "1", name, wrapped)
     return list(windows.values()), theme
 
 
+def _values(mark: Mark) -> tuple[str, ...]:
+    return owner(), mark.state, ICONS[mark.state], str(mark.needs_you)
+
+
+def _set(id: str, present: tuple[str, ...], mark: Mark) -> list[str]:
+    options = zip(_MARK_OPTIONS, _values(mark), present, strict=True)
+    return [f"set -w -t {id} {name} '{value}'" for name, value, old in options if value != old]
+
+
+def change(id: str, before: Mark, after: Mark) -> list[str]:
+    """For a window that is known to show the mark `before`, and is not renamed."""
+    return _set(checked(id), _values(before), after)
+
+
 def put(window: Window, mark: Mark, *, rename: bool, new_theme: bool) -> list[str]:
     """The commands that are still needed for `window` to show `mark`."""
-    values = (owner(), mark.state, ICONS[mark.state], str(mark.needs_you))
-    present = (window.owner, window.state, window.icon, window.needs_you)
-    commands = [
-        f"set -w -t {window.id} {name} '{value}'"
-        for name, value, old in zip(_MARK_OPTIONS, values, present, strict=True)
-        if value != old
-    ]
+    commands = _set(window.id, (window.owner, window.state, window.icon, window.needs_you), mark)
     if rename and not {"\\", "$"} & set(window.name):  # tmux could not put such a name back
         return commands + _unwrap(window) + _rename(window, mark)
     if new_theme:
