@@ -9,7 +9,8 @@ from veery.dashboard import gateway
 from veery.dashboard.app import Dashboard
 from veery.dashboard.board import Board
 from veery.dashboard.feed import Feed
-from veery.model.agent import Agent, Checkout, Place
+from veery.model.agent import Agent, Place
+from veery.model.checkout import Checkout
 from veery.model.evidence import Task
 from veery.model.states import Attention, Reason, State
 from veery.overview.project import ProjectStatus

@@ -1,8 +1,8 @@
 """Arguments that several commands share."""
 
 import argparse
+from contextlib import suppress
 
-from veery.config.setting import positive_number
 from veery.model.states import State
 
 
@@ -24,16 +24,14 @@ def state_argument(word: str) -> State:
 
 
 def timeout_argument(word: str) -> float:
-    try:
+    with suppress(ValueError):
         if 0 <= float(word) < 1e9:
             return float(word)
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"{word!r} is not a number of seconds")
 
 
 def positive_argument(word: str) -> float:
-    try:
-        return positive_number(word)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(f"{word!r} is not {error}") from None
+    with suppress(ValueError):
+        if 0 < float(word) < 1e9:
+            return float(word)
+    raise argparse.ArgumentTypeError(f"{word!r} is not a number above zero")

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from veery.dashboard.palette import Palette
 from veery.model import sharing
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.states import ICONS, State
 from veery.model.text import one_line
 from veery.model.times import ago

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from veery.config.keys.fleet import PROJECT_DIRS
 from veery.config.settings import Settings
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.system import checkout, files
 
 DEPTH = 3  # enough for HOST/OWNER/REPOSITORY

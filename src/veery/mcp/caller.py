@@ -7,7 +7,8 @@ from mcp.server.mcpserver import Context
 
 from veery.agents.calling import calling_agent
 from veery.fleet.gather import gather
-from veery.model.agent import Agent, Checkout
+from veery.model.agent import Agent
+from veery.model.checkout import Checkout
 from veery.sharing import worktrees
 from veery.system.processes import Processes
 

@@ -1,6 +1,7 @@
 """The tools by which an agent sees the others, and is seen. Docstrings are for the model."""
 
 import time
+from functools import lru_cache
 from typing import Annotated
 
 from mcp.server.mcpserver import Context
@@ -15,7 +16,7 @@ from veery.fleet.gather import gather
 from veery.mcp import results
 from veery.mcp.caller import Caller, meta_of
 from veery.mcp.results import packed
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.times import ago, span
 from veery.overview.current import is_listed
@@ -38,8 +39,14 @@ def _about(place: Checkout, own: Checkout) -> Json:
 
 def _row(about: Json, told: Activity, now: float) -> results.Activity:
     stale = now - (told.updated_at or now) > STALE_AFTER
-    fields = {**told._asdict(), "age": ago(told.updated_at, now), "stale": stale, **about}
-    return results.Activity.model_validate(fields)
+    return _ageless(told, tuple(about.items())).model_copy(
+        update={"age": ago(told.updated_at, now), "stale": stale}
+    )
+
+
+@lru_cache(maxsize=512)
+def _ageless(told: Activity, about: tuple[tuple[str, object], ...]) -> results.Activity:
+    return results.Activity.model_validate(told._asdict() | dict(about))
 
 
 def _team_rows(team: members.Team, now: float, warn: Warn) -> list[results.Activity]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import wraps
+from typing import get_args
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, ToolAnnotations
 from mcp.types import Tool as ListedTool
+from pydantic import BaseModel
 
 from veery import __version__
 from veery.agents.installing import MCP_NAME
@@ -66,16 +68,34 @@ def _plain(schema: Json, definitions: Json) -> Json:
 
 
 class _Server(MCPServer):
+    """The SDK would check each result against the very model that it was made from."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            MCP_NAME, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+        )
+        self._results: dict[str, type[BaseModel]] = {}
+
+    def offer(self, tool: Tool, annotations: ToolAnnotations) -> None:
+        self._results[tool.__name__] = get_args(tool.__annotations__["return"])[1]
+        description = " ".join((tool.__doc__ or "").split())
+        self.add_tool(
+            _explained(tool),
+            description=description,
+            annotations=annotations,
+            structured_output=False,
+        )
+
     async def list_tools(self) -> list[ListedTool]:
         listed = await super().list_tools()
         for tool in listed:
-            if schema := tool.output_schema:
-                tool.output_schema = _plain(schema, schema.get("$defs", {}))
+            schema = self._results[tool.name].model_json_schema()
+            tool.output_schema = _plain(schema, schema.get("$defs", {}))
         return listed
 
 
 def build(allow_control: bool) -> MCPServer:
-    server = _Server(MCP_NAME, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _Server()
     caller = Caller()
     see, control = Seeing(caller), Controlling(caller)
     tools: list[tuple[Tool, ToolAnnotations]] = [
@@ -96,6 +116,5 @@ def build(allow_control: bool) -> MCPServer:
             (control.kill, _acts(destructive=True, idempotent=True)),
         ]
     for tool, annotations in tools:
-        description = " ".join((tool.__doc__ or "").split())
-        server.add_tool(_explained(tool), description=description, annotations=annotations)
+        server.offer(tool, annotations)
     return server

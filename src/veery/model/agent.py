@@ -4,20 +4,10 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from veery.model.checkout import Checkout
 from veery.model.evidence import Claim, Life, Task
 from veery.model.process import ProcessId
 from veery.model.states import Attention, Reason, State
-
-
-class Checkout(NamedTuple):
-    """Where a folder stands in git. Outside git, every path is the folder itself."""
-
-    project: str  # the name
-    project_path: str  # the main worktree, or the bare repository
-    worktree: str
-    branch: str | None = None  # a short hash when detached
-    git_dir: str | None = None  # this worktree's own
-    common_dir: str | None = None
 
 
 class Place(NamedTuple):

@@ -19,6 +19,8 @@ def plain(text: str) -> str:
 
 def one_line(text: str, limit: int = DETAIL_LENGTH) -> str:
     """Plain text on one line, of at most `limit` characters."""
+    if len(text) <= limit and text.isprintable():
+        return " ".join(text.split())
     line = " ".join(plain(" ".join(text[: limit * 8].split())).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 

@@ -1,7 +1,8 @@
 """Reads an agent back from another veery's JSON, which is trusted no more than any other text."""
 
 from veery.model import loose
-from veery.model.agent import Agent, Checkout, Place
+from veery.model.agent import Agent, Place
+from veery.model.checkout import Checkout
 from veery.model.evidence import Task
 from veery.model.loose import Json
 from veery.model.states import Attention, Reason, State

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from veery.model import loose
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.model.times import iso, parse_iso
@@ -66,13 +66,14 @@ def parse(source: Json, root: str = "") -> Activity:
     return Activity(skill, args, broadcast, edited, moment(source, "updated_at"))
 
 
-@until_changed
 def load_mirror(path: str) -> Json:
     """Raises OSError or ValueError."""
     return loose.parse_object(files.read_bytes(path, _LARGEST_MIRROR))
 
 
-def mirrored_fields(document: Json) -> Json:
+@until_changed
+def _fields_in(mirror: str) -> Json:
+    document = load_mirror(mirror)
     return {key: document[key] for key in Activity._fields if key in document}
 
 
@@ -106,7 +107,7 @@ def _with_others_changes(kept: Kept, worktree: str, warn: Warn) -> Kept:
     """A field that differs from what veery last saw in the mirror is another tool's news."""
     path = f"{worktree}/{shelf.MIRROR}"
     try:
-        found = mirrored_fields(load_mirror(path))
+        found = _fields_in(path)
     except (FileNotFoundError, NotADirectoryError):
         return kept
     except (OSError, ValueError) as error:

@@ -2,7 +2,7 @@
 
 import time
 
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.text import one_line
 from veery.sharing import activity, mirror, shelf
 from veery.sharing.activity import LONGEST_BROADCAST, Activity, Kept

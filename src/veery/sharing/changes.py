@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.sharing.shelf import MIRROR
 from veery.system.git import Git
 

@@ -6,7 +6,8 @@ Every look at the fleet comes here, so it starts no program, and imports the res
 import os
 
 from veery.agents import LOOP_FILES
-from veery.model.agent import Checkout, Fleet
+from veery.model.agent import Fleet
+from veery.model.checkout import Checkout
 from veery.model.events import Event, Kind
 from veery.model.loose import Json
 from veery.sharing import shelf

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from veery.agents.extending import extensions
 from veery.config.settings import Settings
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.events import Event, Kind
 from veery.sharing import activity, shelf

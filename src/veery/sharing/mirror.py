@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from veery.model import loose
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.sharing import activity, shelf, worktrees

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.sharing import changes, shelf, worktrees

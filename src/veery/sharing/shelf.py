@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 
 from veery.model import loose
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.store import versioned

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from veery.agents import LOOP_FILES, WITH_LOOPS, role
 from veery.fleet.groups import state_of
 from veery.model import loose
-from veery.model.agent import Agent, Checkout
+from veery.model.agent import Agent
+from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.states import State
 from veery.sharing import activity, shelf, worktrees

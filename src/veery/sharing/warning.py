@@ -3,7 +3,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.text import one_line
 from veery.sharing import overlaps, view, worktrees

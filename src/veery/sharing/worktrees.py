@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import UsageError
 from veery.system import checkout, files, git_files, paths
 from veery.system.memo import until_changed

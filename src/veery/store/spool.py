@@ -27,6 +27,7 @@ _KEPT_OF_PAYLOAD = 400
 class Entry(NamedTuple):
     at_ns: int
     name: str
+    path: str
 
     @property
     def id(self) -> str:
@@ -73,13 +74,12 @@ def _all() -> Iterator[Entry]:
         for file in listing:
             with suppress(FileNotFoundError):
                 if file.is_file() and not file.name.startswith("."):
-                    yield Entry(file.stat().st_mtime_ns, file.name)
+                    yield Entry(file.stat().st_mtime_ns, file.name, file.path)
 
 
 def read(entry: Entry) -> Call:
     """Raises ValueError for a file that is malformed or unfinished, TooNew, or OSError."""
-    path = os.path.join(folder(), entry.name)
-    *header, payload = files.read_bytes(path, LARGEST_PAYLOAD).split(b"\0", 6)
+    *header, payload = files.read_bytes(entry.path, LARGEST_PAYLOAD).split(b"\0", 6)
     if header and _pid(os.fsdecode(header[0])) > VERSION:
         raise documents.TooNew(f"{folder()} has events from a newer veery", "Upgrade veery.")
     if len(header) != 6:
@@ -89,13 +89,13 @@ def read(entry: Entry) -> Call:
 
 
 def remove(entry: Entry) -> None:
-    files.remove(os.path.join(folder(), entry.name))
+    files.remove(entry.path)
 
 
 def set_aside(entry: Entry, cause: str) -> None:
     """Keep the cause and the start of the payload: the rest may be a prompt or a whole file."""
     start = b""
-    with suppress(OSError), files.open_regular(os.path.join(folder(), entry.name)) as file:
+    with suppress(OSError), files.open_regular(entry.path) as file:
         start = file.read(8192).split(b"\0", 6)[-1][:_KEPT_OF_PAYLOAD]
     note = {"at": entry.at, "error": cause, "payload": start.decode(errors="replace")}
     documents.save(paths.state("rejected", f"{entry.at_ns}.{entry.name}.json"), VERSION, note)

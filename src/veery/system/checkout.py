@@ -1,6 +1,6 @@
-"""Where a folder stands in git."""
+"""Finds where a folder stands in git."""
 
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.system import git_files
 
 

@@ -1,5 +1,6 @@
 """Private folders, atomic writes and locks."""
 
+import errno
 import fcntl
 import os
 import stat
@@ -43,21 +44,28 @@ def modified_at(path: str) -> float | None:
         return None
 
 
+def _open_regular(path: str) -> tuple[int, int]:
+    """The descriptor and the size. A named pipe in its place is an error, not an endless wait."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    status = os.fstat(descriptor)
+    if not stat.S_ISREG(status.st_mode):
+        os.close(descriptor)
+        cause = errno.EISDIR if stat.S_ISDIR(status.st_mode) else 0
+        raise OSError(cause, os.strerror(cause) if cause else "not a regular file", path)
+    return descriptor, status.st_size
+
+
 def open_regular(path: str) -> BufferedReader:
-    """Open a file for reading. A named pipe in its place is an error, not an endless wait."""
-    file = open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))  # noqa: SIM115
-    if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-        file.close()
-        raise OSError(0, "not a regular file", path)
-    return file
+    return open(_open_regular(path)[0], "rb")
 
 
 def read_bytes(path: str, limit: int = 4 << 20) -> bytes:
     """Raises OSError, also for a file of more than `limit` bytes."""
-    with open_regular(path) as file:
-        if os.fstat(file.fileno()).st_size > limit:
+    descriptor, size = _open_regular(path)
+    with open(descriptor, "rb", buffering=0) as file:
+        if size > limit:
             raise OSError(0, f"larger than the limit of {limit >> 10} KB", path)
-        return file.read()
+        return file.readall()
 
 
 def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = False) -> None:

@@ -45,7 +45,7 @@ class Worktree(NamedTuple):
 
 def without_credentials(text: str) -> str:
     """A URL, or git's words about one, without the `user:secret@` or `token@`."""
-    return re.sub(r"(?i)\b([a-z][a-z0-9+.-]*://)[^/\s]*@", r"\1", text)
+    return re.sub(r"(?i)\b([a-z][a-z0-9+.-]*://)[^/\s]*@", r"\1", text) if "@" in text else text
 
 
 def environment() -> dict[str, str]:

@@ -1,12 +1,11 @@
 """A broadcast, with the sync that takes it to the team."""
 
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.sharing import shelf
 from veery.sharing.activity import Activity
 from veery.sharing.broadcasting import broadcast
 from veery.sharing.shelf import Warn
-from veery.watcher import control
 
 
 def announce(place: Checkout, message: str, warn: Warn) -> Activity:
@@ -14,6 +13,8 @@ def announce(place: Checkout, message: str, warn: Warn) -> Activity:
     result = broadcast(place, message, warn)
     if not shelf.has(shelf.repository(place), shelf.URGENT):
         return result
+    from veery.watcher import control
+
     control.ensure()
     if control.is_held():
         from veery.overview.current import current

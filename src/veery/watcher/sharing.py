@@ -4,7 +4,8 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-from veery.model.agent import Agent, Checkout
+from veery.model.agent import Agent
+from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.states import State
 from veery.sharing import mirror, shelf, worktrees

@@ -14,7 +14,8 @@ import os
 from veery.cli.activities import print_team, print_worktrees
 from veery.cli.options import add_json
 from veery.cli.output import print_json, warn
-from veery.model.agent import Checkout, Fleet
+from veery.model.agent import Fleet
+from veery.model.checkout import Checkout
 from veery.model.states import State
 from veery.overview.current import current
 from veery.sharing import mirror, shelf, view, worktrees

@@ -7,26 +7,37 @@ examples:
   veery broadcast --clear
 """
 
-import argparse
 import sys
 import time
+from typing import TYPE_CHECKING
 
-from veery.cli.options import add_json
 from veery.cli.output import print_json, warn
 from veery.model.errors import UsageError
 from veery.model.text import one_line
 from veery.sharing import worktrees
 from veery.watcher.announcing import announce
 
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
 
-def arguments(parser: argparse.ArgumentParser) -> None:
+
+def arguments(parser: "ArgumentParser") -> None:
     parser.add_argument("words", metavar="MESSAGE", nargs="*", help="or - for standard input")
     parser.add_argument("--clear", action="store_true", help="take the message away")
-    add_json(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def run(args: argparse.Namespace) -> int:
-    message, clear = " ".join(args.words), args.clear
+def main(argv: list[str]) -> int:
+    """A plain message does without argparse, since others wait for it."""
+    if not any(word.startswith("-") and word != "-" for word in argv):
+        return _broadcast(" ".join(argv))
+    from veery.cli.parsing import parser_for
+
+    args = parser_for("broadcast", sys.modules[__name__]).parse_args(argv)
+    return _broadcast(" ".join(args.words), clear=args.clear, as_json=args.json)
+
+
+def _broadcast(message: str, *, clear: bool = False, as_json: bool = False) -> int:
     if message == "-":
         message = sys.stdin.buffer.read(1 << 16).decode("utf-8-sig", "replace").strip()
         if message == "--clear":  # as the slash command passes it on
@@ -36,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     place = worktrees.here()
     warnings: list[str] = []
     result = announce(place, message, warnings.append)
-    if args.json:
+    if as_json:
         print_json({"version": 1, "path": place.worktree, **result.shown(time.time())})
     else:
         name = one_line(worktrees.label(place))

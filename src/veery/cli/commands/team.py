@@ -16,7 +16,7 @@ import time
 from veery.cli.activities import print_team
 from veery.cli.options import add_json
 from veery.cli.output import confirm, print_json, tell, warn
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import UsageError, VeeryError
 from veery.model.text import plain
 from veery.overview.current import current

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from veery.config.keys.sharing import TEAM_BRANCH
 from veery.config.settings import Settings
-from veery.model.agent import Agent, Checkout
+from veery.model.agent import Agent
+from veery.model.checkout import Checkout
 from veery.model.errors import Refused, UsageError, VeeryError
 from veery.sharing import mirror, shelf, worktrees
 from veery.sharing.shelf import Warn

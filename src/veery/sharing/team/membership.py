@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from veery.model import loose
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.sharing import shelf, worktrees
 from veery.sharing.shelf import Warn
 from veery.system import checkout

@@ -5,7 +5,8 @@ import os
 import re
 from collections.abc import Sequence
 
-from veery.model.agent import Agent, Checkout
+from veery.model.agent import Agent
+from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.times import iso

@@ -1,6 +1,6 @@
 """The team as last synced, in the form that commands and tools report."""
 
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.times import iso
 from veery.sharing import shelf

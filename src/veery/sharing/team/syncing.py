@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from veery.model import loose
-from veery.model.agent import Agent, Checkout
+from veery.model.agent import Agent
+from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.model.text import one_line

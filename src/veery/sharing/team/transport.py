@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import Refused, VeeryError
 from veery.model.text import one_line
 from veery.sharing import shelf

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.system.checkout import locate
 from veery.system.git import Git

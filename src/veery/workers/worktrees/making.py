@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from veery.config.keys.workers import COPY, SETUP, SETUP_TIMEOUT, WORKTREE_ROOT
 from veery.config.settings import Settings
-from veery.model.agent import Checkout
+from veery.model.checkout import Checkout
 from veery.model.errors import TimedOut, UsageError, VeeryError
 from veery.model.process import short_id
 from veery.system import files, paths, programs
