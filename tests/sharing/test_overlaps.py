@@ -1,10 +1,15 @@
+import itertools
 import json
 import os
+import random
 import time
+
+import pytest
 
 from tests.support.sandbox import until
 from tests.support.sharing import worktree
 from tests.support.standin import StandIn
+from veery.sharing import changes
 
 
 def test_conflicts_are_told_apart_and_nothing_is_touched(box, shop, call, ask):
@@ -51,3 +56,20 @@ def test_the_watcher_keeps_overlaps_and_mirrors(box, shop, call, ask):
     call("watcher", "start")
     until(lambda: json.loads(mirror.read_text())["skill"] == "review", "the mirror")
     assert until(lambda: ask("ls")["agents"][0]["overlaps"], "the overlap")[0]["conflict"]
+
+
+@pytest.mark.parametrize("roots", [1, 2])
+def test_the_merge_bases_of_all_pairs_are_gits_own(box, shop, roots):
+    dice, stream = random.Random(roots), ""
+    for n in range(1, 30):
+        earlier = range(n % roots or roots, n, roots)
+        parents = dice.sample(earlier, min(len(earlier), dice.choice((1, 1, 2))))
+        stream += (
+            f"commit refs/heads/c{n}\nmark :{n}\ncommitter x <x@example.com> {n} +0000\ndata 0\n"
+        )
+        stream += "".join(f"{w} :{p}\n" for w, p in zip(("from", "merge"), parents, strict=False))
+    box.git("fast-import", "--quiet", input=stream)
+    heads = box.git("rev-parse", *(f"c{n}" for n in (8, 13, 22, 25, 27, 28, 29))).split()
+    found = changes.forks(str(shop / ".git"), frozenset(heads))
+    for pair in itertools.combinations(heads, 2):
+        assert found.get(frozenset(pair), "") == box.git("merge-base", *pair, code=None)

@@ -50,6 +50,11 @@ def overview() -> str:
             "commands:",
             *lines,
             "",
+            "examples:",
+            "  veery ls                                      who works, and who needs you",
+            '  veery spawn tax --worktree --prompt "Tax"     an agent on a branch of its own',
+            "  veery demo                                    try it without any agent",
+            "",
             "`veery COMMAND --help` has the options and examples.",
         ]
     )

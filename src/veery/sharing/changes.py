@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
 from veery.model.checkout import Checkout
@@ -56,6 +57,26 @@ def fork(work: Work, commit: str) -> str | None:
     if not (work.head and commit):
         return None
     return _fork(work.place.common_dir or "", *sorted((work.head, commit)))
+
+
+@lru_cache(maxsize=16)
+def forks(common_dir: str, heads: frozenset[str]) -> dict[frozenset[str], str]:
+    """The merge base of each two of these, or of one with itself, by two calls of git in all."""
+    found = {frozenset([head]): head for head in heads}
+    if len(heads) < 2:
+        return found
+    git = _repository(common_dir)
+    older = [f"^{root}^@" for root in git.attempt("merge-base", "--octopus", *heads).out.split()]
+    reached_by, met = {head: {head} for head in heads}, set()
+    for row in git.run("rev-list", "--parents", "--date-order", *heads, *older, "--").splitlines():
+        commit, *parents = row.split()
+        if (above := frozenset(reached_by.pop(commit))) not in met:  # children come first
+            met.add(above)
+            for pair in combinations(above, 2):
+                found.setdefault(frozenset(pair), commit)
+        for parent in parents:
+            reached_by.setdefault(parent, set()).update(above)
+    return found
 
 
 def between(git: Git, one: str, other: str) -> frozenset[str]:

@@ -72,10 +72,11 @@ class Survey:
 
     def _local(self, place: Checkout, works: list[Work], warn: Warn) -> Iterator[Overlap]:
         known, self._tried = self._tried, {}
+        forks = changes.forks(place.common_dir or "", frozenset(w.head for w in works if w.head))
         with changes.bench(place) as bench:
             for pair in combinations(works, 2):
                 one, other = pair
-                if not (base := changes.fork(one, other.head)):
+                if not (base := forks.get(frozenset([one.head, other.head]))):
                     continue
                 shared = changes.since(one, base) & changes.since(other, base)
                 files: dict[str, bool | None] = dict.fromkeys(shared)

@@ -20,7 +20,6 @@ from veery.cli.output import confirm, print_json, tell
 from veery.cli.parsing import parser_for
 from veery.config.keys.workers import READY_TIMEOUT
 from veery.config.settings import Settings
-from veery.fleet.gather import gather
 from veery.model.errors import Refused, TimedOut, UsageError
 from veery.model.text import plain
 from veery.model.wire import agent_json
@@ -131,7 +130,9 @@ def _approved(command: str) -> bool:
 def _report(spawned: Spawned, as_json: bool) -> None:
     worker = spawned.worker
     if as_json:
-        for agent in gather().agents:
+        from veery.overview.current import current
+
+        for agent in current().agents:
             if agent.id == worker.id:
                 print_json({"version": 1, **agent_json(agent)})
         return
