@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from tests.support.faults import user_settings
-from tests.support.standin import StandIn
+from tests.support.faults import states, user_settings
+from tests.support.standin import StandIn, spool, user
 
 
 def make_huge(file):
@@ -41,3 +41,21 @@ def test_settings_and_prompts_are_refused(box, call):
     make_huge(settings := user_settings(box))
     assert "limit of 65536 KB" in call("setup", "--yes", code=1).stderr
     assert "longer than 2 MB" in call("spawn", "x", "--prompt-file", settings, code=2).stderr
+
+
+def test_a_hook_payload_is_set_aside(box, call):
+    make_huge(spool(box, {}, StandIn(box).working().pid))
+    assert states(call) == {"shop-1": "running"}
+    assert "limit of 16384 KB" in call("diagnose", code=1).stdout
+
+
+def test_an_agent_is_read_without_its_presence_file_and_a_line_of_its_transcript(box, call):
+    agent = StandIn(box).done().hook("SessionStart")
+    with agent.transcript.open("r+b") as file:
+        file.seek(8 << 20, os.SEEK_END)
+        file.write(b"\n")
+    agent.write(user("Go on"))
+    make_huge(agent.presence_file)
+    listed = json.loads(call("ls", "--json").stdout)
+    assert [(a["state"], a["task"]) for a in listed["agents"]] == [("running", "Add sales tax")]
+    assert str(agent.presence_file) in listed["warnings"][0]

@@ -67,10 +67,14 @@ def test_a_bad_time_is_zero(box, call, timestamp):
     assert answer(call, "state", "seconds_since_activity") == ["idle", 0]
 
 
-def test_a_transcript_in_another_format_is_unknown(box, call):
-    history(box).write_text("[\n")
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [("[\n", 1), ("{}\r{}\r", 1), ('{"type": "user"}\n{"type": "assistant",}\n', 2)],
+)
+def test_a_transcript_in_another_format_is_unknown(box, call, text, line):
+    history(box).write_text(text)
     state, detail = answer(call, "state", "detail")
-    assert (state, detail.endswith("is not JSON lines")) == ("unknown", True)
+    assert (state, detail.endswith(f"is not JSON lines: see line {line}")) == ("unknown", True)
 
 
 def test_an_unreadable_transcript_is_named(box, call):

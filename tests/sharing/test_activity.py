@@ -121,3 +121,9 @@ def test_setup_installs_and_removes_all_of_it(box, shop, call):
     assert (state.read_text(), exclude.read_text()) == before
     assert sorted(os.listdir(shop)) == [".git", "cart.py"]
     assert not (box.home / ".claude").exists()
+
+
+def test_a_broken_file_is_named_outside_git_too(box, call):
+    (file := box.home / "notes/.claude/activity.json").parent.mkdir(parents=True)
+    file.write_text('{"skill": "build",}')
+    assert f"{file} is left out: not JSON" in call("activity", cwd=box.home / "notes").stderr

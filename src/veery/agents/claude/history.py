@@ -63,18 +63,24 @@ def last_word(folder: str, settings: Settings) -> Claim | None:
     for _, path in newest:
         began_in = loose.text(transcript.first_entry(path), "cwd")
         if not began_in or os.path.realpath(began_in) == folder:
-            understood = False
             for entry in transcript.entries(lines.backwards(path, _DEPTH)):
-                understood = True
                 if entry.get("type") == "assistant" and not entry.get("isSidechain"):
                     return _claim(entry, path)
-            if not understood and any(line.strip() for line in lines.forwards(path)):
-                cause = f"{path} is not JSON lines"
+            if cause := _fault(path):
                 return Claim(Source.TRANSCRIPT, State.UNKNOWN, 0, detail=cause, certain=False)
             return Claim(Source.TRANSCRIPT, State.STOPPED, 0, note=f"{path} has no reply")
     if newest or not logs:  # all that is there belongs to another path with the same folder name
         return None
     return Claim(Source.TRANSCRIPT, State.STOPPED, 0, note=f"{logs[0]} has no transcript")
+
+
+def _fault(path: str) -> str:
+    """Why a transcript in which no reply was found may yet hold one."""
+    for number, line in enumerate(lines.forwards(path), 1):
+        being_written = number > 1 and not line.endswith(b"\n")
+        if line.strip() and not being_written and not list(loose.objects([line])):
+            return f"{path} is not JSON lines: see line {number}"
+    return ""
 
 
 def _claim(entry: Json, path: str) -> Claim:

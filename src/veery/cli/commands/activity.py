@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     own, fleet = worktrees.here(), current()
     warnings = list(fleet.warnings)
     mirror.write_due(warnings.append)
-    places = _everywhere(own, fleet) if args.all or not own.common_dir else [own]
+    places = _everywhere(own, fleet, warnings.append) if args.all or not own.common_dir else [own]
     entries = [
         view.entry(each, own, fleet.now, warnings.append)
         | {
@@ -58,13 +58,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _everywhere(own: Checkout, fleet: Fleet) -> list[Checkout]:
-    shown = own.common_dir or any(view.of_worktree(own, fleet.now, lambda _: None).values())
+def _everywhere(own: Checkout, fleet: Fleet, note: shelf.Warn) -> list[Checkout]:
+    shown = own.common_dir or any(view.of_worktree(own, fleet.now, note).values())
     places = [
         *([own] if shown else []),
         *(a.checkout for a in fleet.agents if a.checkout and a.state is not State.STOPPED),
         *map(checkout.locate, filter(os.path.isdir, shelf.subjects(shelf.ACTIVITY))),
-        *(place for place, _ in membership.everywhere(lambda _: None)),
+        *(place for place, _ in membership.everywhere(note)),
     ]
     return sorted(
         {shelf.repository(place): place for place in places}.values(), key=lambda p: p[:2]
