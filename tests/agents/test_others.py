@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.sandbox import until
 from tests.support.standin import replace, stamp
+from veery.agents.codex import display as codex_display
 from veery.agents.common.linking import Seeker, guess
 from veery.agents.common.logs import Log, claim
 from veery.agents.driving import driver_for
@@ -92,6 +93,12 @@ def test_geminis_failure_is_read_off_its_screen_without_a_transcript(box, later,
     failed = ' > Add tax\n\n✕ [API Error: {"error":{"message":"Out of\n  credit"}}]\n\n'
     (agent,) = pose(box, "gemini", "◇  Ready (home)", f"{failed}{later} > ")
     assert (agent.state, agent.detail) == (state, detail)
+
+
+@pytest.mark.parametrize(("above", "state"), [("", State.IDLE), ("› Add tax\n\n", State.RUNNING)])
+def test_codexs_spinner_is_no_work_before_the_first_prompt(above, state):
+    screen = f">_ OpenAI Codex\n\n{above}› Ask Codex to do anything\n\n  default · ~/shop\n"
+    assert codex_display.claim("⠋ shop", screen).state is state
 
 
 def test_all_screens_of_a_server_come_in_one_call_although_a_pane_has_closed(box, monkeypatch):

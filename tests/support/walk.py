@@ -27,10 +27,20 @@ class Result(NamedTuple):
 
 
 def _wrong(walkers):
+    """What was said wrongly at this look, and from which evidence."""
     live = [agent for agent in gather().agents if agent.state != "stopped"]
-    shown = {pid: [truth.words(a) for a in live if a.pid == pid] for pid in {a.pid for a in live}}
-    wrong = [w for w in walkers if shown.pop(w.pid, ["stopped"]) != [w.truth]]
-    return wrong or (walkers if shown else [])  # an entry that is no walker's is a ghost
+    faults = []
+    for walker in walkers:
+        own = [agent for agent in live if agent.pid == walker.pid]
+        live = [agent for agent in live if agent not in own]
+        if (shown := [*map(truth.words, own)] or ["stopped"]) != [walker.truth]:
+            screen = walker.agent.screen() if walker.agent else ""
+            faults.append(f"should be {walker.truth}, is {shown}: {_why(own)}\n{screen}")
+    return faults + [f"is no walker's: {_why([ghost])}" for ghost in live]
+
+
+def _why(agents):
+    return [(agent.rule, agent.claims) for agent in agents]
 
 
 def _check(step, walkers, patience):
@@ -42,8 +52,7 @@ def _check(step, walkers, patience):
     while not wrong and time.monotonic() < steady_until:
         time.sleep(0.05)
         wrong = _wrong(walkers)
-    told = (f"should be {w.truth}, is {truth.explain(w.agent)}" for w in wrong if w.agent)
-    return Result(step, delay, not wrong, "\n".join(told))
+    return Result(step, delay, not wrong, "\n".join(wrong))
 
 
 def walk(walkers, steps, seed, patience=5):

@@ -9,6 +9,7 @@ from veery.model.states import Reason, State
 
 _KEYS = r"(?i)\benter\b.*\besc\b|press enter to"
 _BOX = r"[›!]( |$)"
+_BANNER = ">_ OpenAI Codex"
 _RULE = "─{20}"
 _STARTUP = (
     "Hooks need review|Folder access|Do you trust|Sign in with|Welcome to Codex|Update available"
@@ -45,7 +46,7 @@ def input_box(rows: list[str]) -> range:
 def is_starting(screen: str) -> bool:
     """It draws an input box at once, with no status line. Start-up dialogs come after that."""
     rows = screens.rows(screen)
-    if has_dialog(rows) or ">_ OpenAI Codex" not in screen:
+    if has_dialog(rows) or _BANNER not in screen:
         return False
     footer = [row.strip() for row in rows[input_box(rows).stop :] if row.strip("─ ")]
     return all(re.match(r"\? for shortcuts|Waiting for startup", row) for row in footer)
@@ -77,11 +78,14 @@ def claim(title: str, screen: str) -> Claim | None:
         return screens.dialog(None) if asks and shown.reason is Reason.DIALOG else shown
     if asks:
         return screens.shows(State.WAITING, note)
-    if re.match(r"[⠀-⣿] |(Working|Thinking)( \||$)", title) and not re.match(". Starting", title):
+    box = input_box(rows)
+    # The spinner also turns at the end of its start, when no prompt stands under the banner yet.
+    unasked = box and _BANNER in screen and screens.last(rows[: box.start], "› ") < 0
+    spins = re.match("[⠀-⣿] (?!Starting)", title) and not unasked
+    if spins or re.match(r"(. )?(Working|Thinking)( \||$)", title):
         return screens.shows(State.RUNNING, note)
     if re.match(r"Ready( \||$)", title):
         return screens.shows(State.IDLE, note)
-    box = input_box(rows)
     if any("esc to interrupt)" in row for row in rows[max(box.start - 12, 0) : box.start]):
         return screens.shows(State.RUNNING, "the screen offers to interrupt")
     return screens.shows(State.IDLE, "the input box")._replace(certain=False) if box else None
