@@ -2,6 +2,7 @@ import json
 import os
 import signal
 
+import psutil
 import pytest
 
 from tests.support.installed import claude_version, hooked_events, program, stop_watcher
@@ -287,7 +288,7 @@ def test_the_watcher_comes_and_goes_with_the_set_up(box, call):
     first = until(control.running)
     until(lambda: not (box.state / "watcher.tried").exists())
     os.kill(first.pid, signal.SIGKILL)
-    until(lambda: not control.running())
+    until(lambda: not psutil.pid_exists(first.pid))  # without /proc, a hook cannot tell a zombie
     box.run("sh", "-c", INSTALLER.command, input='{"hook_event_name": "Stop"}')
     assert until(control.running).id != first.id
     call("setup", "--remove", "--yes")
