@@ -11,7 +11,7 @@ from veery.overview.current import look, with_features
 from veery.watcher.triggers import News
 
 POLL = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
-LARGE = 100  # agents
+LARGE = 40  # agents
 _SLOWEST_WHOLE = 20.0
 _RARER = 3  # where every agent announces its changes
 
@@ -46,10 +46,11 @@ class Looker:
         worked = time.thread_time()
         self._last = look()
         thrifty = min((time.thread_time() - worked) / self._poll_share, _SLOWEST_WHOLE)
+        pause = max(POLL, thrifty)
         live = (agent for agent in self._last[0].agents if agent.life is not Life.DEAD)
         if self._is_large and all(agent.presence for agent in live):
-            thrifty *= _RARER
-        self._whole_due = began + (SETTLE if news and self._is_large else max(POLL, thrifty))
+            pause *= _RARER
+        self._whole_due = began + (SETTLE if news and self._is_large else pause)
         self._polled_at = began
         self._unsettled = set()
         return self._last
