@@ -1,8 +1,10 @@
 """How soon agents and colleagues learn of each other, with 50 worktrees that each have an agent."""
 
+import json
 import statistics
 import time
 
+from benchmarks import watching
 from benchmarks.measuring import Figure, percentile
 from tests.support.installed import stop_watcher
 from tests.support.sandbox import until
@@ -16,14 +18,16 @@ ROUNDS = 100
 def run(box):
     stop_watcher(box)
     box.repository()
-    for number in range(WORKTREES - 1):
-        folder = worktree(box, f"task-{number}")
+    folders = [worktree(box, f"task-{number}") for number in range(WORKTREES - 1)]
+    for number, folder in enumerate(folders):
         agent = StandIn(box, f"agent-{number}", cwd=folder).working()
         agent.hook("PreToolUse", tool_name="Skill", tool_input={"skill": "build", "args": "tax"})
         for name in ("cart.py", "tax.py", "tests/test_tax.py"):
             agent.hook("PostToolUse", tool_name="Edit", tool_input={"file_path": name})
         box.veery("broadcast", f"Working on task {number}", cwd=folder)
     yield from locally(box, folder, WORKTREES)
+    yield from _watched(box, [box.cwd, *folders])
+    yield "with a team"
     yield _with_a_team(box)
 
 
@@ -59,6 +63,21 @@ async def _through(tools, box, folder, worktrees):
         Figure("from the tool broadcast to get_activity's answer", median(by_tool), at_most=100),
         Figure("from the start of `veery broadcast` to the same", median(by_command), at_most=100),
     ]
+
+
+def _watched(box, folders):
+    """The watcher looks for overlaps, and counts the changed files for each status line."""
+    StandIn(box, "in-main").working()
+    watcher = box.json("watcher", "start")["pid"]
+    time.sleep(15)  # for its first look through the worktrees
+    yield "the watcher"
+    yield from watching.idle(watcher, WORKTREES)
+    for folder in folders:
+        box.veery("statusline", input=json.dumps({"cwd": str(folder)}), cwd=folder)
+    time.sleep(5)
+    yield "with a status line in each worktree"
+    yield from watching.idle(watcher, WORKTREES)
+    box.veery("watcher", "stop")
 
 
 def _with_a_team(box):

@@ -16,7 +16,7 @@ from tests.support.sandbox import Sandbox
 from tests.support.walk import walk
 from tests.support.walkers import WALKERS
 
-WALKS = "claude=1000,codex=200,gemini=200,opencode=200"
+WALKS = "claude=1000,codex=300,gemini=300,opencode=300"
 
 
 def _walk(box, program, steps):

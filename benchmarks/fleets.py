@@ -62,10 +62,10 @@ def cpu_seconds(pid):
 
 
 def idle_share(pid, pass_time=time.sleep):
-    """Percent of one core, over 30 s."""
+    """Percent of one core, over a minute, which holds whole rounds of what is done now and then."""
     before = cpu_seconds(pid)
-    pass_time(30)
-    return (cpu_seconds(pid) - before) / 30 * 100
+    pass_time(60)
+    return (cpu_seconds(pid) - before) / 60 * 100
 
 
 def megabytes(pid):
