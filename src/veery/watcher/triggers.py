@@ -12,6 +12,7 @@ from veery.store import spool
 from veery.system.exits import Exits
 
 _STEP_MS = 50  # each step costs a little even when nothing happens, and a change takes up to two
+_CROWD = 300  # agents, from which on shorter steps make up for slower looks and a slower tmux
 _NOT_NEWS = ("roster.json", "notified.json", "watcher.", "spool.", ".")
 
 
@@ -43,7 +44,7 @@ class Triggers:
         os.set_blocking(self._writing, False)
         self._selector.register(self._reading, selectors.EVENT_READ)
         self._exits = Exits(self._selector)
-        self._paths: set[str] = set()
+        self._following: tuple[set[str], int] = set(), _STEP_MS
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
         self._told: deque[str] = deque()  # paths, and an empty one for each call of `wake`
@@ -52,23 +53,24 @@ class Triggers:
     def follow(self, paths: set[str], pids: set[int]) -> bool:
         """Whether the paths are new, so that a change to them just now may go unnoticed."""
         self._exits.follow(pids)
-        paths = set(filter(os.path.exists, paths))
-        if paths == self._paths:
+        step = _STEP_MS if len(pids) < _CROWD else _STEP_MS // 3
+        wanted = set(filter(os.path.exists, paths)), step
+        if wanted == self._following:
             return False
         self._stop.set()
-        self._paths, self._stop, self.deaf = paths, threading.Event(), False
-        thread = threading.Thread(target=self._listen, args=(paths, self._stop), daemon=True)
+        self._following, self._stop, self.deaf = wanted, threading.Event(), False
+        thread = threading.Thread(target=self._listen, args=(*wanted, self._stop), daemon=True)
         self._threads = [*(other for other in self._threads if other.is_alive()), thread]
         thread.start()
         return True
 
-    def _listen(self, paths: set[str], stop: threading.Event) -> None:
+    def _listen(self, paths: set[str], step: int, stop: threading.Event) -> None:
         try:
             for changes in watchfiles.watch(
                 *paths,
                 watch_filter=_is_news,
-                debounce=_STEP_MS,
-                step=_STEP_MS,
+                debounce=step,
+                step=step,
                 stop_event=stop,
                 recursive=False,
                 ignore_permission_denied=True,
