@@ -45,7 +45,7 @@ def command(box, *words, input=b"", env=None):
 
 
 def side_by_side(*contenders, rounds=40, between=None):
-    """Each function's median in ms. They take turns in shuffled order, so load hits all alike.
+    """Each function's usual time in ms. They take turns in shuffled order, so load hits all alike.
 
     `between` runs after each round, outside the timing. The first rounds only warm up.
     """
@@ -60,7 +60,13 @@ def side_by_side(*contenders, rounds=40, between=None):
             times.append((time.perf_counter() - started) * 1000)
         if between:
             between()
-    return [statistics.median(times[2:]) for times in samples]
+    return [_trimmed_mean(times[2:]) for times in samples]
+
+
+def _trimmed_mean(times):
+    """Without the tenth at each end. A median would jump between a shared core's two speeds."""
+    cut = len(times) // 10
+    return statistics.fmean(sorted(times)[cut : len(times) - cut])
 
 
 def percentile(samples, rank):
