@@ -19,6 +19,7 @@ from tests.support.terminal import Job
 from tests.support.truth import expect
 from tests.support.workers import Crew, is_alive
 from veery.store import journal
+from veery.workers import interrupting
 
 MANUAL = Path(__file__).parents[2] / "docs/agents.md"
 
@@ -192,6 +193,16 @@ def test_codex_panes_share_a_daemon_that_outlives_the_worker(box, api, call, cre
     expect(second, "running")
     job.release()
     expect(second, "idle/done", "Second.")
+
+
+def test_opencode_is_interrupted_although_it_forgets_the_first_esc(call, provide, monkeypatch):
+    pane = provide("opencode").start()
+    pane.ask(say().held(before=(thinking := Hold())))
+    pane.reach(thinking)
+    expect(pane, "running")
+    monkeypatch.setattr(interrupting, "_APART", 5.5)
+    call("interrupt", pane.pane)
+    expect(pane, "idle/interrupted")
 
 
 def test_opencode_is_interrupted_by_esc_between_retries(box, provide):

@@ -205,13 +205,17 @@ class GeminiWalker(Walker):
 
 class OpenCodeWalker(Walker):
     dialog, busy = "Permission required", "esc interrupt"
+    calm_at = 0.0
 
     def escape(self):
+        """5 s after each Escape its count starts again, and nothing shows that this is to come."""
+        time.sleep(max(self.calm_at - time.monotonic(), 0))
         self.agent.see(self.busy)
         self.agent.press("Escape")
         self.agent.see("esc again to interrupt")
         self.agent.press("Escape")
         self.agent.see_no("esc again to interrupt")
+        self.calm_at = time.monotonic() + 5.5
         self._await_rest("idle/interrupted")
 
 

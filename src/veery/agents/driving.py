@@ -103,6 +103,9 @@ class Driver(Starter, Protocol):
     def interrupting(self, screen: str) -> Sequence[str]:
         """The keys that cut a turn off. They are pressed one by one, a moment apart."""
 
+    def asks_to_confirm(self, screen: str) -> bool:
+        """Whether it has taken a key for the first of two that cut a turn off."""
+
     def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
         """What the agent's own evidence says has become of the prompt."""
 

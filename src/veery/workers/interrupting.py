@@ -45,10 +45,15 @@ def interrupt(agent: Agent) -> bool:
                 return True
             if now.state is State.RUNNING and now.since > agent.since + _SAME_TURN:
                 return True  # a queued prompt has begun the next turn
-            if waited >= next_press and (not next_press or now.state is State.WAITING):
-                _cut_off(driver, keyboard)  # again only at a dialog, which can be deaf
+            if waited >= next_press and (not next_press or _takes_more(now, driver, keyboard)):
+                _cut_off(driver, keyboard)
                 next_press = waited + 1.5
     raise TimedOut(f"{agent.name} still works after the interruption", "Look at its pane.")
+
+
+def _takes_more(agent: Agent, driver: Driver, keyboard: Keyboard) -> bool:
+    """A dialog can be deaf. Elsewhere a key too many would do something else."""
+    return agent.state is State.WAITING or driver.asks_to_confirm(keyboard.screen())
 
 
 def _cut_off(driver: Driver, keyboard: Keyboard) -> None:

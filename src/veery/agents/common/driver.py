@@ -56,6 +56,9 @@ class CommonDriver:
     def interrupting(self, screen: str) -> Sequence[str]:
         return ("Escape",)
 
+    def asks_to_confirm(self, screen: str) -> bool:
+        return False
+
 
 def delivered(newest_first: Iterable[Passage], sent: Sent) -> Taken | None:
     """The receipt of a program that writes a prompt down when it takes it up."""

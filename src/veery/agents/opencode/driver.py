@@ -53,9 +53,12 @@ class OpenCodeDriver(CommonDriver):
 
     def interrupting(self, screen: str) -> Sequence[str]:
         """A turn takes a second Escape, and a dialog does not."""
-        rows = screens.rows(screen)
-        armed = display.dialog_rows(rows) or "again to interrupt" in " ".join(rows[-4:])
+        armed = display.dialog_rows(screens.rows(screen)) or self.asks_to_confirm(screen)
         return ("Escape",) * (1 if armed else 2)
+
+    def asks_to_confirm(self, screen: str) -> bool:
+        """It can do so after two: its count starts again 5 s after any earlier Escape."""
+        return "again to interrupt" in " ".join(screens.rows(screen)[-4:])
 
     def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
         return delivered(database.passages(agent.transcript), sent)
