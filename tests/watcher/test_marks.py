@@ -1,9 +1,14 @@
+from unittest import mock
+
 import pytest
 
 from tests.support.standin import StandIn
 from tests.support.viewer import Viewer
+from veery.overview.current import current, look
 from veery.system import programs
+from veery.watcher import focus
 from veery.watcher import marks as module
+from veery.watcher.duty import Moment
 from veery.watcher.focus import Focus
 from veery.watcher.marks import Marks, clear_everywhere
 
@@ -143,3 +148,22 @@ def test_looking_at_the_pane_counts_as_seen(box, attend):
     Viewer(box)
     attend(Focus())
     assert [a.name for a in attend().agents if a.needs_you] == ["hidden"]
+
+
+def test_with_an_old_list_of_panes_tmux_is_asked_only_at_a_glance(box, attend, monkeypatch):
+    attend()
+    box.pane("sleep", "600")
+    agent = StandIn(box, session="work").done()
+    Viewer(box)
+    (fleet, scene), duty = look(), Focus()
+    box.tmux("select-window", "-t", agent.pane)
+    monkeypatch.setattr(programs, "run", run := mock.Mock(wraps=programs.run))
+
+    def at(seconds):
+        """When it wants to look next, its calls of tmux, and whether the agent is still unseen."""
+        monkeypatch.setattr(focus, "time", mock.Mock(monotonic=lambda: seconds))
+        run.reset_mock()
+        wait = duty.attend(Moment(fleet._replace(now=fleet.now + 1), scene, lambda: None))
+        return wait, run.call_count, current().agents[0].needs_you
+
+    assert [at(0), at(1), at(1.5)] == [(1.5, 0, True), (0.5, 0, True), (1.5, 1, False)]

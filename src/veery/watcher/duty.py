@@ -37,14 +37,17 @@ class Moment:
                 found[path] = max(found.get(path, 0), agent.last_activity_at or 0)
         return found
 
-    def in_focus(self, agent: Agent) -> bool:
+    @cached_property
+    def _in_view(self) -> set[tuple[str, str]]:
+        return {(pane.socket, pane.id) for pane in self.scene.panes if pane.window_shown}
+
+    def in_focus(self, agent: Agent, *, hurried: bool = False) -> bool:
+        """`hurried` spares a call of tmux, and may miss a window that has just come into view."""
         if agent.host or not agent.tmux:
             return False
         where = (agent.tmux.socket, agent.tmux.pane)
-        listed_now = self.scene.now == self.fleet.now  # then the panes can spare a call of tmux
-        if listed_now and not any(
-            (p.socket, p.id) == where for p in self.scene.panes if p.window_shown
-        ):
+        listed_now = self.scene.now == self.fleet.now
+        if (listed_now or hurried) and where not in self._in_view:
             return False
         return any((c.socket, c.pane) == where and c.focused for c in self.clients)
 

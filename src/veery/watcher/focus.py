@@ -1,5 +1,7 @@
 """Looking at an agent's pane counts as having seen it."""
 
+import time
+
 from veery.fleet.attention import mark_seen
 from veery.model.agent import Agent
 from veery.model.states import Attention
@@ -10,9 +12,15 @@ _EAGER_FOR = 300  # after that the usual, slower poll will do
 
 
 class Focus:
+    def __init__(self) -> None:
+        self._glance_at: float | None = None
+
     def attend(self, moment: Moment) -> float | None:
+        """The marks wait for this, so between two glances it is done in a hurry."""
+        now = time.monotonic()
+        hurried = self._glance_at is None or now < self._glance_at
         unseen = [agent for agent in moment.fleet.agents if agent.tmux and _is_unseen(agent)]
-        if seen := {agent.id: agent for agent in unseen if moment.in_focus(agent)}:
+        if seen := {a.id: a for a in unseen if moment.in_focus(a, hurried=hurried)}:
             mark_seen(seen.values())
             agents = (
                 a._replace(attention=None) if a.id in seen else a for a in moment.fleet.agents
@@ -20,7 +28,12 @@ class Focus:
             moment.fleet = moment.fleet._replace(agents=tuple(agents))
         attached = any(pane.window_shown for pane in moment.scene.panes)
         lately = any(moment.fleet.now - agent.since < _EAGER_FOR for agent in unseen)
-        return _GLANCE if attached and lately else None
+        if not (attached and lately):
+            self._glance_at = None
+            return None
+        if self._glance_at is None or not hurried:
+            self._glance_at = now + _GLANCE
+        return self._glance_at - now
 
     def finish(self, *, replaced: bool) -> None:
         pass
