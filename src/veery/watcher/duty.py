@@ -23,8 +23,13 @@ class Moment:
         self.wake = wake  # asks for another look, from any thread
 
     @cached_property
+    def in_view(self) -> set[tuple[str, str]]:
+        """The socket and id of each pane in a window that a client shows."""
+        return {(pane.socket, pane.id) for pane in self.scene.panes if pane.window_shown}
+
+    @cached_property
     def clients(self) -> list[Client]:
-        attached = {pane.socket for pane in self.scene.panes if pane.window_shown}
+        attached = {socket for socket, _ in self.in_view}
         return [client for socket in sorted(attached) for client in clients.attached(socket)]
 
     @cached_property
@@ -37,17 +42,13 @@ class Moment:
                 found[path] = max(found.get(path, 0), agent.last_activity_at or 0)
         return found
 
-    @cached_property
-    def _in_view(self) -> set[tuple[str, str]]:
-        return {(pane.socket, pane.id) for pane in self.scene.panes if pane.window_shown}
-
     def in_focus(self, agent: Agent, *, hurried: bool = False) -> bool:
         """`hurried` spares a call of tmux, and may miss a window that has just come into view."""
         if agent.host or not agent.tmux:
             return False
         where = (agent.tmux.socket, agent.tmux.pane)
         listed_now = self.scene.now == self.fleet.now
-        if (listed_now or hurried) and where not in self._in_view:
+        if (listed_now or hurried) and where not in self.in_view:
             return False
         return any((c.socket, c.pane) == where and c.focused for c in self.clients)
 

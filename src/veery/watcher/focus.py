@@ -26,9 +26,8 @@ class Focus:
                 a._replace(attention=None) if a.id in seen else a for a in moment.fleet.agents
             )
             moment.fleet = moment.fleet._replace(agents=tuple(agents))
-        attached = any(pane.window_shown for pane in moment.scene.panes)
         lately = any(moment.fleet.now - agent.since < _EAGER_FOR for agent in unseen)
-        if not (attached and lately):
+        if not (moment.in_view and lately):
             self._glance_at = None
             return None
         if self._glance_at is None or not hurried:
