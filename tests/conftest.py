@@ -2,6 +2,7 @@ import contextlib
 import gc
 import io
 import os
+import signal
 import subprocess
 import sys
 from unittest import mock
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.sandbox import Sandbox
+from tests.support.workers import Crew
 from veery.cli.main import main
 
 KEPT = ("CI", "VEERY_TEST_", "TEXTUAL_SNAPSHOT_")  # for the tests themselves
@@ -74,3 +76,15 @@ def call(box):
         return subprocess.CompletedProcess(arguments, result, out.getvalue(), err.getvalue())
 
     return call
+
+
+@pytest.fixture
+def crew(box, call):
+    yield Crew(box, call)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # `kill` ignores it, and children would too
+
+
+@pytest.fixture(params=["background", "tmux"])
+def mode(request):
+    """The options of `spawn` for each kind of worker."""
+    return ["--tmux"] if request.param == "tmux" else []

@@ -13,19 +13,17 @@ from veery.model.agent import Agent
 from veery.model.errors import NoSuchTarget, Refused, TimedOut, UsageError, VeeryError
 from veery.model.loose import Json
 from veery.model.wire import agent_json
+from veery.operations import answer as _answer
+from veery.operations import clean as _clean
+from veery.operations import interrupt as _interrupt
+from veery.operations import send as _send
+from veery.operations import spawn as _spawn
+from veery.operations import targets
+from veery.operations import wait as _wait
 from veery.overview import project
-from veery.overview.current import current, is_listed
+from veery.overview.fleet import current_fleet, is_listed
 from veery.watcher import control
-from veery.workers import (
-    answering,
-    cleaning,
-    ending,
-    finding,
-    interrupting,
-    sending,
-    spawning,
-    waiting,
-)
+from veery.workers import terminate
 
 __all__ = [
     "NoSuchTarget",
@@ -49,16 +47,16 @@ __all__ = [
 
 
 def _agent(target: str) -> Agent:
-    return resolve(current(), target)
+    return resolve(current_fleet(), target)
 
 
 def _worker_id(name: str) -> str:
-    return finding.workers_named(current(), [name])[0].id
+    return targets.workers_named(current_fleet(), [name])[0].id
 
 
 def agents(all: bool = False) -> list[Json]:
     """Those that need you first. `all` adds those that stopped lately."""
-    return [agent_json(agent) for agent in current().agents if all or is_listed(agent)]
+    return [agent_json(agent) for agent in current_fleet().agents if all or is_listed(agent)]
 
 
 def status(target: str) -> Json:
@@ -67,7 +65,7 @@ def status(target: str) -> Json:
 
 def project_status(path: str | os.PathLike[str], cancel: threading.Event | None = None) -> Json:
     folder = os.path.realpath(os.path.expanduser(path))
-    return project.status_json(project.status(folder, current(), Settings.load(), cancel))
+    return project.status_json(project.status(folder, current_fleet(), Settings.load(), cancel))
 
 
 def watch() -> Iterator[tuple[str, Json]]:
@@ -99,7 +97,7 @@ def spawn(
     """Returns once the command runs. The prompt follows when the worker is ready for it."""
     if isinstance(command, str):
         raise UsageError("the command must be a list of words", 'For example: ["make", "test"]')
-    spawned = spawning.spawn(
+    spawned = _spawn.spawn(
         name,
         command,
         agent=agent,
@@ -118,33 +116,33 @@ def spawn(
 
 def send(target: str, text: str, *, wait: bool = False, timeout: float | None = None) -> str:
     """The receipt. After `unconfirmed` the text may still arrive, so do not just send it again."""
-    return sending.send(_agent(target), text, wait=wait, timeout=timeout).value
+    return _send.send(_agent(target), text, wait=wait, timeout=timeout).value
 
 
 def wait(target: str, *, timeout: float | None = None) -> str:
     """`done`, `interrupted`, `needs_input`, `failed` or `gone`."""
-    (waited,) = waiting.wait([_agent(target)], timeout=timeout)
-    if waited.outcome is waiting.Outcome.PENDING:
+    (waited,) = _wait.wait([_agent(target)], timeout=timeout)
+    if waited.outcome is _wait.Outcome.PENDING:
         raise TimedOut(f"{waited.agent.name} is still {waited.agent.state}")
     return waited.outcome.value
 
 
 def reply(target: str) -> str:
-    return waiting.reply(_agent(target)).reply
+    return _wait.reply(_agent(target)).reply
 
 
 def answer(target: str, choice: str | int, *, dialog_id: str | None = None) -> str:
     """`choice` is `allow`, `deny`, or an option's number from 1."""
-    return answering.answer(_agent(target), choice, dialog_id=dialog_id)
+    return _answer.answer(_agent(target), choice, dialog_id=dialog_id)
 
 
 def interrupt(target: str) -> bool:
-    return interrupting.interrupt(_agent(target))
+    return _interrupt.interrupt(_agent(target))
 
 
 def kill(name: str) -> bool:
-    return bool(ending.kill([_worker_id(name)]))
+    return bool(terminate.kill([_worker_id(name)]))
 
 
 def clean(name: str) -> None:
-    cleaning.clean(_worker_id(name))
+    _clean.clean(_worker_id(name))

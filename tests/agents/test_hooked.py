@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from veery.agents import hooked
 from veery.agents.claude.events import trim
+from veery.agents.hooks import summary
 from veery.fleet.retention import retain
 
 NOW = 1e6
@@ -36,7 +36,7 @@ def story(events):
     kept = ()
     for one in events:
         kept = retain([*kept, one], NOW)
-    return hooked.tell(hooked.foremost(kept))
+    return summary.summarize(summary.current_session(kept))
 
 
 def words(events):
@@ -131,7 +131,7 @@ def test_subagents_and_shells_are_described():
 def test_events_from_before_the_clock_was_set_back_count_as_older():
     prompt, stop = timed([PROMPT, STOP])
     kept = retain([prompt._replace(at=NOW + 3600), stop._replace(at=NOW)], NOW)
-    assert hooked.tell(kept).claim.reason == "done"
+    assert summary.summarize(kept).claim.reason == "done"
 
 
 POOL = [p for _, payloads in CASES.values() for p in payloads[:6] if isinstance(p, dict)]

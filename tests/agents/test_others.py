@@ -15,13 +15,13 @@ from tests.support.standin import replace, stamp
 from veery.agents.codex import display as codex_display
 from veery.agents.common.linking import Seeker, guess
 from veery.agents.common.logs import Log, claim
-from veery.agents.driving import driver_for
 from veery.agents.opencode.database import Database
-from veery.fleet.gather import gather
+from veery.agents.protocols.driver import driver_for
+from veery.fleet.scan import scan_fleet
 from veery.fleet.verdict import judge
 from veery.model.evidence import Claim, Life, Source
 from veery.model.states import Reason, State
-from veery.store.worker import Conversation
+from veery.model.worker import Conversation
 from veery.system import programs
 from veery.system.tmux import Tmux, socket_path
 
@@ -33,12 +33,12 @@ def pose(box, name, title, screen=""):
     (box.bin / name).symlink_to(shutil.which("cat"))
     pane = box.pane("sh", "-c", f'printf "%s\\033]2;%s\\007" "$1" "$0"; exec {name}', title, screen)
     until(lambda: box.tmux("display", "-p", "-t", pane, "#{pane_title}") == title, "its title")
-    return until(lambda: gather().agents, f"{name} in {pane}")
+    return until(lambda: scan_fleet().agents, f"{name} in {pane}")
 
 
 def test_programs_that_do_not_run_are_not_imported(box):
     box.pane("sleep", "600")
-    code = "import sys; from veery.fleet.gather import gather; gather(); print(*sys.modules)"
+    code = "import sys; from veery.fleet.scan import scan_fleet; scan_fleet(); print(*sys.modules)"
     loaded = box.run(sys.executable, "-c", code).stdout
     assert "veery.agents.claude.reader" in loaded
     assert not [
@@ -65,7 +65,7 @@ def test_a_strange_format_is_unknown_and_diagnosed(box, call, name):
     (box.home / ".gemini/projects.json").write_text(
         json.dumps({"projects": {str(box.home): "home"}})
     )
-    (agent,) = gather().agents
+    (agent,) = scan_fleet().agents
     assert (agent.program, agent.state, agent.certain) == (name, State.UNKNOWN, False)
     assert f"cannot understand {file}" in call("diagnose", code=1).stdout
 
@@ -78,7 +78,7 @@ def test_a_gemini_transcript_that_another_gemini_has_deleted_goes_on_without_its
     rows = [{"id": t, "timestamp": stamp(), "type": t, "content": text} for t, text in messages]
     replace(file, "".join(f"{json.dumps(row)}\n" for row in rows))
     replace(box.home / ".gemini/projects.json", json.dumps({"projects": {str(box.home): "home"}}))
-    fleet = gather()
+    fleet = scan_fleet()
     (agent,) = fleet.agents
     assert (agent.reason, agent.task, fleet.warnings) == (Reason.INTERRUPTED, "Add tax", ())
     held = Conversation("gemini", "3d4d515d-1", str(file), "", agent.id)

@@ -55,7 +55,7 @@ def test_filters(box, call):
 def test_a_long_silence_is_pointed_out(box, call, monkeypatch):
     StandIn(box).working()
     later = time.time() + 25 * 60 + 5
-    monkeypatch.setattr("veery.fleet.gather.time", type("Clock", (), {"time": lambda: later}))
+    monkeypatch.setattr("veery.fleet.scan.time", type("Clock", (), {"time": lambda: later}))
     assert "quiet 25m" in call("ls").stdout
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.standin import replace, stamp
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 from veery.model.states import State
 from veery.store import reports
 
@@ -20,7 +20,7 @@ def entry(state, ago=0):
 
 
 def shown():
-    fleet = gather()
+    fleet = scan_fleet()
     agents = {agent.name: agent.reason or agent.state for agent in fleet.agents}
     return agents, [(g.name, g.state) for g in fleet.groups if g.kind == "tmux_session"]
 
@@ -65,7 +65,7 @@ def test_an_empty_map_is_stopped(file):
 
 def test_a_damaged_file_is_named_and_kept(call, file):
     replace(file, "{oops")
-    assert str(file) in gather().warnings[0]
+    assert str(file) in scan_fleet().warnings[0]
     assert "is kept as" in call("report", "idle", "--session", "work").stderr
     assert [kept.read_text() for kept in file.parent.glob("*.damaged-*")] == ["{oops"]
 
@@ -74,7 +74,7 @@ def test_the_session_is_the_callers(box, call):
     pane = box.pane("sleep", "60", session="a/b")
     inside = {"TMUX": box.tmux("display", "-p", "#{socket_path},1,0"), "TMUX_PANE": pane}
     call("report", "running", env=inside)
-    assert [(a.tmux.session, a.tmux.pane) for a in gather().agents] == [("a/b", pane)]
+    assert [(a.tmux.session, a.tmux.pane) for a in scan_fleet().agents] == [("a/b", pane)]
     call("report", "running", "--session", "../x", code=2)
 
 

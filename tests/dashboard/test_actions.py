@@ -5,7 +5,7 @@ from tests.support.sandbox import until
 from tests.support.standin import StandIn
 from tests.support.viewer import Viewer
 from veery.demo.plays import PLAYS
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 
 
 def prompt_of(name):
@@ -54,7 +54,7 @@ def shown_pane(box):
 
 def test_jump_from_a_popup_and_next_by_their_keys(box, call):
     box.pane("sleep", "600")
-    gather()
+    scan_fleet()
     asking = StandIn(box, "asks", session="other").asking()
     done = StandIn(box, "done", session="other").done()
     viewer = Viewer(box)
@@ -66,7 +66,7 @@ def test_jump_from_a_popup_and_next_by_their_keys(box, call):
     until(lambda: "│" not in viewer.screen(), "the popup close")
     viewer.press("C-b", "N")
     until(lambda: shown_pane(box) == done.pane, "the next", explain=viewer.screen)
-    until(lambda: [a.name for a in gather().agents if a.needs_you] == ["asks"], "it seen")
+    until(lambda: [a.name for a in scan_fleet().agents if a.needs_you] == ["asks"], "it seen")
 
 
 def test_jump_from_outside_tmux_attaches_and_comes_back(box):

@@ -4,7 +4,7 @@ import psutil
 
 from tests.support.dashboard import use_dashboard
 from tests.support.standin import StandIn
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 from veery.system.tmux import Tmux
 
 
@@ -61,14 +61,14 @@ def test_filter_grouping_mouse_and_markup(box):
 
 def test_the_tabs_and_being_seen(box):
     shop = box.repository()
-    gather()
+    scan_fleet()
     StandIn(box, pane=box.pane("sh", "-c", r"printf '\033[31mon screen'; sleep 600")).done("Taxed.")
     (shop / "cart.py").write_text("price = 2\n")
 
     async def visit(user):
         await user.see("on screen")
         assert any(span.style.color for span in user.app.detail.text.spans)
-        assert gather().agents[0].needs_you  # being selected at the start is not being seen
+        assert scan_fleet().agents[0].needs_you  # being selected at the start is not being seen
         for key, text in (("l", "Reply"), ("3", "+price = 2"), ("4", "presence"), ("5", "worked")):
             await user.press(key)
             await user.see(text)

@@ -15,7 +15,7 @@ from tests.support.installed import (
 )
 from tests.support.sandbox import until
 from veery.agents.claude import hook_versions, installer
-from veery.agents.installing import HOOK_SCRIPT
+from veery.agents.protocols.installer import HOOK_SCRIPT
 from veery.model.times import iso
 from veery.store import spool
 

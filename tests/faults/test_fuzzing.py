@@ -8,7 +8,7 @@ from tests.support.faults import READERS, WRITERS, contents, restore
 from tests.support.sharing import member, plant, publish
 from tests.support.standin import stamp
 from veery.model.wire import agent_json
-from veery.remote.decoding import agent_from
+from veery.remote.decode import agent_from
 
 ROUNDS = int(os.environ.get("VEERY_TEST_FUZZ_ROUNDS", "5"))
 ODD = [

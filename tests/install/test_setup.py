@@ -9,7 +9,7 @@ from tests.support.installed import claude_version, hooked_events, program, stop
 from tests.support.sandbox import until
 from veery.agents.claude import hook_versions
 from veery.agents.claude.installer import INSTALLER
-from veery.agents.installing import HOOK_SCRIPT
+from veery.agents.protocols.installer import HOOK_SCRIPT
 from veery.cli.commands import setup as command
 from veery.watcher import control
 

@@ -10,7 +10,7 @@ from tests.support.sandbox import until
 from tests.support.terminal import Job
 from tests.support.truth import entry, expect
 from tests.support.viewer import Viewer
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 
 ASKS = "waiting_for_input/permission"
 
@@ -89,7 +89,7 @@ def test_failures_and_local_commands(claude, box, sources):
     expect(agent, "unknown/suspended")
     agent.signal(signal.SIGKILL)
     expect(agent, "stopped")
-    assert [(a.id, a.state) for a in gather().agents] == [(done.id, "stopped")]
+    assert [(a.id, a.state) for a in scan_fleet().agents] == [(done.id, "stopped")]
 
 
 def test_subagents_and_background_shells(claude, box, sources):
@@ -124,8 +124,8 @@ def test_a_nested_agent_and_a_queued_prompt(claude, box, sources):
     agent.ask(bash(f"claude -p {cue}"), say("Outer.").held(before=next_turn))
     agent.reach(nested)
     expect(agent, "running")
-    agent.until(lambda: len(gather().agents) == 2, "the nested agent")
-    (inner,) = (a for a in gather().agents if a.pid != agent.pid)
+    agent.until(lambda: len(scan_fleet().agents) == 2, "the nested agent")
+    (inner,) = (a for a in scan_fleet().agents if a.pid != agent.pid)
     assert (inner.headless, inner.tmux.pane) == (True, agent.pane)
     nested.release()
     agent.reach(next_turn)
@@ -136,7 +136,7 @@ def test_a_nested_agent_and_a_queued_prompt(claude, box, sources):
     expect(agent, "running")
     queued.release()
     expect(agent, "idle/done", "Second.")
-    assert {a.id: a.state for a in gather().agents}[inner.id] == "stopped"
+    assert {a.id: a.state for a in scan_fleet().agents}[inner.id] == "stopped"
 
 
 def test_other_hooks_veto_and_answer(claude, box, call):
@@ -231,7 +231,7 @@ def test_teammates(claude, box, call, mode, hooks):
     lead.ask(subagent(cue, "Help out", name="mate", team_name="crew"), say("Handed over."))
     lead.reach(thinking)
     inside = [(task.type, task.description) for task in expect(lead, "running").subagents]
-    others = [(a.name, a.state) for a in gather().agents if a.pid != lead.pid]
+    others = [(a.name, a.state) for a in scan_fleet().agents if a.pid != lead.pid]
     if mode == "tmux":
         assert (inside, others) == ([], [("mate", "running")])
     else:
@@ -240,12 +240,12 @@ def test_teammates(claude, box, call, mode, hooks):
     expect(lead, ASKS, "Bash: touch made")
     lead.answer()
     expect(lead, "idle/done")
-    assert {a.state for a in gather().agents} == {"idle"}
+    assert {a.state for a in scan_fleet().agents} == {"idle"}
 
 
 def test_background_jobs(claude, box):
     def states():
-        return sorted((a.state, a.reason or "", bool(a.pid)) for a in gather().agents)
+        return sorted((a.state, a.reason or "", bool(a.pid)) for a in scan_fleet().agents)
 
     box.run("claude", "--bg", claude.api.script(bash("touch made")))
     box.run("claude", "--bg", claude.api.script(say()))

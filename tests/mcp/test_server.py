@@ -6,8 +6,8 @@ import pytest
 from tests.support.installed import stop_watcher
 from tests.support.sharing import member, plant, publish, use_mcp, worktree
 from tests.support.standin import StandIn, stamp
-from veery.agents.calling import calling_agent
-from veery.fleet.gather import gather
+from veery.fleet.caller import calling_agent
+from veery.fleet.scan import scan_fleet
 
 READING = [
     "get_activity",
@@ -68,7 +68,7 @@ def test_seeing(box, call, results):
 
 def test_the_caller_is_named_or_an_ancestor(box, monkeypatch):
     first, second = StandIn(box, "first").working(), StandIn(box, "second").working()
-    agents = gather().agents
+    agents = scan_fleet().agents
     assert calling_agent(agents, {}) is None
     monkeypatch.setattr(os, "getppid", lambda: first.pid)
     assert calling_agent(agents, {"progressToken": 1}).name == "first"

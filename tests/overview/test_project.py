@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.standin import StandIn, replace, reply, stamp, transcript_path, user
 from veery.config.settings import Settings
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 from veery.overview import project
 
 
@@ -56,7 +56,7 @@ def test_only_the_newest_counts_and_an_empty_folder_is_stopped(box, call):
 def test_last_seen_working_goes_stale_and_is_in_no_list(box, call):
     history(box, reply(stop="tool_use"))
     assert "last seen working" in call("status").stdout
-    assert gather().agents == ()
+    assert scan_fleet().agents == ()
     history(box, reply(stop="tool_use"), ago=1000)
     assert answer(call, "state", "reason") == ["unknown", "stale"]
 
@@ -111,7 +111,7 @@ def test_a_step_that_hangs_can_be_cancelled(box, monkeypatch):
         return []
 
     monkeypatch.setattr(project, "_files", stalled_disk)
-    found = project.status(str(box.home), gather(), Settings(), cancel)
+    found = project.status(str(box.home), scan_fleet(), Settings(), cancel)
     released.set()
     assert (found.state, found.guess) == ("unknown", None)
 

@@ -4,10 +4,10 @@ from tests.support.standin import StandIn
 from veery.model.agent import Agent
 from veery.model.states import State
 from veery.overview import timeline
-from veery.overview.current import look
+from veery.overview.fleet import scan_overview
 from veery.store import timeline as store
-from veery.watcher.duty import Moment
 from veery.watcher.history import History
+from veery.watcher.task import Update
 
 
 def test_totals_count_only_the_hours_asked_for():
@@ -28,7 +28,7 @@ def test_the_watcher_keeps_the_record(box, call):
         lambda: call("seen", "--all"),
     ):
         step()
-        history.attend(Moment(*look(), wake=print))
+        history.attend(Update(*scan_overview(), wake=print))
     spans = json.loads(call("timeline", "shop-1", "--json").stdout)["spans"]
     assert [span["phase"] for span in spans] == ["working", "blocked", "done", "idle"]
     assert "waited for you" in call("timeline", "shop-1").stdout

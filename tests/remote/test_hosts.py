@@ -10,7 +10,7 @@ from tests.support.sshd import Server
 from tests.support.standin import StandIn
 from veery.config.settings import Settings
 from veery.remote import hosts, link
-from veery.remote.decoding import agent_from
+from veery.remote.decode import agent_from
 
 
 @pytest.fixture

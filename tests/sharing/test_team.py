@@ -12,10 +12,10 @@ from tests.support.sandbox import until
 from tests.support.sharing import colleague, member, plant, publish
 from tests.support.standin import stamp
 from veery.model.times import parse_iso
-from veery.sharing import shelf
-from veery.sharing.team import members, own
+from veery.sharing import store
+from veery.sharing.team import members, own_file
 from veery.sharing.team.membership import Membership
-from veery.sharing.team.syncing import sync
+from veery.sharing.team.sync import sync
 from veery.sharing.team.transport import Branch
 from veery.system.checkout import locate
 
@@ -138,7 +138,7 @@ def test_ten_pushes_at_once_all_land(box, shop, remote):
         box.git("clone", "-q", remote, clone := box.root / f"clone-{number}")
         places.append(place := locate(str(clone)))
         joined = Membership(f"m{number}", "origin", "veery-team", "shop", str(clone))
-        shelf.write(place.common_dir, shelf.JOINED, joined._asdict())
+        store.write(place.common_dir, store.JOINED, joined._asdict())
     with ThreadPoolExecutor(10) as pool:
         assert all(pool.map(lambda place: sync(place, [], pytest.fail), places))
     assert on_branch(box, remote) == [f"m{number}.json" for number in range(10)]
@@ -165,7 +165,7 @@ def test_what_is_kept_back():
         "file:///srv/git/shop.git/": "shop.git",
         "../shop.git": "shop.git",
     }.items():
-        assert own.public_url(url) == shared
+        assert own_file.public_url(url) == shared
     text = "/work/a/x.py (/etc/ssh/key) f=/tmp/b file:///usr/c /api/users and/or http://x/tmp/y"
     shared = "./x.py (…/key) f=…/b file://…/c /api/users and/or http://x/tmp/y"
-    assert own.public_text(text, "/work/a") == shared
+    assert own_file.public_text(text, "/work/a") == shared

@@ -19,7 +19,7 @@ from veery.statusline import layout
 from veery.store import snapshot
 from veery.system import files, paths
 from veery.watcher import control
-from veery.workflow import storage
+from veery.workflow import store
 
 HEAD = "[Claude] shop | 🌿 main | ✅"
 
@@ -108,7 +108,7 @@ def test_any_input_gives_a_line(call, stdin):
     "state", [b"\xff{", b'{"version": 9}', b'{"version": 1, "step": 3, "logged": 1, "chain": []}']
 )
 def test_an_unusable_state_file_is_left_out(box, line, state):
-    files.write_atomic(storage.path(str(box.cwd)), state)
+    files.write_atomic(store.path(str(box.cwd)), state)
     assert line() == HEAD
 
 

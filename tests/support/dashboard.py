@@ -8,7 +8,7 @@ import time
 from tests.support.sandbox import until
 from veery.dashboard.app import Dashboard
 from veery.demo.stage import install_stand_in
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 
 
 class User:
@@ -58,5 +58,5 @@ def simulated_worker(box, call, name, *options):
     install_stand_in(str(box.bin))
     call("spawn", name, *options)
     return until(
-        lambda: next((a for a in gather().agents if (a.name, a.state) == (name, "idle")), 0)
+        lambda: next((a for a in scan_fleet().agents if (a.name, a.state) == (name, "idle")), 0)
     )

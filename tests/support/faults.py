@@ -11,7 +11,7 @@ import traceback
 
 from tests.support.sandbox import require
 from tests.support.standin import StandIn
-from veery.fleet.gather import survey
+from veery.fleet.scan import scan_with_context
 from veery.watcher import daemon
 from veery.watcher.stream import Stream
 
@@ -66,7 +66,7 @@ def killed_at_each_write(action):
 def watch_once(box):
     """The watcher's life, with one look at the fleet. It takes over signals, so fork first."""
     (box.state / "watcher.stopped").unlink(missing_ok=True)
-    Stream.__iter__ = lambda stream: iter([survey()])
+    Stream.__iter__ = lambda stream: iter([scan_with_context()])
     daemon.serve()
     (box.state / "watcher.stopped").touch()
 

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 from veery.agents.claude.installer import INSTALLER
-from veery.agents.installing import HOOK_SCRIPT
+from veery.agents.protocols.installer import HOOK_SCRIPT
 from veery.install import script
 
 

@@ -3,8 +3,8 @@
 import time
 
 from tests.support.sandbox import until
-from veery.fleet.gather import gather
-from veery.overview.explain import evidence
+from veery.fleet.scan import scan_fleet
+from veery.operations.why import evidence
 
 HOLD = 0.7  # longer than any source lags, so that a state which is only passed through shows up
 
@@ -15,7 +15,7 @@ def words(agent):
 
 def entry(pid):
     """The one live entry for this pid, or None."""
-    found = [a for a in gather().agents if a.pid == pid and a.state != "stopped"]
+    found = [a for a in scan_fleet().agents if a.pid == pid and a.state != "stopped"]
     assert len(found) < 2, found
     return found[0] if found else None
 

@@ -9,7 +9,7 @@ import time
 from typing import NamedTuple
 
 from tests.support import truth
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 
 LAG = 1.0  # a step is right if veery has it within this time...
 STEADY = 0.4  # ...and for this long afterwards is right about every agent
@@ -28,7 +28,7 @@ class Result(NamedTuple):
 
 def _wrong(walkers):
     """What was said wrongly at this look, and from which evidence."""
-    live = [agent for agent in gather().agents if agent.state != "stopped"]
+    live = [agent for agent in scan_fleet().agents if agent.state != "stopped"]
     faults = []
     for walker in walkers:
         own = [agent for agent in live if agent.pid == walker.pid]

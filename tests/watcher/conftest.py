@@ -1,7 +1,7 @@
 import pytest
 
-from veery.overview.current import look
-from veery.watcher.duty import Moment
+from veery.overview.fleet import scan_overview
+from veery.watcher.task import Update
 
 
 @pytest.fixture
@@ -9,7 +9,7 @@ def attend():
     """Take one look at the fleet and hand it to these duties, as the watcher does."""
 
     def attend(*duties):
-        moment = Moment(*look(), wake=lambda: None)
+        moment = Update(*scan_overview(), wake=lambda: None)
         for duty in duties:
             duty.attend(moment)
         return moment.fleet

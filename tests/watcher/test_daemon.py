@@ -12,7 +12,7 @@ from tests.support.sandbox import until
 from tests.support.standin import StandIn
 from veery.watcher import control, daemon
 from veery.watcher.launch import launch
-from veery.watcher.pruning import Pruning
+from veery.watcher.prune import Pruning
 
 
 def see_mark(box, pane, state):

@@ -4,13 +4,13 @@ import pytest
 
 from tests.support.standin import StandIn
 from tests.support.viewer import Viewer
-from veery.overview.current import current, look
+from veery.overview.fleet import current_fleet, scan_overview
 from veery.system import programs
 from veery.watcher import focus
 from veery.watcher import marks as module
-from veery.watcher.duty import Moment
 from veery.watcher.focus import Focus
 from veery.watcher.marks import Marks, clear_everywhere
+from veery.watcher.task import Update
 
 THEME = "#[fg=red]<#I,#W> $HOME \\ ' \" ; #{?window_zoomed_flag,Z,}"
 
@@ -155,7 +155,7 @@ def test_with_an_old_list_of_panes_tmux_is_asked_only_at_a_glance(box, attend, m
     box.pane("sleep", "600")
     agent = StandIn(box, session="work").done()
     Viewer(box)
-    (fleet, scene), duty = look(), Focus()
+    (fleet, context), duty = scan_overview(), Focus()
     box.tmux("select-window", "-t", agent.pane)
     monkeypatch.setattr(programs, "run", run := mock.Mock(wraps=programs.run))
 
@@ -163,7 +163,7 @@ def test_with_an_old_list_of_panes_tmux_is_asked_only_at_a_glance(box, attend, m
         """When it wants to look next, its calls of tmux, and whether the agent is still unseen."""
         monkeypatch.setattr(focus, "time", mock.Mock(monotonic=lambda: seconds))
         run.reset_mock()
-        wait = duty.attend(Moment(fleet._replace(now=fleet.now + 1), scene, lambda: None))
-        return wait, run.call_count, current().agents[0].needs_you
+        wait = duty.attend(Update(fleet._replace(now=fleet.now + 1), context, lambda: None))
+        return wait, run.call_count, current_fleet().agents[0].needs_you
 
     assert [at(0), at(1), at(1.5)] == [(1.5, 0, True), (0.5, 0, True), (1.5, 1, False)]

@@ -10,7 +10,7 @@ import pytest
 from tests.support.sandbox import until
 from tests.support.workers import is_alive
 from veery.store import workers as store
-from veery.workers.ending import kill
+from veery.workers.terminate import kill
 
 
 def pids_in(file, count):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from veery.system.terminal import Terminal, readable
 from veery.workers.logfile import GAP, LogReader, LogWriter
-from veery.workers.terminal import Terminal, readable
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.sandbox import until
-from veery.workers.readiness import shows_ready
-from veery.workers.terminal import readable
+from veery.operations.readiness import shows_ready
+from veery.system.terminal import readable
 
 READY = [
     "> ",

@@ -8,9 +8,10 @@ import pytest
 
 from tests.support.sandbox import until
 from tests.support.workers import BRACKETS
+from veery.fleet.scan import scan_fleet
+from veery.fleet.targets import resolve
 from veery.model.errors import TimedOut, VeeryError
 from veery.workers import keyboard
-from veery.workers.finding import gather, resolve
 
 TEXTS = [
     "-n x",
@@ -80,7 +81,7 @@ def test_a_dead_pane_and_a_background_worker(box, crew, call):
     assert "no agent" in call("reply", "quiet", code=1).stderr
 
     pid = crew.spawn("w", "--tmux")["pid"]
-    typist = keyboard.Keyboard(resolve(gather(), "w"))
+    typist = keyboard.Keyboard(resolve(scan_fleet(), "w"))
     typist._look = list  # as if it died just after the check
     os.kill(pid, signal.SIGKILL)
     until(lambda: crew.panes("#{pane_dead}") == ["1"], "a dead pane")
@@ -92,10 +93,10 @@ def test_a_dead_pane_and_a_background_worker(box, crew, call):
 
 def test_a_stalled_server_is_a_timeout_and_nothing_is_sent_twice(box, crew, call, monkeypatch):
     got = crew.recorder("w")
-    typist, server = keyboard.Keyboard(resolve(gather(), "w")), int(crew.panes("#{pid}")[0])
+    typist, server = keyboard.Keyboard(resolve(scan_fleet(), "w")), int(crew.panes("#{pid}")[0])
     os.kill(server, signal.SIGSTOP)
     with monkeypatch.context() as patch, pytest.raises(TimedOut):
-        patch.setattr(keyboard, "_PATIENCE", 0.2)
+        patch.setattr(keyboard, "_TMUX_TIMEOUT_S", 0.2)
         patch.setattr(typist, "_look", list)
         typist.paste("once")
     os.kill(server, signal.SIGCONT)

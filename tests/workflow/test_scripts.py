@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from veery.system import files, paths
-from veery.workflow import logbook, storage
-from veery.workflow.reporting import Reporter
+from veery.workflow import history, store
+from veery.workflow.reporter import Reporter
 
 
 def agents(workflow):
@@ -119,7 +119,7 @@ def test_the_state_of_a_removed_worktree_goes(box, call, show):
     for folder in (gone, box.cwd):
         call("workflow", "step", "build", "start", cwd=folder)
     gone.rmdir()
-    storage.prune()
+    store.prune()
     gone.mkdir()
     assert (show()["activeStep"], show(cwd=gone)["activeStep"]) == ("build", None)
 
@@ -131,7 +131,7 @@ def test_simultaneous_updates_lose_nothing(box, show):
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(log, range(32)))
     assert sorted(int(task) for _, task in agents(show())) == list(range(32))
-    assert len(logbook.read(str(box.cwd))) == 32
+    assert len(history.read(str(box.cwd))) == 32
 
 
 def test_an_update_that_meets_a_held_lock_counts_at_once_and_only_once(box, call, show):
@@ -142,7 +142,7 @@ def test_an_update_that_meets_a_held_lock_counts_at_once_and_only_once(box, call
         assert {stat.S_IMODE(file.stat().st_mode) for file in stored} == {0o600}
     call("log", "agent", "build", "Plan", "completed")
     assert agents(show()) == []
-    assert not os.listdir(storage.path(str(box.cwd), "waiting"))
+    assert not os.listdir(store.path(str(box.cwd), "waiting"))
 
 
 def test_log_never_fails_its_caller(box, call):
@@ -152,7 +152,7 @@ def test_log_never_fails_its_caller(box, call):
 
 
 def test_a_damaged_state_is_set_aside_and_a_newer_one_is_left_alone(box, call, show):
-    file = storage.path(str(box.cwd))
+    file = store.path(str(box.cwd))
     files.write_atomic(file, b'{"version": 1, "st')
     assert "damaged" in call("workflow", "show").stderr
     call("log", "phase", "build", "red", "start")

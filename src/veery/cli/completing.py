@@ -74,9 +74,9 @@ def _values(action: argparse.Action) -> list[str]:
         return ["allow", "deny"]
     if action.dest not in (*_NAMED, "tag"):
         return []
-    from veery.overview.current import current, is_listed
+    from veery.overview.fleet import current_fleet, is_listed
 
-    agents = [agent for agent in current().agents if is_listed(agent)]
+    agents = [agent for agent in current_fleet().agents if is_listed(agent)]
     if action.dest == "tag":
         return [tag for agent in agents for tag in (agent.worker or {}).get("tags", ())]
     return [agent.name for agent in agents if agent.worker or action.dest != "names"]

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Callable, Sequence
 
 from veery.cli.output import print_json, tell, warn
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 from veery.fleet.targets import resolve, resolve_or_folder
 from veery.model.agent import Agent, Fleet
 from veery.model.errors import UsageError, VeeryError
 from veery.model.loose import Json
 from veery.model.text import plain
-from veery.workers import finding
+from veery.operations import targets
 from veery.workers.keyboard import LONGEST_TEXT
 
 
@@ -26,7 +26,7 @@ def add_losing(parser: argparse.ArgumentParser) -> None:
 
 
 def look() -> Fleet:
-    fleet = gather()
+    fleet = scan_fleet()
     warn(fleet.warnings)
     return fleet
 
@@ -36,7 +36,7 @@ def target(word: str) -> Agent:
 
 
 def target_folder(word: str) -> str:
-    from veery.workers.landing import folder_of
+    from veery.operations.merge import folder_of
 
     return folder_of(resolve_or_folder(look(), word))
 
@@ -44,7 +44,7 @@ def target_folder(word: str) -> str:
 def named_workers(args: argparse.Namespace) -> list[Agent]:
     if args.all == bool(args.names):
         raise UsageError("name the workers, or pass --all" + (", but not both" * args.all))
-    return finding.all_workers(look()) if args.all else finding.workers_named(look(), args.names)
+    return targets.all_workers(look()) if args.all else targets.workers_named(look(), args.names)
 
 
 def read_text(path: str) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from rich.text import Text
 from textual.app import App, SuspendNotSupported
 
-from veery.agents.driving import starters
+from veery.agents.protocols.driver import starters
 from veery.config.keys.workers import AGENT
 from veery.config.settings import Settings
 from veery.dashboard import gateway, tabs

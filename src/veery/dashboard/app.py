@@ -26,7 +26,7 @@ from veery.dashboard.filter_box import FilterBox
 from veery.dashboard.fleet_list import FleetList
 from veery.dashboard.palette import palette
 from veery.dashboard.tabs import TABS
-from veery.fleet.attention import following
+from veery.fleet.attention import next_needing_you
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import Attention
@@ -187,7 +187,7 @@ class Dashboard(App[None]):
     def action_next(self) -> None:
         listed = {row.key for row in self.fleet.rows}
         needing = [a for a in self.board.agents if a.needs_you] if self.board else []
-        if agent := following([a for a in needing if a.id in listed], self.agent):
+        if agent := next_needing_you([a for a in needing if a.id in listed], self.agent):
             self.fleet.select(agent.id)
         else:
             self.notify("No agent needs you.", timeout=2)

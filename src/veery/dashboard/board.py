@@ -8,7 +8,7 @@ from veery.fleet.groups import roll_up
 from veery.model.agent import Agent, Group
 from veery.model.states import State
 from veery.model.wording import state_words
-from veery.overview.current import is_listed
+from veery.overview.fleet import is_listed
 from veery.overview.project import ProjectStatus
 
 BY_PROJECT, BY_SESSION = "project", "tmux session"

@@ -10,7 +10,7 @@ from veery.model.checkout import Checkout
 from veery.model.states import ICONS, State
 from veery.model.text import one_line
 from veery.model.times import ago
-from veery.sharing import shelf
+from veery.sharing import store
 from veery.sharing.team import members, membership
 from veery.sharing.team.members import Change, Member
 
@@ -39,7 +39,7 @@ def load(now: float) -> tuple[tuple[Colleague, ...], list[str]]:
     found: list[Colleague] = []
     notices: list[str] = []
     for place, _ in membership.everywhere(notices.append):
-        team = members.cached(shelf.repository(place), notices.append)
+        team = members.cached(store.repository(place), notices.append)
         troubles = filter(None, (team.error, *team.warnings))
         notices += [f"team of {place.project}: {trouble}" for trouble in troubles]
         for member in (each for each in team.members if not each.is_gone(now)):

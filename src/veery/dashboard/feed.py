@@ -56,19 +56,19 @@ class Feed:
         slow: threading.Thread | None = None
         board = Board()
         try:
-            for fleet, scene in self._stream:
+            for fleet, context in self._stream:
                 if self._stopped.is_set():
                     break
-                asked = self._hosts.look(scene.settings)
+                asked = self._hosts.look(context.settings)
                 troubles = (hosts.trouble(host, fleet.now) for host in asked)
-                in_tmux = "TMUX" in os.environ and not scene.unanswered
+                in_tmux = "TMUX" in os.environ and not context.unanswered
                 team, notices = colleagues.load(fleet.now)
                 board = Board(
                     hosts.merged(fleet, asked).agents if asked else fleet.agents,
                     self._projects,
                     (*filter(None, troubles), *fleet.warnings, *notices),
                     self._hooks_missing,
-                    in_popup=in_tmux and scene.pane_of(os.getpid()) is None,
+                    in_popup=in_tmux and context.pane_of(os.getpid()) is None,
                     colleagues=team,
                 )
                 self._publish(board)

@@ -9,7 +9,8 @@ from veery.model.agent import Agent
 from veery.model.errors import Refused, VeeryError
 from veery.model.loose import Json
 from veery.model.text import plain
-from veery.overview import explain, peek, timeline
+from veery.operations import peek, why
+from veery.overview import timeline
 from veery.remote import ssh
 from veery.system import programs
 
@@ -39,12 +40,12 @@ def on(agent: Agent, command: str, *more: str, text: str | None = None) -> str:
 
 
 def _why(agent: Agent) -> Json:
-    return {"rule": agent.rule, "evidence": explain.evidence(agent, time.time())}
+    return {"rule": agent.rule, "evidence": why.evidence(agent, time.time())}
 
 
 def _diff(agent: Agent) -> Json:
-    from veery.workers.landing import folder_of
-    from veery.workers.worktrees.changes import diff
+    from veery.operations.merge import folder_of
+    from veery.worktrees.changes import diff
 
     found = diff(folder_of(agent))
     return {"base": found.base, "files": [c._asdict() for c in found.files], "diff": found.text}
@@ -72,7 +73,7 @@ def read(agent: Agent, command: str) -> Json:
 
 def would_lose(agent: Agent) -> list[str]:
     """Of another host's worker that is not known, and `delete` there refuses to lose anything."""
-    from veery.workers.cleaning import would_lose
+    from veery.operations.clean import would_lose
 
     return [] if agent.host else [plain(str(loss)) for loss in would_lose(agent)]
 
@@ -81,6 +82,6 @@ def jump(agent: Agent) -> list[str] | None:
     """None when that is done; otherwise the command to run on the dashboard's terminal."""
     if agent.host:
         return ssh.command(agent.host, ["attach", own_id(agent)], Settings.load(), terminal=True)
-    from veery.workers.jumping import jump
+    from veery.operations.attach import jump
 
     return jump(agent)

@@ -11,7 +11,7 @@ from veery.model.text import count
 from veery.model.times import span
 from veery.model.wire import group_json
 from veery.model.wording import place_words, state_words
-from veery.overview.current import is_listed
+from veery.overview.fleet import is_listed
 from veery.store import reports
 from veery.system import paths
 

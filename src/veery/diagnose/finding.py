@@ -6,11 +6,11 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from veery.agents.scene import Scene
+from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
 from veery.install.request import Program, find_programs
 from veery.model.agent import Fleet
-from veery.overview.current import look
+from veery.overview.fleet import scan_overview
 from veery.system import checkout, paths
 
 
@@ -41,13 +41,13 @@ class Subject:
         return find_programs(self.settings)
 
     @cached_property
-    def _look(self) -> tuple[Fleet, Scene]:
-        return look(self.settings)
+    def _look(self) -> tuple[Fleet, ScanContext]:
+        return scan_overview(self.settings)
 
     @property
     def fleet(self) -> Fleet:
         return self._look[0]
 
     @property
-    def scene(self) -> Scene:
+    def context(self) -> ScanContext:
         return self._look[1]

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 
-from veery.agents.installing import Registration
+from veery.agents.protocols.installer import Registration
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.install import script
 from veery.install.request import Program
@@ -58,8 +58,8 @@ def _events(program: Program, entry: Registration) -> Iterator[Finding]:
 def hookless_agents(subject: Subject) -> Iterator[Finding]:
     for agent in subject.fleet.agents:
         program = subject.programs.get(agent.program)
-        if program and agent.process and subject.scene.processes.find(agent.process):
-            given = subject.scene.processes.argv(agent.process.pid)
+        if program and agent.process and subject.context.processes.find(agent.process):
+            given = subject.context.processes.argv(agent.process.pid)
             for flag in (flag for flag in program.installer.hookless_flags if flag in given):
                 message = f"{agent.name} was started with {flag}, so it runs no hooks"
                 yield Finding(Status.NOTE, message, f"For more detail, start it without {flag}.")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from veery import __version__
-from veery.agents.installing import installers
+from veery.agents.protocols.installer import installers
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.model.states import State
 from veery.model.text import count, one_line
@@ -56,12 +56,12 @@ def _agent_programs(subject: Subject) -> Iterator[Finding]:
 
 
 def tmux_sessions(subject: Subject) -> Iterator[Finding]:
-    scene = subject.scene
-    for socket in sorted(scene.unanswered):
+    context = subject.context
+    for socket in sorted(context.unanswered):
         fix = f"See what `tmux -S {socket} ls` says. If it hangs, resume or restart that server."
         yield Finding(Status.BROKEN, f"cannot list the panes of the tmux server at {socket}", fix)
     sessions: dict[tuple[str, str], dict[str, str]] = {}
-    for pane in scene.panes:
+    for pane in context.panes:
         sessions.setdefault((pane.socket, pane.session_name), {})[pane.window] = pane.window_name
     yield Finding(
         Status.OK,

@@ -13,13 +13,13 @@ _RANK: dict[Attention | State, int] = {
         (*Attention, State.RUNNING, State.ERROR, State.IDLE, State.UNKNOWN, State.STOPPED)
     )
 }
-_CLOCK_SLACK = 5.0
+_CLOCK_SLACK_S = 5.0
 
 
 def attention(agent: Agent, seen_at: float, now: float) -> Attention | None:
     if agent.state is State.WAITING:
         return Attention.BLOCKED
-    if agent.since <= seen_at <= now + _CLOCK_SLACK or now < _dated(agent, now) <= seen_at:
+    if agent.since <= seen_at <= now + _CLOCK_SLACK_S or now < _dated(agent, now) <= seen_at:
         return None
     if agent.state is State.ERROR:
         return Attention.FAILED
@@ -29,8 +29,8 @@ def attention(agent: Agent, seen_at: float, now: float) -> Attention | None:
 def _dated(agent: Agent, now: float) -> float:
     """Now, unless the clock has been set back since its state began."""
     latest = max((claim.at for claim in agent.claims if claim.state is agent.state), default=0)
-    held_back = agent.since > now - _CLOCK_SLACK  # `since` is never in the future
-    return latest if held_back and latest > now + _CLOCK_SLACK else now
+    held_back = agent.since > now - _CLOCK_SLACK_S  # `since` is never in the future
+    return latest if held_back and latest > now + _CLOCK_SLACK_S else now
 
 
 def order(agent: Agent) -> tuple[int, float, str, str]:
@@ -45,7 +45,7 @@ def mark_seen(agents: Iterable[Agent]) -> None:
     seen.mark({agent.id: _dated(agent, now) for agent in agents}, now)
 
 
-def following(needing: Sequence[Agent], current: Agent | None) -> Agent | None:
+def next_needing_you(needing: Sequence[Agent], current: Agent | None) -> Agent | None:
     """The first of those that need you; from one of them, the next, and round again."""
     ids = [agent.id for agent in needing]
     after = ids.index(current.id) + 1 if current and current.id in ids else 0

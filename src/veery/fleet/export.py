@@ -8,11 +8,11 @@ import re
 from collections.abc import Sequence
 
 from veery import __version__
-from veery.agents import hooked
+from veery.agents.hooks import summary
 from veery.fleet.verdict import judge
 from veery.model import loose
 from veery.model.agent import Agent
-from veery.model.errors import VeeryError
+from veery.model.errors import MALFORMED, VeeryError
 from veery.model.events import DESCRIPTION, LAUNCHED, TASKS, Event, event_from_json, event_to_json
 from veery.model.evidence import Claim, Life, Source, Verdict
 from veery.model.loose import Json
@@ -81,6 +81,6 @@ def replay(path: str) -> tuple[Verdict, Claim | None]:
         ]
         events = [event_from_json(row) for row in loose.tables(stored, "events")]
         verdict = judge(Life(stored["life"]), claims, 0, stored["stale_after"])
-        return verdict, hooked.tell(hooked.foremost(events)).claim if events else None
-    except documents.MALFORMED:
+        return verdict, summary.summarize(summary.current_session(events)).claim if events else None
+    except MALFORMED:
         raise VeeryError(f"{path} is not what `veery why --export` writes") from None

@@ -54,7 +54,7 @@ def tmux_sessions(
     return groups
 
 
-def again(
+def regroup(
     before: Sequence[Group], agents: Sequence[Agent], panes: Sequence[Pane]
 ) -> tuple[Group, ...]:
     """All groups anew. Those of emptied state files are taken over from `before`."""

@@ -2,7 +2,7 @@
 
 from veery.model import loose
 from veery.model.agent import Agent
-from veery.model.evidence import Claim, Life, Sighting, Source
+from veery.model.evidence import Claim, Life, Observation, Source
 from veery.model.process import short_id
 from veery.model.states import Reason
 from veery.model.text import one_line
@@ -14,7 +14,7 @@ from veery.system import files
 PROGRAM = "reported"
 
 
-def sighting(report: Report, now: float) -> Sighting:
+def observation(report: Report, now: float) -> Observation:
     word = loose.text(report.fields, "reason")
     claim = Claim(
         Source.REPORT,
@@ -26,7 +26,7 @@ def sighting(report: Report, now: float) -> Sighting:
         note=reports.path(report.session),
         since=parse_iso(report.fields.get("since")),
     )
-    return Sighting(
+    return Observation(
         id=short_id(PROGRAM, report.session, report.id),
         process=None,
         life=Life.UNCHECKED,

@@ -6,9 +6,9 @@ from veery.model.evidence import Claim, Life, Source, Verdict
 from veery.model.states import Reason, State
 from veery.model.text import letters
 
-SETTLE = 0.5  # how long a transcript may lag behind the presence file
-_STUCK_AFTER = 3.0
-_NO_STORY = (Source.PRESENCE, Source.DISPLAY, Source.SCREEN)
+SETTLE_S = 0.5  # how long a transcript may lag behind the presence file
+_STUCK_AFTER_S = 3.0
+_CURRENT_SOURCES = (Source.PRESENCE, Source.DISPLAY, Source.SCREEN)
 _AT_REST = (State.IDLE, State.ERROR)
 
 
@@ -30,14 +30,14 @@ def judge(life: Life, claims: Sequence[Claim], now: float, stale_after: float) -
 
 def _weigh(claims: Sequence[Claim], now: float) -> Verdict | None:
     presence = next((claim for claim in claims if claim.source is Source.PRESENCE), None)
-    others = [claim for claim in claims if claim.source not in _NO_STORY]
-    story = _story(others, now)
+    others = [claim for claim in claims if claim.source not in _CURRENT_SOURCES]
+    story = _best_history_claim(others, now)
     if display := next((claim for claim in claims if claim.source is Source.DISPLAY), None):
         return _displayed(display, story, others, now)
     if presence is None:
         screen = next((claim for claim in claims if claim.source is Source.SCREEN), None)
         if story:
-            return _from(story, f"There is no presence file; {_why_story(story, others)}")
+            return _from(story, f"There is no presence file; {_history_rule(story, others)}")
         return screen and _from(screen, "Nothing but the screen says anything.")
     if story and _left_behind(presence, others, now):
         rule = "Every other source is newer than the presence file, and contradicts it."
@@ -60,12 +60,12 @@ def _from(claim: Claim, rule: str) -> Verdict:
     return Verdict(claim.state, reason, claim.detail, claim.certain, since, rule, call)
 
 
-def _story(claims: Sequence[Claim], now: float) -> Claim | None:
+def _best_history_claim(claims: Sequence[Claim], now: float) -> Claim | None:
     """What the sources other than the presence file come to."""
     if not claims:
         return None
     # A time in the future is from before the clock was set back.
-    newest = max(claims, key=lambda c: (c.at <= now + _STUCK_AFTER, c.certain, c.at))
+    newest = max(claims, key=lambda c: (c.at <= now + _STUCK_AFTER_S, c.certain, c.at))
     if newest.state is State.RUNNING:
         asking = (c for c in claims if c.state is State.WAITING and c.source is Source.HOOKS)
         newest = next(asking, newest)
@@ -76,7 +76,7 @@ def _story(claims: Sequence[Claim], now: float) -> Claim | None:
     return newest._replace(detail=newest.detail or next((c.detail for c in alike if c.detail), ""))
 
 
-def _why_story(story: Claim, claims: Sequence[Claim]) -> str:
+def _history_rule(story: Claim, claims: Sequence[Claim]) -> str:
     if story.state is State.WAITING and any(claim.at > story.at for claim in claims):
         return "a dialog was announced, and nothing since has closed it."
     return f"the newest firm evidence is from the {story.source}."
@@ -88,12 +88,12 @@ def _left_behind(presence: Claim, others: Sequence[Claim], now: float) -> bool:
         return False
     if presence.state is State.IDLE:
         return all(claim.state in (State.RUNNING, State.WAITING) for claim in others) and (
-            max(claim.at for claim in others) > presence.at + SETTLE
+            max(claim.at for claim in others) > presence.at + SETTLE_S
         )
     return (
         presence.state is State.RUNNING
         and any(claim.source is Source.HOOKS for claim in others)
-        and all(claim.final and now - claim.at > _STUCK_AFTER for claim in others)
+        and all(claim.final and now - claim.at > _STUCK_AFTER_S for claim in others)
     )
 
 
@@ -124,7 +124,7 @@ def _rest(presence: Claim, story: Claim | None, now: float) -> Verdict:
     if story.state in _AT_REST:
         told = _from(story, f"{rule}. How it got there is from the {story.source}.")
         return told._replace(certain=presence.certain)
-    if 0 <= now - presence.at < SETTLE:
+    if 0 <= now - presence.at < SETTLE_S:
         rule = "The turn has just ended, and how it ended is not yet written down."
         return Verdict(State.RUNNING, None, "", True, story.since or story.at, rule)
     rule = f"{rule}, and the last turn has no end: it was cut off."
@@ -138,8 +138,8 @@ def _displayed(display: Claim, story: Claim | None, others: Sequence[Claim], now
     if story is None:
         verdict = _from(display, "Nothing but its display says anything.")
         return verdict._replace(reason=Reason.READY) if display.state is State.IDLE else verdict
-    fresh = now - story.at < _STUCK_AFTER
-    if display.state is State.ERROR and story.state not in _AT_REST and now - story.at > SETTLE:
+    fresh = now - story.at < _STUCK_AFTER_S
+    if display.state is State.ERROR and story.state not in _AT_REST and now - story.at > SETTLE_S:
         return _from(display, "It shows that its turn has failed.")
     if story.state in _AT_REST and (display.state in _AT_REST or (story.final and fresh)):
         return _from(story, f"Its turn is over. How it ended is from the {story.source}.")

@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from veery.agents.scene import Scene
+from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.evidence import Claim, Life, Source
@@ -11,35 +11,38 @@ from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
 from veery.model.text import one_line
+from veery.model.worker import Conversation
 from veery.store import workers as store
-from veery.store.worker import Conversation, Worker
+from veery.store.workers import Worker
 from veery.system.tmux import Pane
 
-_EXIT_PATIENCE = 1.0  # for all launchers together
+_EXIT_TIMEOUT_S = 1.0  # for all launchers together
 
 
-def merge(agents: list[Agent], scene: Scene) -> list[Agent]:
-    if not scene.workers:
+def merge(agents: list[Agent], context: ScanContext) -> list[Agent]:
+    if not context.workers:
         return agents
-    deadline = time.monotonic() + _EXIT_PATIENCE
-    workers = [_with_exit(worker, scene, deadline) for worker in scene.workers]
-    inside, others = _sort_out(agents, workers, scene)
+    deadline = time.monotonic() + _EXIT_TIMEOUT_S
+    workers = [_with_exit(worker, context, deadline) for worker in context.workers]
+    inside, others = _sort_out(agents, workers, context)
     prefix = store.marker_prefix()
-    panes = {(pane.socket, pane.worker): pane for pane in reversed(scene.panes) if pane.worker}
+    panes = {(pane.socket, pane.worker): pane for pane in reversed(context.panes) if pane.worker}
     return others + [
-        _entry(worker, inside.get(worker.id), panes.get((worker.socket, prefix + worker.id)), scene)
+        _entry(
+            worker, inside.get(worker.id), panes.get((worker.socket, prefix + worker.id)), context
+        )
         for worker in workers
     ]
 
 
-def _with_exit(worker: Worker, scene: Scene, deadline: float) -> Worker:
+def _with_exit(worker: Worker, context: ScanContext, deadline: float) -> Worker:
     """If its process has only just ended, give the launcher a moment to record how."""
     with suppress(VeeryError, OSError):
-        if worker.ended_at or worker.is_alive(scene.processes):
+        if worker.ended_at or worker.is_alive(context.processes):
             return worker
         worker = store.read(worker.id)  # it may have been started or ended since the first look
-        if worker.launcher and scene.processes.find(worker.launcher):
-            while not (worker.ended_at or worker.is_alive(scene.processes)):
+        if worker.launcher and context.processes.find(worker.launcher):
+            while not (worker.ended_at or worker.is_alive(context.processes)):
                 if time.monotonic() > deadline:
                     break
                 time.sleep(0.01)
@@ -50,13 +53,13 @@ def _with_exit(worker: Worker, scene: Scene, deadline: float) -> Worker:
 
 
 def _sort_out(
-    agents: list[Agent], workers: list[Worker], scene: Scene
+    agents: list[Agent], workers: list[Worker], context: ScanContext
 ) -> tuple[dict[str, Agent], list[Agent]]:
     """The agent of each worker, by the worker's id, and the agents that are no worker's."""
     by_process = {
         process.pid: worker
         for worker in workers
-        if worker.process and (process := scene.processes.find(worker.process))
+        if worker.process and (process := context.processes.find(worker.process))
     }
     by_past = {held.agent_id: worker for worker in workers for held in worker.conversations}
     by_past |= {worker.process.agent_id: worker for worker in workers if worker.process}
@@ -65,11 +68,11 @@ def _sort_out(
     others = []
     for agent in agents:
         if agent.state is State.STOPPED and (worker := by_past.get(agent.id)):
-            if not worker.is_alive(scene.processes):
+            if not worker.is_alive(context.processes):
                 inside[worker.id] = max(agent, inside.get(worker.id, agent), key=lambda a: a.since)
             continue
         live = agent.pid if agent.life in (Life.ALIVE, Life.SUSPENDED) and by_process else None
-        for depth, process in enumerate(scene.processes.lineage(live) if live else ()):
+        for depth, process in enumerate(context.processes.lineage(live) if live else ()):
             if worker := by_process.get(process.pid):
                 nested.append((depth, agent.process.start if agent.process else 0, worker, agent))
                 break
@@ -81,9 +84,9 @@ def _sort_out(
     return inside, others
 
 
-def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, scene: Scene) -> Agent:
-    alive = worker.is_alive(scene.processes)
-    process = scene.processes.find(worker.process) if alive and worker.process else None
+def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: ScanContext) -> Agent:
+    alive = worker.is_alive(context.processes)
+    process = context.processes.find(worker.process) if alive and worker.process else None
     if alive and agent:
         _remember(worker, agent)
     else:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from veery.agents.installing import HOOK_SCRIPT
+from veery.agents.protocols.installer import HOOK_SCRIPT
 from veery.install import script
 from veery.install.request import Program, Request
 from veery.model import loose

@@ -2,7 +2,7 @@
 
 import os
 
-from veery.agents.installing import MCP_NAME, McpEntry
+from veery.agents.protocols.installer import MCP_NAME, McpEntry
 from veery.install.request import Request
 from veery.model.errors import VeeryError
 from veery.store.plan import Plan

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from veery.install.companions import plan_slash_commands, plan_warning_hook
 from veery.install.hooks import plan_hooks
 from veery.install.mcp_server import plan_mcp_server
 from veery.install.request import Request
+from veery.install.slash_commands import plan_slash_commands, plan_warning_hook
 from veery.install.statusline import plan_status_line
 from veery.install.tmux_keys import plan_keys
 from veery.store.plan import Plan

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from veery.agents.installing import Installation, Installer, installers
+from veery.agents.protocols.installer import Installation, Installer, installers
 from veery.config.settings import Settings
 from veery.install import script
 

@@ -7,8 +7,8 @@ import shutil
 import sys
 from contextlib import suppress
 
-from veery.agents.installing import HOOK_SCRIPT
-from veery.store.documents import TooNew
+from veery.agents.protocols.installer import HOOK_SCRIPT
+from veery.model.errors import TooNew
 from veery.store.plan import Draft
 from veery.system import files, paths
 

@@ -1,15 +1,15 @@
 """The part of `setup` that installs the status line."""
 
 from veery.agents import WITH_STATUS_LINE, role
-from veery.agents.status_lines import Slot, Slots
+from veery.agents.protocols.statusline import StatusLineEntry, StatusLineSettings
 from veery.config.settings import Settings
 from veery.install.request import Request
 from veery.model import status_command
 from veery.store.plan import Plan
 
 
-def slots(plan: Plan, settings: Settings, project: str | None) -> list[Slot]:
-    find: Slots = role(WITH_STATUS_LINE, "slots")
+def slots(plan: Plan, settings: Settings, project: str | None) -> list[StatusLineEntry]:
+    find: StatusLineSettings = role(WITH_STATUS_LINE, "slots")
     return find(plan, settings, project)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from mcp.server.mcpserver import Context
 
-from veery.agents.calling import calling_agent
-from veery.fleet.gather import gather
+from veery.fleet.caller import calling_agent
+from veery.fleet.scan import scan_fleet
 from veery.model.agent import Agent
 from veery.model.checkout import Checkout
 from veery.sharing import worktrees
@@ -32,7 +32,7 @@ class Caller:
     def _folder(self, meta: Mapping[str, object]) -> str:
         words = {value for value in meta.values() if isinstance(value, str)}
         if self._ancestor is None and words != self._nobody_for:
-            agent = calling_agent(gather().agents, meta)
+            agent = calling_agent(scan_fleet().agents, meta)
             if agent and agent.session_id in words:
                 return agent.cwd
             self._ancestor, self._nobody_for = agent, words

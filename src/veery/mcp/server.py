@@ -11,10 +11,10 @@ from mcp.types import Tool as ListedTool
 from pydantic import BaseModel
 
 from veery import __version__
-from veery.agents.installing import MCP_NAME
+from veery.agents.protocols.installer import MCP_NAME
 from veery.mcp.caller import Caller
-from veery.mcp.controlling import Controlling
-from veery.mcp.seeing import Seeing
+from veery.mcp.control_tools import ControlTools
+from veery.mcp.read_tools import ReadTools
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.model.text import one_line
@@ -97,7 +97,7 @@ class _Server(MCPServer):
 def build(allow_control: bool) -> MCPServer:
     server = _Server()
     caller = Caller()
-    see, control = Seeing(caller), Controlling(caller)
+    see, control = ReadTools(caller), ControlTools(caller)
     tools: list[tuple[Tool, ToolAnnotations]] = [
         (see.get_activity, _READS),
         (see.get_team_status, _READS),

@@ -46,7 +46,7 @@ class Agent(NamedTuple):
     headless: bool = False
     version: str = ""
     transcript: str = ""
-    presence: str = ""  # as in its `Sighting`
+    presence: str = ""  # as in its `Observation`
     config_dir: str = ""
     life: Life = Life.UNCHECKED
     claims: tuple[Claim, ...] = ()

@@ -1,32 +1,52 @@
-"""The failures that a user is told about, each with its exit code."""
+"""The failures that a user is told about. Each has a stable `code`, and an exit code."""
 
 
 class VeeryError(Exception):
-    """Names the cause and, where there is one, the fix."""
+    """A failure, with its cause and, where there is one, the fix.
+
+    `code` overrides that of the class. `data` is what a program needs to act on it, as JSON values.
+    """
 
     exit_code = 1
+    code = "failed"
 
-    def __init__(self, cause: str, fix: str = "") -> None:
+    def __init__(self, cause: str, fix: str = "", *, code: str = "", **data: object) -> None:
         super().__init__(f"{cause}\n{fix}" if fix else cause)
-        self.cause = cause
-        self.fix = fix
+        self.cause, self.fix, self.code, self.data = cause, fix, code or self.code, data
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self).__new__, (type(self), *self.args), vars(self)  # whatever __init__ takes
 
 
 class UsageError(VeeryError):
-    exit_code = 2
+    exit_code, code = 2, "usage"
 
 
 class NoSuchTarget(VeeryError):
-    """Nothing matches, or several things do."""
+    """Nothing matches the target, or several things do."""
 
-    exit_code = 3
+    exit_code, code = 3, "no_such_target"
 
 
 class Refused(VeeryError):
     """Going on would lose work, or type into a dialog."""
 
-    exit_code = 4
+    exit_code, code = 4, "refused"
 
 
 class TimedOut(VeeryError):
-    exit_code = 124
+    exit_code, code = 124, "timed_out"
+
+
+class Damaged(VeeryError):
+    code = "damaged_file"
+
+
+class TooNew(VeeryError):
+    """A later veery wrote the file. It must not be rewritten, moved or removed."""
+
+    code = "newer_format"
+
+
+# What taking JSON apart raises when it does not have the expected shape.
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)

@@ -82,7 +82,7 @@ def event_from_json(data: Json) -> Event:
     return Event._make(list(fields.values())[: len(_TYPES)])
 
 
-class Record(NamedTuple):
+class HookRecord(NamedTuple):
     """What hooks have told of one process: the events that still matter, and where it runs."""
 
     agent_id: str

@@ -58,7 +58,7 @@ class Task(NamedTuple):
     started_at: float | None = None
 
 
-class Sighting(NamedTuple):
+class Observation(NamedTuple):
     """One agent as its program's reader found it, before any verdict."""
 
     id: str
@@ -68,9 +68,11 @@ class Sighting(NamedTuple):
     cwd: str = ""
     name: str = ""
     session_id: str = ""
-    task: str = ""
+    task: str = ""  # the conversation's title, or else its first prompt
+    last_prompt: str = ""
     transcript: str = ""
     presence: str = ""  # its presence file, if it can be read again without the other agents
+    standalone: bool = False  # a scan of this agent alone finds the same as one of all
     config_dir: str = ""
     version: str = ""
     headless: bool = False

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import NamedTuple
 
-from veery.agents.reading import readers
+from veery.agents.protocols.reader import readers
 from veery.config.keys.fleet import ACTIVE_WITHIN, STALE_AFTER
 from veery.config.settings import Settings
 from veery.fleet.groups import roll_up

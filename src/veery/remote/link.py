@@ -16,7 +16,7 @@ from veery.model.agent import Agent
 from veery.model.text import one_line
 from veery.model.times import parse_iso
 from veery.remote import ssh
-from veery.remote.decoding import agent_from, out_of_touch
+from veery.remote.decode import agent_from, out_of_touch
 
 CONNECTING, UP, SLOW, DOWN, OTHER_VERSION = "connecting", "up", "slow", "down", "other_version"
 HEARTBEAT = 5

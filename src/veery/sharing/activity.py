@@ -10,8 +10,8 @@ from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.model.times import iso, parse_iso
-from veery.sharing import shelf
-from veery.sharing.shelf import Warn
+from veery.sharing import store
+from veery.sharing.store import Warn
 from veery.system import files
 from veery.system.memo import until_changed
 
@@ -82,7 +82,7 @@ def read(place: Checkout, warn: Warn) -> Activity:
 
 
 def read_each(places: Sequence[Checkout], warn: Warn) -> dict[Checkout, Activity]:
-    stored = shelf.read_each((place.worktree for place in places), shelf.ACTIVITY, warn)
+    stored = store.read_each((place.worktree for place in places), store.ACTIVITY, warn)
     pairs = zip(places, stored, strict=True)
     return {place: _kept(place, each, warn).activity for place, each in pairs}
 
@@ -105,7 +105,7 @@ def _born(place: Checkout) -> float | None:
 
 def _with_others_changes(kept: Kept, worktree: str, warn: Warn) -> Kept:
     """A field that differs from what veery last saw in the mirror is another tool's news."""
-    path = f"{worktree}/{shelf.MIRROR}"
+    path = f"{worktree}/{store.MIRROR}"
     try:
         found = _fields_in(path)
     except (FileNotFoundError, NotADirectoryError):
@@ -125,14 +125,14 @@ def _with_others_changes(kept: Kept, worktree: str, warn: Warn) -> Kept:
 
 def change(place: Checkout, edit: Callable[[Kept], Kept], warn: Warn) -> Activity:
     """Raises TooNew, LockHeld or OSError."""
-    with shelf.locked(place.worktree, shelf.ACTIVITY):
-        before = _kept(place, shelf.read(place.worktree, shelf.ACTIVITY, warn), warn)
+    with store.locked(place.worktree, store.ACTIVITY):
+        before = _kept(place, store.read(place.worktree, store.ACTIVITY, warn), warn)
         kept = edit(before)
         stored = kept.activity._asdict() | {"modified_files": list(kept.activity.modified_files)}
         about = {"skill_at": kept.skill_at, "mirrored": kept.mirrored, "born": _born(place)}
-        shelf.write(place.worktree, shelf.ACTIVITY, stored | about)
-        if kept.activity != before.activity and shelf.has(shelf.repository(place), shelf.OPTED_IN):
-            shelf.write(place.worktree, shelf.UNMIRRORED, {})
+        store.write(place.worktree, store.ACTIVITY, stored | about)
+        if kept.activity != before.activity and store.has(store.repository(place), store.OPTED_IN):
+            store.write(place.worktree, store.UNMIRRORED, {})
     return kept.activity
 
 

@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from veery.model.checkout import Checkout
-from veery.sharing.shelf import MIRROR
+from veery.sharing.store import MIRROR
 from veery.system.git import Git
 
 IDENTITY = {
@@ -20,7 +20,7 @@ IDENTITY = {
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
 
 
-class Work(NamedTuple):
+class WorktreeChanges(NamedTuple):
     """A worktree at one moment. Two that are equal have the same content."""
 
     place: Checkout
@@ -29,7 +29,7 @@ class Work(NamedTuple):
     stamps: tuple[tuple[int, int], ...]
 
 
-def look(place: Checkout) -> Work:
+def read_changes(place: Checkout) -> WorktreeChanges:
     git = Git(place.worktree, _OFFLINE)
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
     rows = git.fields("status", *options, "--ignore-submodules=dirty")
@@ -40,7 +40,7 @@ def look(place: Checkout) -> Work:
         with suppress(OSError):
             status = os.lstat(os.path.join(place.worktree, name))
             stamps.append((status.st_ctime_ns, status.st_size))
-    return Work(place, git.commit("HEAD") or "", names, tuple(stamps))
+    return WorktreeChanges(place, git.commit("HEAD") or "", names, tuple(stamps))
 
 
 def _repository(common_dir: str) -> Git:
@@ -52,7 +52,7 @@ def _fork(common_dir: str, one: str, other: str) -> str | None:
     return one if one == other else _repository(common_dir).merge_base(one, other)
 
 
-def fork(work: Work, commit: str) -> str | None:
+def fork(work: WorktreeChanges, commit: str) -> str | None:
     """The merge base. None where there is no history in common."""
     if not (work.head and commit):
         return None
@@ -90,7 +90,7 @@ def _committed(common_dir: str, base: str, head: str) -> frozenset[str]:
     return between(_repository(common_dir), base, head) - {MIRROR}
 
 
-def since(work: Work, base: str | None) -> frozenset[str]:
+def since(work: WorktreeChanges, base: str | None) -> frozenset[str]:
     """The files that it has changed since that commit, committed or not."""
     if base is None:
         return work.uncommitted
@@ -104,17 +104,17 @@ def trunk(place: Checkout, remote: str) -> str:
     return next(filter(None, map(git.commit, refs)), "")
 
 
-class Bench:
+class ScratchStore:
     """Makes commits of worktrees as they are, among objects that are thrown away afterwards."""
 
     def __init__(self, objects: str) -> None:
         self._env = {"GIT_OBJECT_DIRECTORY": objects, **IDENTITY, **_OFFLINE}
-        self._commits: dict[Work, str] = {}
+        self._commits: dict[WorktreeChanges, str] = {}
 
-    def git(self, work: Work) -> Git:
+    def git(self, work: WorktreeChanges) -> Git:
         return Git(work.place.worktree, self._env)
 
-    def commit(self, work: Work) -> str:
+    def commit(self, work: WorktreeChanges) -> str:
         if work.uncommitted and work not in self._commits:
             git = self.git(work)
             words = ("--no-gpg-sign", "-m", "as it is", "-p", work.head, git.snapshot())
@@ -123,9 +123,9 @@ class Bench:
 
 
 @contextmanager
-def bench(place: Checkout) -> Iterator[Bench]:
+def scratch_store(place: Checkout) -> Iterator[ScratchStore]:
     with tempfile.TemporaryDirectory(prefix="veery-") as objects:
         os.mkdir(f"{objects}/info")
         with open(f"{objects}/info/alternates", "wb") as file:
             file.write(os.fsencode(f"{place.common_dir}/objects\n"))
-        yield Bench(objects)
+        yield ScratchStore(objects)

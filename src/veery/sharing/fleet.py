@@ -10,12 +10,12 @@ from veery.model.agent import Fleet
 from veery.model.checkout import Checkout
 from veery.model.events import Event, Kind
 from veery.model.loose import Json
-from veery.sharing import shelf
-from veery.sharing.shelf import Warn
+from veery.sharing import store
+from veery.sharing.store import Warn
 from veery.store import cursors
 
 _NOTHING: Json = {"activity": None, "ralph": None, "overlaps": []}
-_SIGNS = (shelf.MIRROR, *LOOP_FILES)
+_SIGNS = (store.MIRROR, *LOOP_FILES)
 _SIGN_FOLDERS = {os.path.dirname(sign) for sign in _SIGNS}
 
 
@@ -24,7 +24,7 @@ def catch_up(warn: Warn) -> None:
 
     def take(events: list[Event]) -> None:
         if telling := [event for event in events if _may_tell(event)]:
-            from veery.sharing.following import follow
+            from veery.sharing.hook_events import follow
 
             follow(telling, warn)
 
@@ -39,7 +39,7 @@ def _may_tell(event: Event) -> bool:
 def with_sharing(fleet: Fleet) -> Fleet:
     warnings: list[str] = []
     catch_up(warnings.append)
-    stored = shelf.names()
+    stored = store.names()
     fields: dict[Checkout | None, Json] = {}
     for place in {agent.checkout for agent in fleet.agents}:
         if place and _has_something(place, stored):
@@ -57,8 +57,8 @@ def with_sharing(fleet: Fleet) -> Fleet:
 
 def _has_something(place: Checkout, stored: set[str]) -> bool:
     if stored and (
-        shelf.name(place.worktree, shelf.ACTIVITY) in stored
-        or shelf.name(shelf.repository(place), shelf.OVERLAPS) in stored
+        store.name(place.worktree, store.ACTIVITY) in stored
+        or store.name(store.repository(place), store.OVERLAPS) in stored
     ):
         return True
     return _has_any(place.worktree, *_SIGN_FOLDERS) and _has_any(place.worktree, *_SIGNS)

@@ -9,9 +9,9 @@ from veery.model import loose
 from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
-from veery.sharing import activity, shelf, worktrees
+from veery.sharing import activity, store, worktrees
 from veery.sharing.activity import Kept
-from veery.sharing.shelf import MIRROR, Warn
+from veery.sharing.store import MIRROR, Warn
 from veery.system import checkout, files, paths
 from veery.system.git import Git
 
@@ -22,29 +22,29 @@ _EXCLUDED = f"\n# veery's activity\n/{MIRROR}\n/.claude/.activity.json.*.tmp\n".
 
 
 def is_opted_in(place: Checkout) -> bool:
-    return shelf.has(shelf.repository(place), shelf.OPTED_IN)
+    return store.has(store.repository(place), store.OPTED_IN)
 
 
 def opt_in(place: Checkout, warn: Warn) -> None:
-    repository = shelf.repository(place)
-    with shelf.locked(repository, shelf.OPTED_IN):
+    repository = store.repository(place)
+    with store.locked(repository, store.OPTED_IN):
         try:
             if place.common_dir and _EXCLUDED not in _exclusions(place):
                 files.append(_exclude_file(place), _EXCLUDED)
         except OSError as error:
             return warn(f"cannot make git ignore {MIRROR}: {files.describe(error)}")
         if not is_opted_in(place):
-            shelf.write(repository, shelf.OPTED_IN, {})
+            store.write(repository, store.OPTED_IN, {})
             for each in worktrees.of(place):
-                if shelf.has(each.worktree, shelf.ACTIVITY):
-                    shelf.write(each.worktree, shelf.UNMIRRORED, {})
+                if store.has(each.worktree, store.ACTIVITY):
+                    store.write(each.worktree, store.UNMIRRORED, {})
     return None
 
 
 def opt_out(place: Checkout) -> None:
-    shelf.remove(shelf.repository(place), shelf.OPTED_IN)
+    store.remove(store.repository(place), store.OPTED_IN)
     for each in worktrees.of(place):
-        shelf.remove(each.worktree, shelf.UNMIRRORED)
+        store.remove(each.worktree, store.UNMIRRORED)
         path = os.path.join(each.worktree, MIRROR)
         with suppress(OSError, ValueError):
             if activity.load_mirror(path).get("version") == _VERSION and _is_ignored(each):
@@ -80,13 +80,13 @@ def due_in(worktree: str) -> float:
 
 
 def write_due(warn: Warn, *, at_once: bool = False) -> None:
-    for worktree in shelf.subjects(shelf.UNMIRRORED):
+    for worktree in store.subjects(store.UNMIRRORED):
         if at_once or not due_in(worktree):
             place = checkout.locate(worktree)
             if place.worktree == worktree and os.path.isdir(worktree):
                 write(place, warn)
             else:
-                shelf.remove(worktree, shelf.UNMIRRORED)
+                store.remove(worktree, store.UNMIRRORED)
 
 
 def write(place: Checkout, warn: Warn) -> None:
@@ -106,7 +106,7 @@ def write(place: Checkout, warn: Warn) -> None:
         files.write_atomic(path, f"{text}\n".encode(), mode=0o644)
         return kept._replace(mirrored=fields)
 
-    shelf.remove(place.worktree, shelf.UNMIRRORED)  # first, so that a later change sets it again
+    store.remove(place.worktree, store.UNMIRRORED)  # first, so that a later change sets it again
     try:
         if _is_ignored(place):
             activity.change(place, replace, lambda _: None)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
-from veery.sharing import changes, shelf, worktrees
-from veery.sharing.changes import Work
-from veery.sharing.shelf import Warn
+from veery.sharing import changes, store, worktrees
+from veery.sharing.changes import WorktreeChanges
+from veery.sharing.store import Warn
 from veery.sharing.team import members, membership
 
 _MOST_STORED = 100  # for one worktree; conflicts first
@@ -41,26 +41,28 @@ def side(place: Checkout) -> Side:
     return Side(worktrees.label(place), place.branch, place.worktree)
 
 
-class Survey:
+class OverlapFinder:
     """One repository. It remembers what it has found, so that a further look costs little."""
 
     def __init__(self) -> None:
-        self._works: dict[Checkout, Work] = {}
-        self._tried: dict[tuple[Work, Work], dict[str, bool]] = {}
+        self._works: dict[Checkout, WorktreeChanges] = {}
+        self._tried: dict[tuple[WorktreeChanges, WorktreeChanges], dict[str, bool]] = {}
 
-    def look(self, place: Checkout, warn: Warn, only: Collection[str] | None = None) -> list[Work]:
+    def look(
+        self, place: Checkout, warn: Warn, only: Collection[str] | None = None
+    ) -> list[WorktreeChanges]:
         """With `only`, git looks again at just those worktrees, and at any new one."""
         known, works = self._works, {}
         for each in worktrees.of(place):
             settled = only is not None and each.worktree not in only and each in known
             try:
-                works[each] = known[each] if settled else changes.look(each)
+                works[each] = known[each] if settled else changes.read_changes(each)
             except VeeryError as error:
                 warn(f"{each.worktree} is left out: {error.cause}")
         self._works = works
         return list(works.values())
 
-    def overlaps(self, place: Checkout, works: list[Work], warn: Warn) -> list[Overlap]:
+    def overlaps(self, place: Checkout, works: list[WorktreeChanges], warn: Warn) -> list[Overlap]:
         """Conflicts first. They are stored too, for the readers that start no git."""
         found = [*self._local(place, works, warn), *_with_the_team(place, works, warn)]
         found.sort(key=lambda overlap: (not overlap.conflict, overlap.path))
@@ -70,10 +72,12 @@ class Survey:
             warn(f"the overlaps are not stored: {error}")
         return found
 
-    def _local(self, place: Checkout, works: list[Work], warn: Warn) -> Iterator[Overlap]:
+    def _local(
+        self, place: Checkout, works: list[WorktreeChanges], warn: Warn
+    ) -> Iterator[Overlap]:
         known, self._tried = self._tried, {}
         forks = changes.forks(place.common_dir or "", frozenset(w.head for w in works if w.head))
-        with changes.bench(place) as bench:
+        with changes.scratch_store(place) as bench:
             for pair in combinations(works, 2):
                 one, other = pair
                 if not (base := forks.get(frozenset([one.head, other.head]))):
@@ -90,11 +94,13 @@ class Survey:
                 yield from (Overlap(name, sides, conflict) for name, conflict in files.items())
 
 
-def _merge(bench: changes.Bench, base: str, one: Work, other: Work) -> dict[str, bool]:
+def _merge(
+    bench: changes.ScratchStore, base: str, one: WorktreeChanges, other: WorktreeChanges
+) -> dict[str, bool]:
     git, ours, theirs = bench.git(one), bench.commit(one), bench.commit(other)
     shared = changes.between(git, base, ours) & changes.between(git, base, theirs)
     conflicts = git.trial_merge(ours, theirs)[1]
-    return {name: name in conflicts for name in (*shared, *conflicts) if name != shelf.MIRROR}
+    return {name: name in conflicts for name in (*shared, *conflicts) if name != store.MIRROR}
 
 
 def team_sides(place: Checkout, warn: Warn) -> list[tuple[Side, frozenset[str]]]:
@@ -102,14 +108,14 @@ def team_sides(place: Checkout, warn: Warn) -> list[tuple[Side, frozenset[str]]]
     now = time.time()
     return [
         (Side(change.id, change.branch, member=member.name), frozenset(change.files))
-        for member in members.cached(shelf.repository(place), warn).members
+        for member in members.cached(store.repository(place), warn).members
         if not member.is_gone(now)
         for change in member.changes
     ]
 
 
-def _with_the_team(place: Checkout, works: list[Work], warn: Warn) -> Iterator[Overlap]:
-    joined = membership.load(shelf.repository(place), warn)
+def _with_the_team(place: Checkout, works: list[WorktreeChanges], warn: Warn) -> Iterator[Overlap]:
+    joined = membership.load(store.repository(place), warn)
     if not joined or not (others := team_sides(place, warn)):
         return
     trunk = changes.trunk(place, joined.remote)
@@ -127,11 +133,11 @@ def _store(place: Checkout, found: list[Overlap]) -> None:
                 about = {"with": other.label, "conflict": overlap.conflict}
                 listed.append({"path": overlap.path, **about})
     if by_worktree:
-        shelf.write(shelf.repository(place), shelf.OVERLAPS, {"worktrees": by_worktree})
+        store.write(store.repository(place), store.OVERLAPS, {"worktrees": by_worktree})
     else:
-        shelf.remove(shelf.repository(place), shelf.OVERLAPS)
+        store.remove(store.repository(place), store.OVERLAPS)
 
 
 def find(place: Checkout, warn: Warn) -> list[Overlap]:
-    survey = Survey()
+    survey = OverlapFinder()
     return survey.overlaps(place, survey.look(worktrees.require_git(place), warn), warn)

@@ -10,8 +10,8 @@ from veery.model.agent import Agent
 from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.states import State
-from veery.sharing import activity, shelf, worktrees
-from veery.sharing.shelf import Warn
+from veery.sharing import activity, store, worktrees
+from veery.sharing.store import Warn
 
 
 def loop(worktree: str, warn: Warn) -> Json | None:
@@ -24,7 +24,7 @@ def loop(worktree: str, warn: Warn) -> Json | None:
 
 def stored_overlaps(place: Checkout, warn: Warn) -> list[Json]:
     """This worktree's, as last worked out: `path`, `with` and `conflict`."""
-    stored = shelf.read(shelf.repository(place), shelf.OVERLAPS, warn)
+    stored = store.read(store.repository(place), store.OVERLAPS, warn)
     return loose.tables(loose.table(stored, "worktrees"), place.worktree)
 
 

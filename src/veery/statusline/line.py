@@ -13,12 +13,12 @@ from veery.statusline import layout
 from veery.statusline.segments import segments
 from veery.statusline.sources import Sources
 from veery.system import git_files, paths
-from veery.workflow import storage
+from veery.workflow import store
 from veery.workflow.view import view
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from veery.agents.status_lines import StatusLine
+    from veery.agents.protocols.statusline import StatusLine
 
 _LEAST = {"segments": "model project branch"}
 _NEED_THE_FLEET = {"phase", "activity", "fleet"}
@@ -71,7 +71,7 @@ def _look(sources: Sources, facts: Json, options: Json, worktree: str, *, in_git
         facts["changed"] = sources.changed_files()
     key, own = ("owner", session) if session else ("worktree", worktree)
     subagents = [entry for entry in loose.tables(fleet, "subagents") if entry.get(key) == own]
-    return view(storage.read(worktree, lambda _: None), subagents, session)
+    return view(store.read(worktree, lambda _: None), subagents, session)
 
 
 def _lay_out(facts: Json, workflow: Json, options: Json, wrapped: list[str]) -> str:

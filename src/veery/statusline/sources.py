@@ -27,26 +27,27 @@ class Sources:
         options = loose.table(self._prepared, "options")
         if options and self._prepared.get("stamp") == snapshot.settings_stamp(self._worktree):
             return options
-        from veery.overview import glance
+        from veery.overview import statusline_facts
 
-        return glance.options(self._worktree)
+        return statusline_facts.options(self._worktree)
 
     def changed_files(self) -> float | None:
         """None if the count is too old, or git cannot give one in time."""
         counted_at = loose.number(self._prepared, "counted_at")
         if self._watched and counted_at:
             return loose.number(self._prepared, "changed") if _is_fresh(counted_at) else None
-        from veery.overview import glance
+        from veery.overview import statusline_facts
 
-        return glance.changed_files(self._worktree, _GIT_TIMEOUT)
+        return statusline_facts.changed_files(self._worktree, _GIT_TIMEOUT)
 
     def fleet(self) -> Json:
         """With `stale` set if the watcher has not confirmed it lately."""
         if self._watched and (fleet := snapshot.read(snapshot.FLEET)):
             return fleet | {"stale": not _is_fresh(snapshot.confirmed_at(snapshot.FLEET))}
-        from veery.overview import current, glance
+        from veery.overview import statusline_facts
+        from veery.overview.fleet import current_fleet
 
-        return glance.of_fleet(current.current())
+        return statusline_facts.of_fleet(current_fleet())
 
 
 def _is_fresh(moment: float) -> bool:

@@ -8,7 +8,7 @@ from veery.store import documents, journal
 from veery.system import files, paths
 
 VERSION = 1
-_LOCK_WAIT = 0.5
+_LOCK_TIMEOUT_S = 0.5
 
 
 def _path(name: str) -> str:
@@ -34,7 +34,7 @@ def consume(name: str, handle: Callable[[list[Event]], None], warn: Callable[[st
     try:
         if (_load(name, warn).value or journal.START) == journal.end():
             return
-        with suppress(files.LockHeld), files.lock(paths.state("locks", name), _LOCK_WAIT):
+        with suppress(files.LockHeld), files.lock(paths.state("locks", name), _LOCK_TIMEOUT_S):
             cursor, writable = _load(name, warn)
             if writable and (fresh := list(journal.after(cursor or journal.START))):
                 handle([event for event, _ in fresh])

@@ -4,16 +4,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
-from veery.model.errors import VeeryError
+from veery.model.errors import MALFORMED, Damaged, TooNew, VeeryError
 from veery.model.loose import Json
-from veery.store.versioned import Damaged, TooNew, load, save, set_aside
+from veery.store.versioned import load, save, set_aside
 from veery.system import files
 
-__all__ = ["Damaged", "TooNew", "load", "save", "set_aside"]  # passed on from `versioned`
+__all__ = ["load", "save", "set_aside"]  # passed on from `versioned`
 
 T = TypeVar("T")
-# What taking a document apart raises when it has not the shape that veery gave it.
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 
 
 class Loaded(NamedTuple, Generic[T]):

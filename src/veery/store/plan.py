@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from veery.model import loose
-from veery.model.errors import VeeryError
+from veery.model.errors import Damaged, VeeryError
 from veery.model.loose import Json
 from veery.store import documents
 from veery.system import files, paths
@@ -80,7 +80,7 @@ class Plan:
 
 def load_memos() -> Json:
     """Without them an undo still works, but cannot tell what was empty from what was absent."""
-    with suppress(documents.Damaged):
+    with suppress(Damaged):
         return loose.table(documents.load(paths.state("setup.json"), VERSION) or {}, "files")
     return {}
 

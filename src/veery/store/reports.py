@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from veery.model import loose
-from veery.model.errors import UsageError, VeeryError
+from veery.model.errors import Damaged, TooNew, UsageError, VeeryError
 from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.times import iso, parse_iso
@@ -47,14 +47,14 @@ def _entries(file: str) -> dict[str, Json]:
     except FileNotFoundError:
         return {}
     except ValueError as error:
-        raise documents.Damaged(f"{file} is not a state file: {error}") from None
+        raise Damaged(f"{file} is not a state file: {error}") from None
     if (loose.number(stored, "version") or VERSION) > VERSION:
-        raise documents.TooNew(f"{file} was written by a newer veery", "Upgrade veery.")
+        raise TooNew(f"{file} was written by a newer veery", "Upgrade veery.")
     if isinstance(stored.get("agents"), dict):
         return {id: loose.table(stored["agents"], id) for id in stored["agents"]}
     if "state" in stored:
         return {str(stored.pop("session_id", None) or DEFAULT_ID): stored}
-    raise documents.Damaged(f'{file} is not a state file: it has neither "agents" nor "state"')
+    raise Damaged(f'{file} is not a state file: it has neither "agents" nor "state"')
 
 
 def load_all(warn: Callable[[str], None]) -> dict[str, list[Report]]:
@@ -91,7 +91,7 @@ def _editing(session: str, warn: Callable[[str], None]) -> Iterator[dict[str, Js
     with files.lock(paths.state("locks", "status")):
         try:
             entries = _entries(file)
-        except documents.Damaged as error:
+        except Damaged as error:
             warn(f"{error.cause}; it is kept as {documents.set_aside(file)}")
             entries = {}
         before = dict(entries)

@@ -12,7 +12,7 @@ from veery.system import paths
 VERSION = 1
 
 
-class Known(NamedTuple):
+class RosterEntry(NamedTuple):
     id: str
     program: str
     name: str
@@ -28,10 +28,10 @@ class Known(NamedTuple):
     ended_at: float | None = None
 
 
-def _parse_one(row: Json) -> Known:
+def _parse_one(row: Json) -> RosterEntry:
     texts = ("id", "program", "name", "session_id", "task", "cwd", "transcript", "config_dir")
     pid, start, boot = row["process"]
-    return Known(
+    return RosterEntry(
         **{key: str(row[key]) for key in texts},
         pid=row["pid"] and int(row["pid"]),
         process=ProcessId(int(pid), float(start), str(boot)),
@@ -41,15 +41,15 @@ def _parse_one(row: Json) -> Known:
     )
 
 
-def _parse(stored: Json) -> dict[str, Known]:
+def _parse(stored: Json) -> dict[str, RosterEntry]:
     return {known.id: known for known in map(_parse_one, stored["agents"])}
 
 
-def load(warn: Callable[[str], None]) -> documents.Loaded[dict[str, Known]]:
+def load(warn: Callable[[str], None]) -> documents.Loaded[dict[str, RosterEntry]]:
     return documents.load_lenient(paths.state("roster.json"), VERSION, _parse, warn)
 
 
-def save(agents: Iterable[Known]) -> None:
+def save(agents: Iterable[RosterEntry]) -> None:
     """Needs no lock: each writer has just seen the whole fleet."""
     rows = [known._asdict() for known in agents]
     documents.save(paths.state("roster.json"), VERSION, {"agents": rows})

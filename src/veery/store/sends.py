@@ -5,11 +5,12 @@ from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
 from veery.model import loose
+from veery.model.errors import Damaged
 from veery.store import documents
 from veery.system import files, paths
 
 VERSION = 1
-_KEPT_FOR = 7 * 86400
+_KEPT_FOR_S = 7 * 86400
 
 
 class Send(NamedTuple):
@@ -33,7 +34,7 @@ def typing_into(agent_id: str) -> AbstractContextManager[None]:
 def load(agent_id: str) -> Send | None:
     try:
         stored = documents.load(_path(agent_id), VERSION)
-    except documents.Damaged:
+    except Damaged:
         return None
     if stored is None:
         return None
@@ -60,6 +61,6 @@ def remove(agent_id: str) -> None:
 def _prune() -> None:
     for name in files.names_in(paths.state("sends")):
         path = paths.state("sends", name)
-        if time.time() - (files.modified_at(path) or time.time()) > _KEPT_FOR:
+        if time.time() - (files.modified_at(path) or time.time()) > _KEPT_FOR_S:
             with suppress(OSError):
                 files.remove(path)

@@ -15,8 +15,8 @@ from veery.system import files, paths
 
 VERSION = 1
 FLEET = "fleet"
-WANTED_FOR = 300
-_RENEWED_AFTER = 60
+WANTED_FOR_S = 300
+_RENEWED_AFTER_S = 60
 
 
 def _path(name: str, suffix: str = "json") -> str:
@@ -52,7 +52,7 @@ def want(worktree: str) -> None:
     """As a rule this only reads. It wakes the watcher for a worktree that is new to it."""
     path = _path(paths.key(worktree), "wanted")
     asked_at = files.modified_at(path)
-    if asked_at is None or not 0 <= time.time() - asked_at < _RENEWED_AFTER:
+    if asked_at is None or not 0 <= time.time() - asked_at < _RENEWED_AFTER_S:
         with suppress(OSError):
             versioned.save(path, VERSION, {"worktree": worktree})
             if asked_at is None:
@@ -65,7 +65,7 @@ def wanted_keys(now: float) -> list[str]:
     for name in files.names_in(paths.state("snapshot")):
         key, _, suffix = name.partition(f".v{VERSION}.")
         if suffix == "wanted":
-            if now - (files.modified_at(_path(key, suffix)) or 0) < WANTED_FOR:
+            if now - (files.modified_at(_path(key, suffix)) or 0) < WANTED_FOR_S:
                 keys.append(key)
             else:
                 remove(key)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from veery.model import loose
-from veery.model.errors import VeeryError
+from veery.model.errors import TooNew, VeeryError
 from veery.model.loose import Json
 from veery.store import documents
 from veery.system import files, paths
@@ -81,7 +81,7 @@ def read(entry: Entry) -> Call:
     """Raises ValueError for a file that is malformed or unfinished, TooNew, or OSError."""
     *header, payload = files.read_bytes(entry.path, LARGEST_PAYLOAD).split(b"\0", 6)
     if header and _pid(os.fsdecode(header[0])) > VERSION:
-        raise documents.TooNew(f"{folder()} has events from a newer veery", "Upgrade veery.")
+        raise TooNew(f"{folder()} has events from a newer veery", "Upgrade veery.")
     if len(header) != 6:
         raise ValueError("the hook's header is incomplete")
     _, parent, claimed, pane, tmux, config_dir = map(os.fsdecode, header)

@@ -5,17 +5,9 @@ import os
 import time
 
 from veery.model import loose
-from veery.model.errors import VeeryError
+from veery.model.errors import Damaged, TooNew
 from veery.model.loose import Json
 from veery.system import files
-
-
-class Damaged(VeeryError):
-    pass
-
-
-class TooNew(VeeryError):
-    """A later veery wrote it. It must not be rewritten, moved or removed."""
 
 
 def load(path: str, version: int) -> Json | None:

@@ -7,14 +7,16 @@ import os
 import signal
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
-from veery.model.errors import NoSuchTarget, VeeryError
+from veery.model.errors import MALFORMED, Damaged, NoSuchTarget, VeeryError
+from veery.model.loose import Json
 from veery.model.process import ProcessId
+from veery.model.worker import Conversation
 from veery.store import documents
-from veery.store.worker import Worker, from_json, to_json
 from veery.system import files, paths
 from veery.system.memo import until_changed
 from veery.system.processes import Processes, send_signal
@@ -23,7 +25,82 @@ VERSION = 1
 MARKER = "VEERY_WORKER_ID"  # in the environment of a worker, and so of all that it starts
 LAUNCH = "_launch"
 SYNC = signal.SIGURG  # tells a launcher to look at its record; any other process ignores it
-_WARN_FOR = 600  # seconds; the watcher may be the first to meet the damage, and nobody reads it
+_WARN_FOR_S = 600  # seconds; the watcher may be the first to meet the damage, and nobody reads it
+
+
+class Worker(NamedTuple):
+    id: str
+    name: str
+    project: str  # the path within which the name is unique
+    command: tuple[str, ...]
+    cwd: str
+    env: Mapping[str, str] = MappingProxyType({})
+    tags: tuple[str, ...] = ()
+    program: str = ""  # the agent program that the command starts, if any
+    interactive: bool = False  # whether that program has an input box
+    socket: str = ""  # empty for a background worker
+    session: str = ""  # empty for veery's own
+    worktree: str = ""  # one that was made for this worker
+    ready_pattern: str = ""
+    started_by_agent: bool = False
+    prompt: str = ""  # "kept", "sending", "failed", or the receipt of the first prompt
+    conversations: tuple[Conversation, ...] = ()  # oldest first
+    # The present run. `fresh_run` resets these.
+    started_at: float = 0.0
+    config_dir: str = ""  # of its agent program, which a reader's own environment may not name
+    starter: ProcessId | None = None  # the command that is starting it
+    launcher: ProcessId | None = None
+    process: ProcessId | None = None
+    output_from: tuple[int, ...] = (0, 0)  # where this run begins in the log
+    failure: str = ""  # why the command could not be started
+    ended_at: float = 0.0
+    exit_code: int | None = None
+    signal: int | None = None
+    hung_up: bool = False  # its pane, tmux server or machine went down
+    killed: bool = False  # by veery
+
+    def fresh_run(self, starter: ProcessId) -> "Worker":
+        lasting: Any = self[: self._fields.index("started_at")]
+        return Worker(*lasting)._replace(started_at=time.time(), starter=starter)
+
+    def is_alive(self, processes: Processes) -> bool:
+        """One that is still being started counts."""
+        wanted = self.process or self.starter
+        return not self.ended_at and wanted is not None and processes.find(wanted) is not None
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether an ended worker was stopped from outside, and did not finish by itself."""
+        by_signal = (128 + signal.SIGHUP, 128 + signal.SIGKILL, 128 + signal.SIGTERM)
+        return self.exit_code is None or self.hung_up or self.exit_code in by_signal
+
+    def holding(self, conversation: Conversation) -> "Worker":
+        earlier = [c for c in self.conversations if c.session_id != conversation.session_id]
+        return self._replace(conversations=(*earlier[-19:], conversation))
+
+
+_SHAPES = Worker("", "", "", (), "", env={})._asdict()
+
+
+def to_json(worker: Worker) -> Json:
+    """Without the fields that are unset."""
+    fields = worker._replace(env=dict(worker.env))._asdict()
+    return {key: value for key, value in fields.items() if value or value != _SHAPES[key]}
+
+
+def from_json(document: Json) -> Worker:
+    values = {key: value for key, value in document.items() if key in _SHAPES}
+    for key, value in values.items():
+        shape = _SHAPES[key]
+        if key in ("starter", "launcher", "process"):
+            values[key] = ProcessId(int(value[0]), float(value[1]), str(value[2]))
+        elif key == "conversations":
+            values[key] = tuple(Conversation(*map(str, entry)) for entry in value)
+        elif isinstance(shape, tuple) and isinstance(value, list):
+            values[key] = tuple(map(int if shape else str, value))
+        elif not isinstance(value, int if shape is None else type(shape)):
+            raise ValueError(f"{key} has the wrong type")
+    return Worker(**values)
 
 
 def folder() -> str:
@@ -65,8 +142,8 @@ def _load(path: str) -> Worker | None:
         return None
     try:
         return from_json(document)
-    except documents.MALFORMED as error:
-        raise documents.Damaged(f"{path} is damaged: {error}") from None
+    except MALFORMED as error:
+        raise Damaged(f"{path} is damaged: {error}") from None
 
 
 def peek(worker_id: str, path: str = "") -> Worker | None:
@@ -77,14 +154,14 @@ def peek(worker_id: str, path: str = "") -> Worker | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     if worker and (worker.id != worker_id or not worker.command):
-        raise documents.Damaged(f"{path} is damaged: it is not this worker's record")
+        raise Damaged(f"{path} is damaged: it is not this worker's record")
     return worker
 
 
 def find(worker_id: str, path: str = "") -> Worker | None:
     try:
         return peek(worker_id, path)
-    except documents.Damaged:
+    except Damaged:
         return _recover(worker_id)
 
 
@@ -143,7 +220,7 @@ def keep_aside(worker_id: str) -> None:
 
 def _recover(worker_id: str) -> Worker | None:
     with files.lock(paths.state("locks", "recovery"), 30):
-        with suppress(documents.Damaged):
+        with suppress(Damaged):
             return peek(worker_id)  # someone else was quicker
         keep_aside(worker_id)
         launchers = launchers_of(worker_id)
@@ -154,7 +231,7 @@ def _recover(worker_id: str) -> Worker | None:
             hopeless = not any(map(Processes().find, launchers))
             try:
                 return peek(worker_id)
-            except documents.Damaged:
+            except Damaged:
                 if hopeless:
                     files.remove(_path(worker_id))
                     return None
@@ -166,6 +243,6 @@ def _recover(worker_id: str) -> Worker | None:
 def _damage_warnings() -> Iterator[str]:
     for name in files.names_in(paths.state("damaged")):
         kept, (worker_id, ours, _) = paths.state("damaged", name), name.partition(".json.damaged-")
-        if ours and time.time() - (files.modified_at(kept) or 0) < _WARN_FOR:
+        if ours and time.time() - (files.modified_at(kept) or 0) < _WARN_FOR_S:
             fate = "the worker was recovered" if os.path.exists(_path(worker_id)) else "it is gone"
             yield f"{_path(worker_id)} was damaged and {fate}; the old content is in {kept}"

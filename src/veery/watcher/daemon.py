@@ -17,18 +17,18 @@ from veery.store import spool
 from veery.store.logs import log, log_crash
 from veery.system import files, paths
 from veery.watcher import control
-from veery.watcher.duty import Duty, Moment
 from veery.watcher.focus import Focus
 from veery.watcher.history import History
 from veery.watcher.marks import Marks
 from veery.watcher.notifications import Notifications
-from veery.watcher.pruning import Pruning
+from veery.watcher.prune import Pruning
 from veery.watcher.sharing import Sharing, has_team
 from veery.watcher.snapshots import Snapshots
 from veery.watcher.stream import Stream
+from veery.watcher.task import Task, Update
 
 
-def duties() -> list[Duty]:
+def duties() -> list[Task]:
     """In the order in which they are done."""
     return [Focus(), Marks(), Notifications(), Snapshots(), History(), Sharing(), Pruning()]
 
@@ -76,17 +76,17 @@ def _watch(stream: Stream) -> bool:
     work, hosts = duties(), Hosts(stream.wake)
     failures: set[str] = set()
     try:
-        for fleet, scene in stream:
-            remote = [agent for host in hosts.look(scene.settings) for agent in host.agents]
+        for fleet, context in stream:
+            remote = [agent for host in hosts.look(context.settings) for agent in host.agents]
             if any(map(_is_live, (*fleet.agents, *remote))) or has_team():
                 needed_at = time.monotonic()
-            left = needed_at + scene.settings.get(IDLE_MINUTES) * 60 - time.monotonic()
+            left = needed_at + context.settings.get(IDLE_MINUTES) * 60 - time.monotonic()
             if left < 0 or control.is_held() or not _is_announced():
                 break
             if (found := _installation()) != installed:
                 upgraded = found is not None
                 break
-            moment = Moment(fleet, scene, stream.wake, remote)
+            moment = Update(fleet, context, stream.wake, remote)
             stream.look_within(left + 0.01)
             for duty in work:
                 if (wait := _attend(duty, moment, failures)) is not None:
@@ -100,7 +100,7 @@ def _watch(stream: Stream) -> bool:
     return upgraded
 
 
-def _attend(duty: Duty, moment: Moment, failures: set[str]) -> float | None:
+def _attend(duty: Task, moment: Update, failures: set[str]) -> float | None:
     """One duty's failure stops no other, and is logged once."""
     try:
         return duty.attend(moment)

@@ -5,7 +5,7 @@ import time
 from veery.fleet.attention import mark_seen
 from veery.model.agent import Agent
 from veery.model.states import Attention
-from veery.watcher.duty import Moment
+from veery.watcher.task import Update
 
 _GLANCE = 1.5  # tmux tells nobody of a change of pane, so a look must last about this long
 _EAGER_FOR = 300  # after that the usual, slower poll will do
@@ -15,7 +15,7 @@ class Focus:
     def __init__(self) -> None:
         self._glance_at: float | None = None
 
-    def attend(self, moment: Moment) -> float | None:
+    def attend(self, moment: Update) -> float | None:
         """The marks wait for this, so between two glances it is done in a hurry."""
         now = time.monotonic()
         hurried = self._glance_at is None or now < self._glance_at

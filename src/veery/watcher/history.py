@@ -6,14 +6,14 @@ from contextlib import suppress
 from veery.overview.timeline import phase
 from veery.store import timeline
 from veery.store.timeline import UNOBSERVED, Entry
-from veery.watcher.duty import Moment
+from veery.watcher.task import Update
 
 
 class History:
     def __init__(self) -> None:
         self._last: dict[str, Entry] = {}
 
-    def attend(self, moment: Moment) -> float | None:
+    def attend(self, moment: Update) -> float | None:
         before, self._last, news = self._last, {}, []
         for agent in moment.fleet.agents:
             entry = before.get(agent.id)

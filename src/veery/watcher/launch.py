@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from veery.agents.reading import readers
+from veery.agents.protocols.reader import readers
 from veery.config.catalogue import all_settings
 from veery.config.settings import Settings
 from veery.system import paths

@@ -6,14 +6,14 @@ from contextlib import suppress
 from itertools import chain
 
 from veery.config.keys.watcher import MARKS, RENAME_WINDOWS
-from veery.fleet.gather import survey
 from veery.fleet.groups import state_of
+from veery.fleet.scan import scan_with_context
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import State
 from veery.system.tmux import Tmux, TmuxError
 from veery.watcher import windows
-from veery.watcher.duty import Moment
+from veery.watcher.task import Update
 from veery.watcher.windows import Mark
 
 _RECHECK = 9.0  # how often the windows are read although no agent has changed
@@ -123,22 +123,22 @@ class Marks:
     def __init__(self) -> None:
         self._servers: dict[tuple[str, str], Server] = {}
 
-    def attend(self, moment: Moment) -> float | None:
+    def attend(self, moment: Update) -> float | None:
         if not moment.settings.get(MARKS):
             self.finish(replaced=False)
             return None
-        panes = moment.scene.panes
+        panes = moment.context.panes
         members: dict[str, dict[str, list[Agent]]] = {}
         for agent in moment.fleet.agents:
             place = agent.tmux
             if place and place.window and agent.state is not State.STOPPED:
                 members.setdefault(place.socket, {}).setdefault(place.window, []).append(agent)
         keys = {(pane.socket, pane.server) for pane in panes}
-        keys |= {key for key in self._servers if key[0] in moment.scene.unanswered}
+        keys |= {key for key in self._servers if key[0] in moment.context.unanswered}
         self._servers = {key: self._servers.get(key) or Server(key[0]) for key in keys}
         waits = []
         for (socket, _), server in self._servers.items():
-            if socket not in moment.scene.unanswered:
+            if socket not in moment.context.unanswered:
                 wanted = {id: _mark(some) for id, some in members.get(socket, {}).items()}
                 shown = {p.window for p in panes if p.window_shown and p.socket == socket}
                 with suppress(VeeryError):  # it is tried again at the next look
@@ -159,5 +159,5 @@ def _mark(agents: list[Agent]) -> Mark:
 
 def clear_everywhere() -> None:
     """Also those of a watcher that was killed."""
-    for socket in {pane.socket for pane in survey()[1].panes}:
+    for socket in {pane.socket for pane in scan_with_context()[1].panes}:
         Server(socket).clear()

@@ -11,7 +11,7 @@ from veery.model.states import Attention
 from veery.store import documents, muted
 from veery.system import paths
 from veery.watcher import channels
-from veery.watcher.duty import Moment
+from veery.watcher.task import Update
 
 _HOLD = 0.7  # another hook may answer the dialog, or send the agent back to work
 _NEWS_FOR = 30.0  # what is older when the watcher first sees an agent is not announced
@@ -33,7 +33,7 @@ class Notifications:
         self._noticed: dict[str, float] = {}
         self._sender = ThreadPoolExecutor(1)
 
-    def attend(self, moment: Moment) -> float | None:
+    def attend(self, moment: Update) -> float | None:
         agents, now = (*moment.fleet.agents, *moment.remote), time.monotonic()
         news = [agent for agent in agents if self._is_news(agent, moment.fleet.now)]
         self._noticed = {agent.id: self._noticed.get(agent.id, now) for agent in news}
@@ -65,7 +65,7 @@ class Notifications:
         # Closing a menu brings back an old "done", and a short turn can fit between two looks.
         return agent.since > (told if changed else max(told, now - _NEWS_FOR))
 
-    def _record(self, agents: list[Agent], moment: Moment) -> None:
+    def _record(self, agents: list[Agent], moment: Update) -> None:
         self._told = {id: at for id, at in self._told.items() if id in self._before}
         self._told |= {agent.id: moment.fleet.now for agent in agents}
         if self._writable:
@@ -76,7 +76,7 @@ class Notifications:
         self._sender.shutdown()
 
 
-def _is_wanted(agent: Agent, moment: Moment) -> bool:
+def _is_wanted(agent: Agent, moment: Update) -> bool:
     unattended = agent.headless or (agent.worker or {}).get("started_by_agent")
     if unattended and agent.attention is Attention.DONE:
         return False

@@ -8,13 +8,13 @@ from veery.model.agent import Agent
 from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.states import State
-from veery.sharing import mirror, shelf, worktrees
-from veery.sharing.changes import Work
-from veery.sharing.overlaps import Survey
-from veery.sharing.team import membership, syncing
+from veery.sharing import mirror, store, worktrees
+from veery.sharing.changes import WorktreeChanges
+from veery.sharing.overlaps import OverlapFinder
+from veery.sharing.team import membership, sync
 from veery.store.logs import log, log_crash
 from veery.system import files
-from veery.watcher.duty import Moment
+from veery.watcher.task import Update
 
 SYNC_EVERY = 30.0
 _LOOK_EVERY = 20.0
@@ -54,7 +54,7 @@ class _Job:
 
 class _Repository:
     def __init__(self) -> None:
-        self._survey, self._surveying = Survey(), threading.Lock()
+        self._survey, self._surveying = OverlapFinder(), threading.Lock()
         self._looking, self._syncing = _Job(), _Job()
         self._active_at: dict[str, float] = {}  # what the last look has taken account of
         self._looked_at = self._rests_until = self._sync_at = -float("inf")
@@ -71,13 +71,13 @@ class _Repository:
             return max(self._rests_until - now, _SHORTEST_REST / 2)
         self._active_at = active_at
         self._looked_at = now if overdue else self._looked_at
-        if len(worktrees.of(place)) > 1 or shelf.has(shelf.repository(place), shelf.JOINED):
+        if len(worktrees.of(place)) > 1 or store.has(store.repository(place), store.JOINED):
             self._looking.start(lambda: self._look(place, None if overdue else stirred))
         else:
-            shelf.remove(shelf.repository(place), shelf.OVERLAPS)
+            store.remove(store.repository(place), store.OVERLAPS)
         return None
 
-    def _look(self, place: Checkout, only: set[str] | None) -> list[Work]:
+    def _look(self, place: Checkout, only: set[str] | None) -> list[WorktreeChanges]:
         with self._surveying, _LOOKING:
             began = time.monotonic()
             works = self._survey.look(place, _note, only)
@@ -90,11 +90,11 @@ class _Repository:
     def keep_in_sync(self, place: Checkout, agents: Sequence[Agent], urgent: bool) -> float:
         """Returns how long until the next sync."""
 
-        def sync() -> None:
+        def exchange() -> None:
             try:
-                syncing.sync(place, agents, _note, self._look(place, set()))
+                sync.sync(place, agents, _note, self._look(place, set()))
             except BaseException:
-                shelf.remove(shelf.repository(place), shelf.URGENT)  # or it would never rest
+                store.remove(store.repository(place), store.URGENT)  # or it would never rest
                 raise
             self._look(place, set())  # for the files that the others have changed
 
@@ -103,7 +103,7 @@ class _Repository:
             if self._syncing.busy:
                 return _SHORTEST_REST / 2
             self._sync_at = now + SYNC_EVERY
-            self._syncing.start(sync)
+            self._syncing.start(exchange)
         return self._sync_at - now
 
 
@@ -112,10 +112,10 @@ class Sharing:
         self._repositories: dict[str, _Repository] = {}
         self._mirroring = _Job()
 
-    def attend(self, moment: Moment) -> float | None:
-        stored = shelf.names()
+    def attend(self, moment: Update) -> float | None:
+        stored = store.names()
         kinds = {name.split(".")[-2] for name in stored if name.endswith(".json")}
-        waits = [self._mirror() if shelf.UNMIRRORED in kinds else None]
+        waits = [self._mirror() if store.UNMIRRORED in kinds else None]
         places: dict[str, Checkout] = {}
         agents: dict[str, list[Agent]] = {}
         for agent in moment.fleet.agents:
@@ -123,8 +123,8 @@ class Sharing:
             if place and place.common_dir and agent.state is not State.STOPPED:
                 places.setdefault(place.common_dir, place)
                 agents.setdefault(place.common_dir, []).append(agent)
-        teams = [p for p, _ in membership.everywhere(_note)] if shelf.JOINED in kinds else []
-        joined = {shelf.repository(place): place for place in teams}
+        teams = [p for p, _ in membership.everywhere(_note)] if store.JOINED in kinds else []
+        joined = {store.repository(place): place for place in teams}
         known, self._repositories = self._repositories, {}
         for path, place in (places | joined).items():
             if path not in joined and not _may_overlap(path, stored):
@@ -133,12 +133,12 @@ class Sharing:
             busy = {a.checkout.worktree for a in agents.get(path, ()) if a.checkout}
             waits.append(each.keep_overlaps(place, {w: moment.active_at[w] for w in busy}))
             if path in joined:
-                urgent = shelf.name(path, shelf.URGENT) in stored
+                urgent = store.name(path, store.URGENT) in stored
                 waits.append(each.keep_in_sync(place, agents.get(path, ()), urgent))
         return min(filter(None, waits), default=None)
 
     def _mirror(self) -> float | None:
-        waits = [mirror.due_in(worktree) for worktree in shelf.subjects(shelf.UNMIRRORED)]
+        waits = [mirror.due_in(worktree) for worktree in store.subjects(store.UNMIRRORED)]
         if 0 in waits and not self._mirroring.busy:
             self._mirroring.start(lambda: mirror.write_due(_note))
         return min((wait or _SHORTEST_REST for wait in waits), default=None)
@@ -151,7 +151,7 @@ class Sharing:
 
 def _may_overlap(repository: str, stored: set[str]) -> bool:
     linked = files.modified_at(f"{repository}/worktrees") is not None
-    return linked or bool(stored and shelf.name(repository, shelf.OVERLAPS) in stored)
+    return linked or bool(stored and store.name(repository, store.OVERLAPS) in stored)
 
 
 def has_team() -> bool:

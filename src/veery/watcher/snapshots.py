@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 
 from veery.model.loose import Json
-from veery.overview import glance
+from veery.overview import statusline_facts
 from veery.store import snapshot
 from veery.system import checkout
-from veery.watcher.duty import Moment
+from veery.watcher.task import Update
 
 _RECOUNT_AFTER = 20
 _GIT_TIMEOUT = 25
@@ -32,7 +32,7 @@ class _Worktree:
         """Returns how long a count that is due has to wait."""
         stamp = snapshot.settings_stamp(self.path)
         if stamp != self._facts.get("stamp"):
-            self._publish({"stamp": stamp, "options": glance.options(self.path)})
+            self._publish({"stamp": stamp, "options": statusline_facts.options(self.path)})
         now = time.monotonic()
         overdue = now - self._counted_at >= _RECOUNT_AFTER
         if overdue:
@@ -54,7 +54,7 @@ class _Worktree:
         with _COUNTING, suppress(OSError):
             began, clock = time.time(), time.monotonic()
             try:
-                changed = glance.changed_files(self.path, _GIT_TIMEOUT)
+                changed = statusline_facts.changed_files(self.path, _GIT_TIMEOUT)
                 self._publish({"changed": changed, "counted_at": began})
             finally:
                 rest = max(_SHORTEST_REST, _REST_FACTOR * (time.monotonic() - clock))
@@ -71,7 +71,7 @@ class Snapshots:
         self._worktrees: dict[str, _Worktree] = {}
         self._fleet: Json | None = None
 
-    def attend(self, moment: Moment) -> float | None:
+    def attend(self, moment: Update) -> float | None:
         known = self._worktrees
         self._worktrees = {}
         for key in snapshot.wanted_keys(moment.fleet.now):
@@ -82,7 +82,7 @@ class Snapshots:
         if not self._worktrees:
             self.finish(replaced=False)
             return None
-        self._publish(glance.of_fleet(moment.fleet))
+        self._publish(statusline_facts.of_fleet(moment.fleet))
         active_at = moment.active_at
         waits = [each.attend(active_at.get(each.path, 0)) for each in self._worktrees.values()]
         return min(filter(None, waits), default=None)

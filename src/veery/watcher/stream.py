@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterator
 
 from veery.agents import PROGRAMS
-from veery.agents.reading import readers
-from veery.agents.scene import Scene
-from veery.fleet.verdict import SETTLE
+from veery.agents.protocols.reader import readers
+from veery.agents.protocols.scan_context import ScanContext
+from veery.fleet.verdict import SETTLE_S
 from veery.model.agent import Agent, Fleet
 from veery.model.evidence import Life, Source
 from veery.system import files, paths
-from veery.watcher.looking import Looker
+from veery.watcher.scan_schedule import ScanSchedule
 from veery.watcher.triggers import Triggers
 
 _POLL_WHEN_DEAF = 1.0
@@ -28,7 +28,7 @@ class Stream:
 
     def __init__(self, poll_share: float = 0.025) -> None:
         """Polling slows down rather than take more than that share of a core."""
-        self._looker = Looker(poll_share)
+        self._looker = ScanSchedule(poll_share)
         self._triggers = Triggers()
         self._stopped = threading.Event()
         self._due = 0.0
@@ -43,22 +43,22 @@ class Stream:
     def look_within(self, seconds: float) -> None:
         self._due = min(self._due, time.monotonic() + seconds)
 
-    def __iter__(self) -> Iterator[tuple[Fleet, Scene]]:
+    def __iter__(self) -> Iterator[tuple[Fleet, ScanContext]]:
         try:
             while not self._stopped.is_set():
                 began, news = time.monotonic(), self._triggers.take()
-                fleet, scene = self._looker.look(news)
+                fleet, context = self._looker.look(news)
                 spent = time.monotonic() - began
                 self._due = began + _POLL_WHEN_DEAF if self._triggers.deaf else self._looker.due
-                if self._triggers.follow(_sources(fleet, scene), _pids(fleet)):
+                if self._triggers.follow(_sources(fleet, context), _pids(fleet)):
                     self._looker.distrust()
-                    self.look_within(SETTLE + 0.05)
+                    self.look_within(SETTLE_S + 0.05)
                 if news.files or news.pids:
-                    self.look_within(SETTLE + 0.05)  # the other sources are a little behind
+                    self.look_within(SETTLE_S + 0.05)  # the other sources are a little behind
                 if any(_display_lags(agent, fleet.now) for agent in fleet.agents):
                     self._looker.distrust()
                     self.look_within(_REDRAW)
-                yield fleet, scene
+                yield fleet, context
                 self._triggers.wait(max(self._due - time.monotonic(), 0))
                 # However many events come, looking takes at most half of a core.
                 gap = max(_SHORTEST_GAP, min(2 * spent, 1) if news else 0)
@@ -79,7 +79,7 @@ def _pids(fleet: Fleet) -> set[int]:
     return {a.process.pid for a in fleet.agents if a.process and a.life is not Life.DEAD}
 
 
-def _sources(fleet: Fleet, scene: Scene) -> set[str]:
+def _sources(fleet: Fleet, context: ScanContext) -> set[str]:
     state = paths.state().rstrip("/")
     found = {state, paths.config_file()}
     try:
@@ -87,9 +87,9 @@ def _sources(fleet: Fleet, scene: Scene) -> set[str]:
         found |= set(filter(os.path.isdir, inside))
     except OSError:
         pass  # the fleet's warnings say so
-    known = readers(scene.settings)
+    known = readers(context.settings)
     for program in {PROGRAMS[0], *(agent.program for agent in fleet.agents)} & set(known):
-        found.update(known[program].watched(scene.settings))
+        found.update(known[program].watched(context.settings))
     for agent in fleet.agents:
         if agent.life is Life.ALIVE and all(c.source is not Source.PRESENCE for c in agent.claims):
             found.add(agent.transcript)

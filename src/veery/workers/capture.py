@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from veery.store import workers as store
-from veery.store.worker import Worker
+from veery.store.workers import Worker
 from veery.system import files
-from veery.workers import handover
+from veery.workers import launch_pipe
 from veery.workers.logfile import LogWriter
 
 _RESTARTED = b"\x1b[?1049l\r\n[veery: started again]\r\n"
@@ -43,7 +43,7 @@ class Capture:
 
         pane = tmux.checked(os.environ.get("TMUX_PANE", ""))
         pipe = os.path.join(store.run_folder(self._worker.id), "output")
-        handover.make_pipe(pipe)
+        launch_pipe.make_pipe(pipe)
         copy = tmux.literal(f"exec cat >{shlex.quote(pipe)}").replace("%", "%%")
         marker = store.marker_prefix() + self._worker.id
         try:
@@ -52,9 +52,9 @@ class Capture:
                 ["set", "-p", "-t", pane, "remain-on-exit", "on"],
                 ["pipe-pane", "-t", pane, copy],
                 env=env,
-                timeout=handover.PATIENCE,
+                timeout=launch_pipe.TIMEOUT_S,
             )
-            signal.alarm(handover.PATIENCE)
+            signal.alarm(launch_pipe.TIMEOUT_S)
             self.source = os.open(pipe, os.O_RDONLY)
             signal.alarm(0)
         finally:

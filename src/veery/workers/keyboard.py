@@ -14,7 +14,7 @@ from veery.system import tmux
 
 LONGEST_TEXT = 2 << 20  # bytes
 LONGEST_LINE = 4095 if sys.platform == "linux" else 1023  # for a terminal in line mode
-_PATIENCE = 15.0
+_TMUX_TIMEOUT_S = 15.0
 
 
 def typable(text: str) -> str:
@@ -77,7 +77,7 @@ class Keyboard:
         return rows[0][3:]
 
     def screen(self) -> str:
-        return self._tmux.run(["capture-pane", "-pe", "-t", self._pane], timeout=_PATIENCE)
+        return self._tmux.run(["capture-pane", "-pe", "-t", self._pane], timeout=_TMUX_TIMEOUT_S)
 
     def check_line_lengths(self, text: str) -> None:
         """In line mode, the terminal would silently drop the end of a long line."""
@@ -114,7 +114,7 @@ class Keyboard:
                 paste,
             ],
             stdin=text.encode(),
-            timeout=_PATIENCE,
+            timeout=_TMUX_TIMEOUT_S,
         )
         if said.strip() == "dead":
             raise _ended(self._agent)
@@ -129,4 +129,4 @@ class Keyboard:
                 ["set", "-p", *target, option, own] if own else ["set", "-pu", *target, option]
             )
             commands = [["set", "-p", *target, option, "off"], *commands, restore]
-        self._tmux.run(*commands, timeout=_PATIENCE)
+        self._tmux.run(*commands, timeout=_TMUX_TIMEOUT_S)

@@ -14,18 +14,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from veery.model.errors import VeeryError
+from veery.model.errors import Damaged, VeeryError
 from veery.model.process import ProcessId
-from veery.store import documents
 from veery.store import workers as store
-from veery.store.worker import Worker
+from veery.store.workers import Worker
 from veery.system import files, programs
 from veery.system.processes import Processes, own_id
-from veery.workers import handover
+from veery.workers import launch_pipe
 from veery.workers.capture import Capture
 
 if TYPE_CHECKING:
-    from veery.agents.driving import Starter
+    from veery.agents.protocols.driver import Starter
 
 TERMINAL_VARIABLES = ("TMUX", "TMUX_PANE", "TERM")
 _PASSED_ON = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
@@ -35,22 +34,22 @@ def launch(worker_id: str) -> int:
     worker = store.read(worker_id)
     if not worker.socket and os.fork():  # nobody's child, so that `kill` of a parent spares it
         return 0
-    signal.alarm(handover.PATIENCE)  # in case `spawn` has died
-    given = handover.take(worker_id)
+    signal.alarm(launch_pipe.TIMEOUT_S)  # in case `spawn` has died
+    given = launch_pipe.read_spec(worker_id)
     signal.alarm(0)
     return Launcher(worker, given).run()
 
 
 def _starter(program: str) -> "Starter | None":
     """Each worker keeps a launcher in memory, and that of a plain program does without these."""
-    from veery.agents.driving import starters
+    from veery.agents.protocols.driver import starters
     from veery.config.settings import Settings
 
     return starters(Settings.load()).get(program)
 
 
 class Launcher:
-    def __init__(self, worker: Worker, given: handover.Handover) -> None:
+    def __init__(self, worker: Worker, given: launch_pipe.LaunchSpec) -> None:
         self.worker, self.given = worker, given
         self.capture = Capture(worker, given.log_limit)
         self.driver = _starter(worker.program) if worker.program else None
@@ -100,7 +99,7 @@ class Launcher:
         if worker.socket:
             env |= {name: os.environ[name] for name in TERMINAL_VARIABLES if name in os.environ}
         elif worker.prompt == "kept":
-            stdin = os.open(handover.kept_prompt(worker.id), os.O_RDONLY)
+            stdin = os.open(launch_pipe.kept_prompt(worker.id), os.O_RDONLY)
         env |= worker.env
         with store.locked():  # `kill` finds either no process yet, and prevents it, or this one
             worker = store.read(worker.id)
@@ -132,7 +131,7 @@ class Launcher:
         if stdout is not None:
             os.close(stdout)
         if stdin is not None:
-            files.remove(handover.kept_prompt(worker.id))
+            files.remove(launch_pipe.kept_prompt(worker.id))
         if self.worker.prompt == "kept":
             self._send_for_courier()
         return child
@@ -208,7 +207,7 @@ class Launcher:
         """The record, written again from memory if it is damaged."""
         try:
             worker = store.peek(self.worker.id)
-        except documents.Damaged:
+        except Damaged:
             store.keep_aside(self.worker.id)
             store.write(worker := self.worker)
         if worker is None or worker.started_at != self.worker.started_at:

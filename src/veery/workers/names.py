@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from veery.model.errors import UsageError, VeeryError
 from veery.store import workers as store
-from veery.store.worker import Worker
+from veery.store.workers import Worker
 from veery.system.processes import Processes
 from veery.workers import sessions
 

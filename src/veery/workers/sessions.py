@@ -8,14 +8,14 @@ from veery.config.keys.fleet import TMUX_SOCKET
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
 from veery.store import workers as store
-from veery.store.worker import Worker
+from veery.store.workers import Worker
 from veery.system import files, paths, tmux
+from veery.system.polling import poll
+from veery.system.terminal import HEIGHT
 from veery.system.tmux import Tmux, TmuxError
-from veery.workers.pacing import ticks
-from veery.workers.terminal import HEIGHT
 
 CURRENT = "current"
-PATIENCE = 30.0
+_TMUX_TIMEOUT_S = 30.0
 _WIDTH = 160
 _MADE_FOR = "@veery_session"  # on a session that veery made: the name that it was asked for
 
@@ -66,7 +66,7 @@ def open_pane(worker: Worker, command: Sequence[str], env: Mapping[str, str]) ->
     """A new window in the background. `env` is for a tmux server that this has to start."""
     files.make_folder(os.path.dirname(worker.socket))
     with files.lock(paths.state("locks", "sessions"), 120):
-        for waited in ticks(None):
+        for waited in poll(None):
             try:
                 return _open_pane(worker, command, env)
             except TmuxError as error:
@@ -90,7 +90,7 @@ def _open_pane(worker: Worker, command: Sequence[str], env: Mapping[str, str]) -
             ["set", "destroy-unattached", "off"],
         ]
     outside = {key: value for key, value in env.items() if key != store.MARKER}
-    printed = Tmux(worker.socket).run(*commands, env=outside, cwd="/", timeout=PATIENCE)
+    printed = Tmux(worker.socket).run(*commands, env=outside, cwd="/", timeout=_TMUX_TIMEOUT_S)
     return tmux.checked(printed.strip().rpartition("\n")[2])
 
 
@@ -112,7 +112,9 @@ def own_panes(worker: Worker) -> list[tmux.Pane]:
 def close_panes(worker: Worker) -> None:
     for pane in own_panes(worker):
         try:
-            Tmux(worker.socket).run(["kill-pane", "-t", tmux.checked(pane.id)], timeout=PATIENCE)
+            Tmux(worker.socket).run(
+                ["kill-pane", "-t", tmux.checked(pane.id)], timeout=_TMUX_TIMEOUT_S
+            )
         except TmuxError:
             if own_panes(worker):
                 raise

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from veery.agents.extending import extensions
+from veery.agents.protocols.extensions import extensions
 from veery.config.keys.workflow import AGENT_TYPES
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
@@ -55,7 +55,7 @@ def _types_in(events: Iterable[Event]) -> Iterator[str]:
 
 def _events_on_their_way(settings: Settings) -> Iterator[Event]:
     """Read in place, since folding them could mean waiting for a lock."""
-    from veery.agents.reading import readers
+    from veery.agents.protocols.reader import readers
 
     known = readers(settings)
     for entry in spool.entries():

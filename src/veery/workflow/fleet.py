@@ -9,7 +9,7 @@ from veery.model.evidence import Life
 from veery.model.loose import Json
 from veery.system import files, paths
 from veery.system.memo import until_changed
-from veery.workflow import following, storage
+from veery.workflow import hook_events, store
 from veery.workflow.state import State
 from veery.workflow.view import is_empty, view
 
@@ -34,13 +34,13 @@ def of_worktree(
     fleet: Fleet, worktree: str, caller: str | None, warn: Callable[[str], None]
 ) -> Json:
     here = (a for a in fleet.agents if a.checkout and a.checkout.worktree == worktree)
-    return view(storage.read(worktree, warn), subagents(here), caller)
+    return view(store.read(worktree, warn), subagents(here), caller)
 
 
 def with_workflows(fleet: Fleet) -> Fleet:
     """Bring the workflows up to date, and give each agent its own as the field `workflow`."""
     warnings: list[str] = []
-    following.catch_up(warnings.append)
+    hook_events.catch_up(warnings.append)
     by_worktree: dict[str, list[Agent]] = {}
     for agent in fleet.agents:
         if agent.checkout:
@@ -54,7 +54,7 @@ def with_workflows(fleet: Fleet) -> Fleet:
         key = paths.key(worktree)
         waits = f"{key}.waiting" in stored
         if seen or waits or f"{key}.json" in stored:
-            state = (storage.read if waits else _read_again)(worktree, warnings.append)
+            state = (store.read if waits else _read_again)(worktree, warnings.append)
             state = _without_the_dead(state, worktree, agents, warnings.append)
             views = {a.id: view(state, seen, a.session_id or a.id) for a in agents}
             shown |= {id: workflow for id, workflow in views.items() if not is_empty(workflow)}
@@ -70,13 +70,13 @@ def with_workflows(fleet: Fleet) -> Fleet:
 @until_changed
 def _read_file(path: str, worktree: str) -> tuple[State, list[str]]:
     warnings: list[str] = []
-    return storage.read(worktree, warnings.append), warnings
+    return store.read(worktree, warnings.append), warnings
 
 
 def _read_again(worktree: str, warn: Callable[[str], None]) -> State:
     """For the watcher, which asks at every look. Only where no update waits."""
     try:
-        state, warnings = _read_file(storage.path(worktree), worktree)
+        state, warnings = _read_file(store.path(worktree), worktree)
     except OSError:
         return State({})
     for warning in warnings:
@@ -95,5 +95,5 @@ def _without_the_dead(
         return state
     update = {"kind": "departure", "at": state.updated_at}
     with suppress(OSError, VeeryError):
-        storage.change(worktree, [update | {"owner": owner} for owner in dead & owners])
-    return storage.read(worktree, warn)
+        store.change(worktree, [update | {"owner": owner} for owner in dead & owners])
+    return store.read(worktree, warn)

@@ -5,7 +5,7 @@ import pytest
 
 from veery.agents.claude import arguments, receipts
 from veery.agents.claude.driver import DRIVER
-from veery.agents.driving import Receipt, Sent, View, digest
+from veery.agents.protocols.driver import Receipt, ScreenView, SentPrompt, digest
 
 RULE = "\x1b[38;5;244m" + "─" * 60
 
@@ -29,7 +29,7 @@ def box_with(*rows):
     ],
 )
 def test_drafts_and_hints(rows, draft):
-    assert DRIVER.view(box_with(*rows)) == View(draft=draft)
+    assert DRIVER.view(box_with(*rows)) == ScreenView(draft=draft)
 
 
 @pytest.mark.parametrize("top", [["an answer", "─── ↑ 9 more ───"], []])
@@ -56,7 +56,7 @@ def test_a_draft_whose_start_is_out_of_view(top):
 )
 def test_menus(rows, options, selected, allowing):
     view = DRIVER.view("\n".join([RULE, *rows]))
-    assert (view, DRIVER.allowing(view)) == (View(None, options, selected), allowing)
+    assert (view, DRIVER.allowing(view)) == (ScreenView(None, options, selected), allowing)
 
 
 @pytest.mark.parametrize(
@@ -107,5 +107,5 @@ def queue(second, operation, text=None):
 def test_only_this_whole_text_after_the_send_is_a_receipt(box, entries, receipt):
     transcript = box.home / "talk.jsonl"
     transcript.write_text("".join(json.dumps(entry) + "\n" for entry in entries) + '{"half')
-    taken = receipts.in_transcript(str(transcript), Sent(20, digest("go\ton"), "id"))
+    taken = receipts.in_transcript(str(transcript), SentPrompt(20, digest("go\ton"), "id"))
     assert (taken and taken.receipt) == receipt

@@ -3,10 +3,10 @@
 import os
 import shlex
 
-from veery.agents import hook_table
 from veery.agents.claude import folders, tools
 from veery.agents.claude.installer import settings_files
-from veery.agents.companions import WARNING_COMMAND, Companion
+from veery.agents.protocols.slash_commands import WARNING_COMMAND, SlashCommands
+from veery.agents.settings import hook_table
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.loose import Json
@@ -94,4 +94,4 @@ class ClaudeCompanion:
         return {"hookSpecificOutput": {"hookEventName": _EVENT, "additionalContext": text}}
 
 
-COMPANION: Companion = ClaudeCompanion()
+COMPANION: SlashCommands = ClaudeCompanion()

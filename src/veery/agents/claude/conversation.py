@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from veery.agents import hooked
 from veery.agents.claude import helpers, tools, transcript, turn
-from veery.agents.scene import Scene
+from veery.agents.hooks import summary
+from veery.agents.protocols.scan_context import ScanContext
 from veery.model.events import Event
 from veery.model.evidence import Claim, Source, Task
 from veery.model.process import Process
@@ -20,7 +20,7 @@ class Conversation:
 
     def __init__(
         self,
-        scene: Scene,
+        context: ScanContext,
         process: Process | None,
         path: str,
         events: Sequence[Event],
@@ -28,7 +28,7 @@ class Conversation:
         *,
         at_rest: bool,
     ) -> None:
-        self._scene = scene
+        self._context = context
         self._process = process
         self._began = began
         self._path = path
@@ -45,21 +45,21 @@ class Conversation:
         except FileNotFoundError:
             pass  # there is none until the first prompt
         except OSError as error:
-            scene.warn(f"cannot read {files.describe(error)}")
-        self.story = hooked.tell(events, self._answered, self._finished) if events else None
+            context.warn(f"cannot read {files.describe(error)}")
+        self.story = summary.summarize(events, self._answered, self._finished) if events else None
         moments = [sub.written_at for sub in self._subagents] + [e.at for e in events[-1:]]
         self.active_at = max([*moments, self.turn.moved_at]) or None
 
     @cached_property
     def _shells(self) -> list[Process]:
-        return helpers.shells(self._process, self._scene.processes) if self._process else []
+        return helpers.shells(self._process, self._context.processes) if self._process else []
 
     def _runs(self, command: str, asked_at: float) -> bool:
         """Whether a shell has started for this command since. No other source shows that."""
         word = next(iter(command.replace("'", " ").split()), "")
         return any(
             shell.started_at > asked_at - _TICK
-            and word in self._scene.processes.argv(shell.pid)[-1].partition(" eval ")[2]
+            and word in self._context.processes.argv(shell.pid)[-1].partition(" eval ")[2]
             for shell in self._shells
         )
 

@@ -12,11 +12,11 @@ from veery.agents.claude.folders import default_config_dir
 from veery.agents.claude.story import story
 from veery.agents.claude.transcript import locate
 from veery.agents.common.driver import CommonDriver, elsewhere
-from veery.agents.driving import Driver, Launch, Sent, Taken, View
+from veery.agents.protocols.driver import Driver, Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model.agent import Agent
 from veery.model.process import Process
 from veery.model.text import plain
-from veery.store.worker import Conversation
+from veery.model.worker import Conversation
 from veery.system.processes import Processes
 
 _CONFIG_VARIABLE = "CLAUDE_CONFIG_DIR"
@@ -62,15 +62,15 @@ class ClaudeDriver(CommonDriver):
         env = elsewhere(_CONFIG_VARIABLE, conversation.config_dir, self.config_dir(os.environ))
         return Launch(arguments.resuming(command, conversation.session_id), env)
 
-    def view(self, screen: str) -> View:
+    def view(self, screen: str) -> ScreenView:
         return widgets.view(screen)
 
-    def allowing(self, view: View) -> int | None:
+    def allowing(self, view: ScreenView) -> int | None:
         yes = [number for number, option in enumerate(view.options) if option.startswith("Yes")]
         narrow = [n for n in yes if view.options[n] == "Yes" or "manual" in view.options[n]]
         return next(iter(narrow + yes), None)
 
-    def choosing(self, view: View, option: int) -> Sequence[str]:
+    def choosing(self, view: ScreenView, option: int) -> Sequence[str]:
         if view.options[option].startswith("["):  # a check box: tick it, and go on
             return ("Space", "Right")
         return ("Enter",)
@@ -80,7 +80,7 @@ class ClaudeDriver(CommonDriver):
         footer = plain(screen).rpartition("─")[2]
         return ("Escape",) * (2 if "-- INSERT --" in footer else 1)
 
-    def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
+    def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         config_dir = agent.config_dir or default_config_dir()
         transcript = (
             locate(config_dir, agent.cwd, sent.session_id, search=False) or agent.transcript
@@ -88,7 +88,7 @@ class ClaudeDriver(CommonDriver):
         taken = receipts.in_transcript(transcript, sent) if transcript else None
         return taken or receipts.command_in_history(config_dir, sent)
 
-    def story(self, transcript: str, position: int) -> tuple[list[str], int]:
+    def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
         return story(transcript, position)
 
 

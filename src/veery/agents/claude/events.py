@@ -3,7 +3,7 @@
 import os
 
 from veery.agents.claude import prompts, todos, tools
-from veery.agents.payloads import event_of
+from veery.agents.hooks.payloads import event_of
 from veery.model import loose
 from veery.model.events import BUILT_IN, DESCRIPTION, LAUNCHED, TASKS, Event, Kind
 from veery.model.loose import Json

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from veery.agents.claude.folders import read_dirs
-from veery.agents.extending import Extensions
+from veery.agents.protocols.extensions import Extensions
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.events import BUILT_IN, Event, Kind

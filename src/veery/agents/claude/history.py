@@ -3,7 +3,7 @@
 import os
 
 from veery.agents.claude import folders, helpers, tools, transcript, turn
-from veery.agents.payloads import options
+from veery.agents.hooks.payloads import options
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.agent import Agent

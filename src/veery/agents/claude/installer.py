@@ -6,17 +6,17 @@ import shutil
 import sys
 from collections.abc import Iterator
 
-from veery.agents import hook_table
 from veery.agents.claude import folders, hook_versions
-from veery.agents.installing import (
+from veery.agents.protocols.installer import (
     Installation,
     Installer,
     McpEntry,
     Registration,
     hook_command,
-    told_version,
+    version_output,
 )
-from veery.agents.mcp_table import TableEntry
+from veery.agents.settings import hook_table
+from veery.agents.settings.mcp_table import TableEntry
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
 from veery.store.json_draft import JsonDraft
@@ -131,7 +131,7 @@ def _managed_files() -> list[str]:
 
 
 def _version(executable: str) -> str:
-    said = told_version(executable)
+    said = version_output(executable)
     # A wrapper, such as a version manager's, may print versions of its own first.
     found = re.search(r"^(\d+\.\d+\.\d+)\S*(?: \(Claude Code\))?\s*$", said, re.MULTILINE)
     return found[1] if found else ""

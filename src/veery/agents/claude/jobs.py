@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from veery.agents.scene import Scene
+from veery.agents.protocols.scan_context import ScanContext
 from veery.model import loose
-from veery.model.evidence import Claim, Life, Sighting, Source
+from veery.model.evidence import Claim, Life, Observation, Source
 from veery.model.loose import Json
 from veery.model.process import short_id
 from veery.model.states import Reason, State
@@ -20,23 +20,23 @@ def agent_id(job: str) -> str:
     return short_id("claude job", job)
 
 
-def read_all(config_dir: str, scene: Scene) -> Iterator[Sighting]:
+def read_all(config_dir: str, context: ScanContext) -> Iterator[Observation]:
     """Each job as it would be shown if it has no process."""
     folder = os.path.join(config_dir, "jobs")
-    for name in files.readable_names_in(folder, scene.warn):
+    for name in files.readable_names_in(folder, context.warn):
         path = os.path.join(folder, name, "state.json")
         try:
             job = loose.parse_object(files.read_bytes(path, 1 << 20))
         except (FileNotFoundError, NotADirectoryError):
             continue
         except (OSError, ValueError):
-            scene.warn(f"cannot understand {path}")
+            context.warn(f"cannot understand {path}")
             continue
         at = parse_iso(job.get("updatedAt")) or files.modified_at(path) or 0
-        yield _sighting(name, job, at, config_dir, scene.now)
+        yield _observation(name, job, at, config_dir, context.now)
 
 
-def _sighting(name: str, job: Json, at: float, config_dir: str, now: float) -> Sighting:
+def _observation(name: str, job: Json, at: float, config_dir: str, now: float) -> Observation:
     """Its `state` stays `working` after its process is killed, so that alone proves nothing."""
     word, tempo, needs = (loose.text(job, key) for key in ("state", "tempo", "needs"))
     claim = Claim(
@@ -48,7 +48,7 @@ def _sighting(name: str, job: Json, at: float, config_dir: str, now: float) -> S
         detail = needs.removeprefix("approve ") or loose.text(job, "detail")
         claim = claim._replace(state=State.WAITING, reason=reason, detail=detail, certain=True)
         lives = True
-    return Sighting(
+    return Observation(
         id=agent_id(name),
         process=None,
         life=Life.UNCHECKED if lives else Life.DEAD,

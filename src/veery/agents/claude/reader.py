@@ -3,13 +3,13 @@
 import os
 
 from veery.agents.claude import events, folders, process
-from veery.agents.claude.census import Census
-from veery.agents.reading import Reader
-from veery.agents.scene import Scene
+from veery.agents.claude.scanner import Scanner
+from veery.agents.protocols.reader import Reader
+from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.events import Event
-from veery.model.evidence import Claim, Exchange, Sighting
+from veery.model.evidence import Claim, Exchange, Observation
 from veery.model.loose import Json
 from veery.model.process import Process
 from veery.system.processes import Processes
@@ -29,8 +29,8 @@ class ClaudeReader:
     def is_program(self, candidate: Process, processes: Processes) -> bool:
         return process.is_agent(candidate, processes)
 
-    def sightings(self, scene: Scene) -> list[Sighting]:
-        return Census(scene).take()
+    def observations(self, context: ScanContext) -> list[Observation]:
+        return Scanner(context).take()
 
     def exchange(self, agent: Agent) -> Exchange:
         from veery.agents.claude.history import exchange

@@ -2,8 +2,8 @@
 
 import re
 
-from veery.agents.scene import Scene
-from veery.model.evidence import Claim, Sighting, Source
+from veery.agents.protocols.scan_context import ScanContext
+from veery.model.evidence import Claim, Observation, Source
 from veery.model.states import Reason, State
 from veery.model.text import one_line
 
@@ -61,34 +61,34 @@ def claim(screen: str, started_at: float) -> Claim:
     return Claim(Source.SCREEN, State.UNKNOWN, started_at, note="neither a dialog nor a prompt")
 
 
-def consult(sightings: list[Sighting], scene: Scene) -> list[Sighting]:
+def consult(observations: list[Observation], context: ScanContext) -> list[Observation]:
     """Look at the panes of those agents, and only those, for which nothing better speaks."""
     panes = {
-        sighting.id: pane
-        for sighting in sightings
-        if sighting.process and not sighting.headless and _lacks_a_word(sighting)
-        if (pane := scene.pane_of(sighting.process.pid))
+        observation.id: pane
+        for observation in observations
+        if observation.process and not observation.headless and _lacks_a_word(observation)
+        if (pane := context.pane_of(observation.process.pid))
     }
-    shown = scene.screens(panes.values())
-    return [_with(s, shown.get(panes[s.id], "")) if s.id in panes else s for s in sightings]
+    shown = context.screens(panes.values())
+    return [_with(s, shown.get(panes[s.id], "")) if s.id in panes else s for s in observations]
 
 
-def _lacks_a_word(sighting: Sighting) -> bool:
-    usable = [claim for claim in sighting.claims if claim.state is not State.UNKNOWN]
+def _lacks_a_word(observation: Observation) -> bool:
+    usable = [claim for claim in observation.claims if claim.state is not State.UNKNOWN]
     return all(claim.source is Source.TRANSCRIPT and claim.call for claim in usable)
 
 
-def _with(sighting: Sighting, screen: str) -> Sighting:
-    assert sighting.process
-    if all(told.state is State.UNKNOWN for told in sighting.claims):
-        return sighting._replace(
-            claims=(*sighting.claims, claim(screen, sighting.process.started_at))
+def _with(observation: Observation, screen: str) -> Observation:
+    assert observation.process
+    if all(told.state is State.UNKNOWN for told in observation.claims):
+        return observation._replace(
+            claims=(*observation.claims, claim(screen, observation.process.started_at))
         )
     if dialog(screen) is None:
-        return sighting
+        return observation
     # A transcript cannot tell a tool call that runs from one that waits for permission.
     asking = (
         told._replace(state=State.WAITING, note=f"{told.note}, and a dialog") if told.call else told
-        for told in sighting.claims
+        for told in observation.claims
     )
-    return sighting._replace(claims=tuple(asking))
+    return observation._replace(claims=tuple(asking))

@@ -2,7 +2,7 @@
 
 from veery.agents.claude.installer import settings_files
 from veery.agents.claude.statusline import KEY
-from veery.agents.status_lines import Slot, Slots
+from veery.agents.protocols.statusline import StatusLineEntry, StatusLineSettings
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.store.json_draft import JsonDraft
@@ -53,8 +53,8 @@ class _Entry:
             file.remove((KEY,))
 
 
-def _slots(plan: Plan, settings: Settings, project: str | None) -> list[Slot]:
+def _slots(plan: Plan, settings: Settings, project: str | None) -> list[StatusLineEntry]:
     return [_Entry(file) for file in settings_files(plan, settings, project)]
 
 
-SLOTS: Slots = _slots
+SLOTS: StatusLineSettings = _slots

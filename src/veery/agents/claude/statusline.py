@@ -8,7 +8,7 @@ from veery.system import files, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from veery.agents.status_lines import StatusLine
+    from veery.agents.protocols.statusline import StatusLine
 
 KEY = "statusLine"
 _PERIODS = {"five_hour": "5h", "seven_day": "7d"}

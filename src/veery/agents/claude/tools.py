@@ -1,6 +1,6 @@
 """Claude Code's tool calls, in words."""
 
-from veery.agents.payloads import questions
+from veery.agents.hooks.payloads import questions
 from veery.model import loose
 from veery.model.loose import Json
 from veery.model.states import Reason

@@ -2,7 +2,7 @@
 
 import re
 
-from veery.agents.driving import View
+from veery.agents.protocols.driver import ScreenView
 from veery.model.text import plain
 
 _RULE = re.compile(r"─{3}.*─$")
@@ -13,7 +13,7 @@ _NUMBERED = re.compile(r"\s*(❯)?\s*(\d+)\. (.*)")
 _HINT = re.compile(r'Try ".*"|Press up to edit queued messages')  # without colour, nothing is dim
 
 
-def view(screen: str) -> View:
+def view(screen: str) -> ScreenView:
     styled = screen.split("\n")
     rows = [plain(row).replace("\xa0", " ").rstrip() for row in styled]
     rules = [number for number, row in enumerate(rows) if _RULE.match(row)]
@@ -22,15 +22,15 @@ def view(screen: str) -> View:
         box, footer = rows[top : rules[-1]], rows[rules[-1] + 1 :]
         indented = [not row[:2].strip() for row in box]
         if top and box and box[0][:2].rstrip() in ("❯", ">", "!") and all(indented[1:]):
-            return View(draft=_draft("\n".join(styled[top : rules[-1]])))
+            return ScreenView(draft=_draft("\n".join(styled[top : rules[-1]])))
         # The start of a tall draft scrolls out of the box, or the box out of the pane.
         scrolled = "↑" in rows[top - 1] if top else sum(map(bool, footer)) <= 2
         if scrolled and any(box) and all(indented) and not _menu(footer):
-            return View(draft="…" + "\n".join(box).strip())
-    return _menu(rows) or View()
+            return ScreenView(draft="…" + "\n".join(box).strip())
+    return _menu(rows) or ScreenView()
 
 
-def _menu(rows: list[str]) -> View | None:
+def _menu(rows: list[str]) -> ScreenView | None:
     rows = [_SIDE_PANEL.sub("", row) for row in rows]
     return _numbered_menu(rows) or _plain_menu(rows)
 
@@ -55,7 +55,7 @@ def _draft(box: str) -> str:
     return "" if _HINT.fullmatch(text) or (has_hint and text == under_cursor) else text
 
 
-def _numbered_menu(rows: list[str]) -> View | None:
+def _numbered_menu(rows: list[str]) -> ScreenView | None:
     """The last list on the screen that counts from 1 and has the mark."""
     options: list[str] = []
     selected, found = None, None
@@ -68,11 +68,11 @@ def _numbered_menu(rows: list[str]) -> View | None:
             selected = len(options) if match[1] else selected
             options.append(match[3])
             if selected is not None:
-                found = View(None, tuple(options), selected)
+                found = ScreenView(None, tuple(options), selected)
     return found
 
 
-def _plain_menu(rows: list[str]) -> View | None:
+def _plain_menu(rows: list[str]) -> ScreenView | None:
     """The rows next to the mark whose text starts in the same column."""
     marked = [number for number, row in enumerate(rows) if re.match(r" +❯ \S", row)]
     if not marked:
@@ -84,4 +84,6 @@ def _plain_menu(rows: list[str]) -> View | None:
         first -= 1
     while last + 1 < len(rows) and sibling.match(rows[last + 1]):
         last += 1
-    return View(None, tuple(row[column:] for row in rows[first : last + 1]), marked[-1] - first)
+    return ScreenView(
+        None, tuple(row[column:] for row in rows[first : last + 1]), marked[-1] - first
+    )

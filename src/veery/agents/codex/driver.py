@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from veery.agents.codex import display, program, rollouts, threads
 from veery.agents.common import logs, screens
 from veery.agents.common.driver import CommonDriver, delivered, elsewhere
-from veery.agents.driving import Driver, Launch, Sent, Taken, View
+from veery.agents.protocols.driver import Driver, Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.process import Process
-from veery.store.worker import Conversation
+from veery.model.worker import Conversation
 from veery.system import lines
 from veery.system.processes import Processes
 
@@ -55,23 +55,23 @@ class CodexDriver(CommonDriver):
         env = elsewhere(program.HOME_VARIABLE, conversation.config_dir, program.home())
         return Launch([*start, *arguments], env)
 
-    def view(self, screen: str) -> View:
+    def view(self, screen: str) -> ScreenView:
         rows = screens.rows(screen)
         if display.has_dialog(rows):
-            return View(None, *screens.menu(rows, "›"))
+            return ScreenView(None, *screens.menu(rows, "›"))
         if not (box := display.input_box(rows)):
-            return View()
+            return ScreenView()
         styled = screens.runs(screen)[box.start : box.stop]
         typed = "\n".join("".join(run.text for run in row if not run.dim) for row in styled)
         queued = any(re.match(_QUEUE, row) for row in rows[: box.start])
-        return View(typed.removeprefix("›").strip(), queued=queued)
+        return ScreenView(typed.removeprefix("›").strip(), queued=queued)
 
-    def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
+    def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         """The rollout appears with the first prompt."""
         path = agent.transcript or threads.Threads(agent.config_dir).rollout(agent.session_id)
         return delivered(rollouts.passages(path), sent)
 
-    def story(self, transcript: str, position: int) -> tuple[list[str], int]:
+    def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
         found, position = lines.whole_from(transcript, position)
         entries = loose.objects(found)
         return logs.retell(p for entry in entries for p in rollouts.passages_of(entry)), position

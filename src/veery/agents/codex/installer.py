@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from veery.agents.codex import events, program
 from veery.agents.common.installer import TableInstaller
-from veery.agents.installing import (
+from veery.agents.protocols.installer import (
     MCP_NAME,
     Installation,
     Installer,
@@ -15,7 +15,7 @@ from veery.agents.installing import (
     Registration,
     hook_command,
 )
-from veery.agents.mcp_table import command_in
+from veery.agents.settings.mcp_table import command_in
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.store.plan import Draft, Plan

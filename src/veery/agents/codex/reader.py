@@ -12,9 +12,9 @@ from veery.agents.codex import display, events, program, rollouts, threads
 from veery.agents.common import instances, screens
 from veery.agents.common.instances import Instance, Variables
 from veery.agents.common.logs import Log, Passage
-from veery.agents.common.reader import Census, CommonReader
-from veery.agents.reading import Reader
-from veery.agents.scene import Scene
+from veery.agents.common.reader import CommonReader, Scanner
+from veery.agents.protocols.reader import Reader
+from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
 from veery.model.events import Event, Kind
 from veery.model.evidence import Claim
@@ -25,11 +25,11 @@ from veery.model.states import Reason, State
 _LONGEST_START = 20.0  # after that, its status line is taken to be switched off
 
 
-class CodexCensus(Census):
+class CodexScanner(Scanner):
     name, syntax = program.NAME, program.SYNTAX
 
-    def __init__(self, scene: Scene) -> None:
-        super().__init__(scene)
+    def __init__(self, context: ScanContext) -> None:
+        super().__init__(context)
         self._threads = cache(threads.Threads)
 
     def folder(self, variables: Variables) -> str:
@@ -37,21 +37,21 @@ class CodexCensus(Census):
 
     def unhooked(self) -> list[Process]:
         """They are looked for only while the daemon holds a thread that no pane shows."""
-        shown = tuple(filter(None, (display.thread_in(pane.title) for pane in self.scene.panes)))
+        shown = tuple(filter(None, (display.thread_in(pane.title) for pane in self.context.panes)))
         for record in self.records:
             last = record.events[-1]
             placed = record.pid or last.session_id.startswith(shown)
             if not placed and last.kind is not Kind.SESSION_END:
                 home = program.home({program.HOME_VARIABLE: record.config_dir}.get)
                 if last.session_id in self._threads(home).loaded:
-                    return instances.anywhere(self.syntax, self.scene.processes)
+                    return instances.anywhere(self.syntax, self.context.processes)
         return []
 
     def known(self, agent: Instance) -> Log | None:
         here = self._threads(self.folder(agent.variables))
         if thread := display.thread_in(agent.title):
             return here.log(thread)
-        held = map(threads.id_in, self.scene.processes.system.open_files(agent.inner.pid))
+        held = map(threads.id_in, self.context.processes.system.open_files(agent.inner.pid))
         if own := [id for id in held if id and "parent_thread_id" not in here.header(id)]:
             return max(map(here.log, own), key=lambda log: log.opened_at)
         told = next((event for event in reversed(agent.events) if not event.subagent), None)
@@ -74,14 +74,14 @@ class CodexCensus(Census):
         return found
 
     def display(self, agent: Instance) -> Claim | None:
-        young = self.scene.now - agent.process.started_at < _LONGEST_START
+        young = self.context.now - agent.process.started_at < _LONGEST_START
         if young and display.is_starting(agent.screen or ""):
             return screens.shows(State.UNKNOWN, "it is starting", Reason.STARTUP)
         return display.claim(agent.title, agent.screen or "")
 
 
 class CodexReader(CommonReader):
-    census = CodexCensus
+    scanner = CodexScanner
     variables: tuple[str, ...] = (program.HOME_VARIABLE,)
 
     def event(self, payload: Json) -> Event:

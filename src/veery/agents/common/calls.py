@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from veery.agents.payloads import questions
+from veery.agents.hooks.payloads import questions
 from veery.model import loose
 from veery.model.loose import Json
 from veery.model.states import Reason

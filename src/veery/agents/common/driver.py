@@ -7,9 +7,16 @@ from contextlib import suppress
 
 from veery.agents.common.logs import Passage, Role
 from veery.agents.common.syntax import Syntax
-from veery.agents.driving import OUT_OF_ORDER, Receipt, Sent, Taken, View, digest
+from veery.agents.protocols.driver import (
+    OUT_OF_ORDER_S,
+    PromptReceipt,
+    Receipt,
+    ScreenView,
+    SentPrompt,
+    digest,
+)
 from veery.model.process import Process
-from veery.store.worker import Conversation
+from veery.model.worker import Conversation
 from veery.system.processes import Processes
 
 _MOST_JOINED = 16
@@ -45,12 +52,12 @@ class CommonDriver:
         after = " " if re.search(rf"(\\|\s[{self.completed}]\S*)\Z", f" {text}"[-300:]) else ""
         return before + text + after
 
-    def allowing(self, view: View) -> int | None:
+    def allowing(self, view: ScreenView) -> int | None:
         return next(
             (n for n, text in enumerate(view.options) if re.match(self.agreeing, text)), None
         )
 
-    def choosing(self, view: View, option: int) -> Sequence[str]:
+    def choosing(self, view: ScreenView, option: int) -> Sequence[str]:
         return ("Enter",)
 
     def interrupting(self, screen: str) -> Sequence[str]:
@@ -60,18 +67,18 @@ class CommonDriver:
         return False
 
 
-def delivered(newest_first: Iterable[Passage], sent: Sent) -> Taken | None:
+def delivered(newest_first: Iterable[Passage], sent: SentPrompt) -> PromptReceipt | None:
     """The receipt of a program that writes a prompt down when it takes it up."""
     with suppress(OSError):
         for role, text, at, _ in newest_first:
-            if at < sent.at - OUT_OF_ORDER:
+            if at < sent.at - OUT_OF_ORDER_S:
                 break
             if role is Role.PROMPT and at >= sent.at - 0.001 and _holds(text, sent):
-                return Taken(Receipt.DELIVERED, at)
+                return PromptReceipt(Receipt.DELIVERED, at)
     return None
 
 
-def _holds(text: str, sent: Sent) -> bool:
+def _holds(text: str, sent: SentPrompt) -> bool:
     """Prompts that were queued together can be joined by empty lines."""
     parts = text.split("\n\n")
     cuts = range(len(parts) + 1) if len(parts) <= _MOST_JOINED else (0, len(parts))

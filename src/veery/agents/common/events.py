@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from veery.agents.common import calls
-from veery.agents.payloads import event_of
+from veery.agents.hooks.payloads import event_of
 from veery.model import loose
 from veery.model.events import Event, Kind
 from veery.model.loose import Json

@@ -6,8 +6,8 @@ import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from veery.agents import hook_table
-from veery.agents.installing import Installation, Registration, told_version
+from veery.agents.protocols.installer import Installation, Registration, version_output
+from veery.agents.settings import hook_table
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
 from veery.model.loose import Json
@@ -39,7 +39,7 @@ class CommonInstaller(ABC):
 
     def find(self, settings: Settings) -> Installation:
         executable = shutil.which(self.name) or ""
-        said = told_version(executable) if executable else ""
+        said = version_output(executable) if executable else ""
         version = re.search(r"(?m)^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\S*\s*$", said)
         configured = os.path.isdir(self.own_folder())
         return Installation(executable, version[1] if version else "", configured)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from veery.agents import hooked
 from veery.agents.common.syntax import Syntax
-from veery.agents.scene import Scene
-from veery.model.events import Event, Kind, Record
-from veery.model.evidence import Life, Sighting
+from veery.agents.hooks import summary
+from veery.agents.protocols.scan_context import ScanContext
+from veery.model.events import Event, HookRecord, Kind
+from veery.model.evidence import Life, Observation
 from veery.model.process import Process
 from veery.system.processes import Processes
 
@@ -62,14 +62,17 @@ def anywhere(syntax: Syntax, processes: Processes) -> list[Process]:
 
 
 def find(
-    scene: Scene, syntax: Syntax, records: Iterable[Record], more: Iterable[Process] = ()
+    context: ScanContext,
+    syntax: Syntax,
+    records: Iterable[HookRecord],
+    more: Iterable[Process] = (),
 ) -> list[Instance]:
-    processes = scene.processes
+    processes = context.processes
     told = {p: r.events for r in records if r.process and (p := processes.find(r.process))}
-    found = [*scene.in_panes(lambda process: syntax.is_agent(process, processes)), *told, *more]
+    found = [*context.in_panes(lambda process: syntax.is_agent(process, processes)), *told, *more]
     instances = [_instance(p, syntax, processes, told.get(p, ())) for p in dict.fromkeys(found)]
-    panes = [None if each.headless else scene.pane_of(each.process.pid) for each in instances]
-    screens = scene.screens(filter(None, panes))
+    panes = [None if each.headless else context.pane_of(each.process.pid) for each in instances]
+    screens = context.screens(filter(None, panes))
     return [
         instance._replace(title=pane.title.strip(), screen=screens.get(pane)) if pane else instance
         for instance, pane in zip(instances, panes, strict=True)
@@ -94,20 +97,20 @@ def _instance(
     )
 
 
-def departed(records: list[Record], processes: Processes) -> list[Sighting]:
+def departed(records: list[HookRecord], processes: Processes) -> list[Observation]:
     """Those that took a prompt, and whose process is gone.
 
     The last hooks of a wrapped program can be folded after it has ended, when nothing ties its pid
     to the wrapper's. They make no second agent.
     """
     known = {event.session_id for record in records if record.process for event in record.events}
-    sightings = []
+    observations = []
     for record in records:
         prompts = [event for event in record.events if event.kind is Kind.PROMPT]
         if not (record.pid and prompts):
             continue
         if processes.find(record.process) if record.process else prompts[-1].session_id in known:
             continue
-        story = hooked.tell(hooked.by_session(record.events)[prompts[-1].session_id])
-        sightings.append(hooked.ended_sighting(record, story))
-    return sightings
+        story = summary.summarize(summary.by_session(record.events)[prompts[-1].session_id])
+        observations.append(summary.ended_observation(record, story))
+    return observations

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from veery.agents import payloads
 from veery.agents.common import calls
+from veery.agents.hooks import payloads
 from veery.model.evidence import Claim, Exchange, Source, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State

@@ -4,30 +4,30 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from veery.agents import hooked
 from veery.agents.common import instances, linking, logs
 from veery.agents.common.instances import Instance, Variables
 from veery.agents.common.logs import Log, Passage
 from veery.agents.common.syntax import Syntax
-from veery.agents.scene import Scene
+from veery.agents.hooks import summary
+from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent
-from veery.model.events import Event, Kind, Record
-from veery.model.evidence import Claim, Exchange, Sighting, Source
+from veery.model.events import Event, HookRecord, Kind
+from veery.model.evidence import Claim, Exchange, Observation, Source
 from veery.model.process import Process
 from veery.model.states import Reason, State
 from veery.system.processes import Processes
 
 
-class Census(ABC):
+class Scanner(ABC):
     """One look at the agents of one program."""
 
     name: str
     syntax: Syntax
     hooks_tell_answers = False
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
-        self.records = [record for record in scene.records if record.program == self.name]
+    def __init__(self, context: ScanContext) -> None:
+        self.context = context
+        self.records = [record for record in context.records if record.program == self.name]
 
     @abstractmethod
     def folder(self, variables: Variables) -> str:
@@ -53,8 +53,8 @@ class Census(ABC):
         """Agents outside tmux that run no hooks of their own."""
         return []
 
-    def take(self) -> list[Sighting]:
-        agents = instances.find(self.scene, self.syntax, self.records, self.unhooked())
+    def take(self) -> list[Observation]:
+        agents = instances.find(self.context, self.syntax, self.records, self.unhooked())
         shown = {a.pid: self.display(a) if a.screen is not None else None for a in agents}
         # A title outlives a killed agent, and the next one sets its own only after starting up.
         begun = [a for a in agents if not ((s := shown[a.pid]) and s.reason is Reason.STARTUP)]
@@ -75,20 +75,22 @@ class Census(ABC):
             for agent in begun
             if agent.pid not in known
         )
-        return instances.departed(self.records, self.scene.processes) + [
-            self._sighting(a, known.get(a.pid) or guessed.get(a.pid), shown[a.pid], a.pid in known)
+        return instances.departed(self.records, self.context.processes) + [
+            self._observation(
+                a, known.get(a.pid) or guessed.get(a.pid), shown[a.pid], a.pid in known
+            )
             for a in agents
         ]
 
-    def _sighting(
+    def _observation(
         self, agent: Instance, log: Log | None, shown: Claim | None, sure: bool
-    ) -> Sighting:
+    ) -> Observation:
         log = log or Log("")
         events = self._events(agent, log)
-        story = hooked.tell(events, lambda ask: self.answered(agent, ask)) if events else None
+        story = summary.summarize(events, lambda ask: self.answered(agent, ask)) if events else None
         claims = _dated(agent, log, story.claim if story else None, events)
         if log.claim and log.claim.state is State.UNKNOWN:
-            self.scene.warn(log.claim.note)
+            self.context.warn(log.claim.note)
             shown, sure = (None if shown and shown.state is State.IDLE else shown), False
         if shown and shown.state is State.IDLE and log.subagents:
             shown = shown._replace(state=State.RUNNING, note=f"{shown.note}, but a subagent works")
@@ -102,7 +104,7 @@ class Census(ABC):
         if not sure and not (shown and shown.reason is Reason.STARTUP):
             doubt = "; which conversation it holds is a guess" if log.session_id else ""
             claims = [c._replace(certain=False, note=c.note + doubt) for c in claims]
-        return Sighting(
+        return Observation(
             id=agent.process.id.agent_id,
             process=agent.process,
             life=agent.life,
@@ -126,7 +128,7 @@ class Census(ABC):
         return [e for e in events if e.session_id == log.session_id and e.at >= since]
 
 
-def _is_of(record: Record, session_id: str) -> bool:
+def _is_of(record: HookRecord, session_id: str) -> bool:
     return bool(session_id) and not record.pid and record.events[-1].session_id == session_id
 
 
@@ -158,7 +160,7 @@ def _unseen(claim: Claim) -> Claim:
 
 
 class CommonReader(ABC):
-    census: type[Census]
+    scanner: type[Scanner]
 
     @abstractmethod
     def passages(self, transcript: str) -> Iterator[Passage]:
@@ -170,13 +172,13 @@ class CommonReader(ABC):
             return parent
         if not self.is_program(process, processes):
             return None
-        return instances.outermost(process, self.census.syntax, processes).pid
+        return instances.outermost(process, self.scanner.syntax, processes).pid
 
     def is_program(self, candidate: Process, processes: Processes) -> bool:
-        return self.census.syntax.is_agent(candidate, processes)
+        return self.scanner.syntax.is_agent(candidate, processes)
 
-    def sightings(self, scene: Scene) -> list[Sighting]:
-        return self.census(scene).take()
+    def observations(self, context: ScanContext) -> list[Observation]:
+        return self.scanner(context).take()
 
     def exchange(self, agent: Agent) -> Exchange:
         asking = agent.reason in (Reason.PERMISSION, Reason.QUESTION) and not agent.subagents

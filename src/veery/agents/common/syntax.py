@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from veery.agents.scene import script_at
+from veery.agents.protocols.scan_context import script_at
 from veery.model.process import Process
 from veery.system.processes import Processes
 

@@ -7,11 +7,11 @@ from itertools import takewhile
 
 from veery.agents.common import logs, screens
 from veery.agents.common.driver import CommonDriver, delivered, elsewhere
-from veery.agents.driving import Driver, Launch, Sent, Taken, View
 from veery.agents.gemini import chats, display, program
+from veery.agents.protocols.driver import Driver, Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model import loose
 from veery.model.agent import Agent
-from veery.store.worker import Conversation
+from veery.model.worker import Conversation
 from veery.system import lines
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
@@ -39,12 +39,12 @@ class GeminiDriver(CommonDriver):
         env = elsewhere(program.HOME_VARIABLE, *homes)
         return Launch([*start, "--resume", conversation.session_id, *options], env)
 
-    def view(self, screen: str) -> View:
+    def view(self, screen: str) -> ScreenView:
         rows = screens.rows(screen)
         if inside := display.dialog_rows(rows):
-            return View(None, *screens.menu(inside, "●"))
+            return ScreenView(None, *screens.menu(inside, "●"))
         if (top := screens.last(rows, display.INPUT)) < 0:
-            return View()
+            return ScreenView()
         mark, _, first = rows[top].strip("│ ").partition(" ")
         rest = takewhile(lambda row: not row[:3].strip(), rows[top + 1 :])
         text = "\n".join([first, *(row[3:] for row in rest)]).strip()
@@ -53,16 +53,16 @@ class GeminiDriver(CommonDriver):
         # It draws its box before it has resumed, and a prompt typed then goes without the history.
         above = [row.strip() for row in rows[:top] if row.strip()]
         blank = len(above) < _BANNER_ROWS and not any(row.startswith(("> ", "✦")) for row in above)
-        return View(f"!{text}" if mark == "!" else text, queued=queued, blank=blank)
+        return ScreenView(f"!{text}" if mark == "!" else text, queued=queued, blank=blank)
 
     def interrupting(self, screen: str) -> Sequence[str]:
         """With vim keys, the first Escape only leaves insert mode."""
         return ("Escape",) * (2 if "[INSERT]" in "".join(screens.rows(screen)[-12:]) else 1)
 
-    def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
+    def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         return delivered(chats.passages(agent.transcript), sent)
 
-    def story(self, transcript: str, position: int) -> tuple[list[str], int]:
+    def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
         found, position = lines.whole_from(transcript, position)
         entries = loose.objects(found)
         return logs.retell(chats.retold(entries)), position

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from veery.agents.common.installer import TableInstaller
 from veery.agents.gemini import events, program
-from veery.agents.installing import Installer, McpEntry, hook_command
-from veery.agents.mcp_table import TableEntry
+from veery.agents.protocols.installer import Installer, McpEntry, hook_command
+from veery.agents.settings.mcp_table import TableEntry
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.store.json_draft import JsonDraft

@@ -5,10 +5,10 @@ from functools import cache
 
 from veery.agents.common.instances import Instance, Variables
 from veery.agents.common.logs import Log, Passage
-from veery.agents.common.reader import Census, CommonReader
+from veery.agents.common.reader import CommonReader, Scanner
 from veery.agents.gemini import chats, display, events, program
-from veery.agents.reading import Reader
-from veery.agents.scene import Scene
+from veery.agents.protocols.reader import Reader
+from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
 from veery.model.events import Event
 from veery.model.evidence import Claim
@@ -17,11 +17,11 @@ from veery.model.loose import Json
 _HOOKS_END = 1.0  # by when the other hooks of a dialog have been started
 
 
-class GeminiCensus(Census):
+class GeminiScanner(Scanner):
     name, syntax = program.NAME, program.SYNTAX
 
-    def __init__(self, scene: Scene) -> None:
-        super().__init__(scene)
+    def __init__(self, context: ScanContext) -> None:
+        super().__init__(context)
         self._written, self._read = cache(chats.written), cache(chats.read)
 
     def folder(self, variables: Variables) -> str:
@@ -54,7 +54,7 @@ class GeminiCensus(Census):
 
     def answered(self, agent: Instance, ask: Event) -> bool:
         """An approved command becomes a child process."""
-        children = self.scene.processes.children(agent.inner.pid)
+        children = self.context.processes.children(agent.inner.pid)
         return agent.screen is None and any(c.started_at > ask.at + _HOOKS_END for c in children)
 
 
@@ -64,7 +64,7 @@ def _went_on(log: Log, agent: Instance) -> bool:
 
 
 class GeminiReader(CommonReader):
-    census = GeminiCensus
+    scanner = GeminiScanner
     variables: tuple[str, ...] = (program.HOME_VARIABLE,)
 
     def event(self, payload: Json) -> Event:

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Mapping, Sequence
 
-from veery.agents.driving import Launch
 from veery.agents.generic.description import Description
+from veery.agents.protocols.driver import Launch
 from veery.model.process import Process
-from veery.store.worker import Conversation
+from veery.model.worker import Conversation
 from veery.system.processes import Processes
 
 

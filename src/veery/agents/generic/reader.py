@@ -4,11 +4,11 @@ import os
 from contextlib import suppress
 
 from veery.agents.generic.description import Description
-from veery.agents.scene import RUNTIMES, Scene, script_at
+from veery.agents.protocols.scan_context import RUNTIMES, ScanContext, script_at
 from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.events import Event
-from veery.model.evidence import Claim, Exchange, Life, Sighting, Source
+from veery.model.evidence import Claim, Exchange, Life, Observation, Source
 from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
@@ -46,32 +46,32 @@ class DescribedReader:
         script = processes.argv(candidate.pid)[position] if position else ""
         return wanted in (name := os.path.basename(script), os.path.splitext(name)[0])
 
-    def sightings(self, scene: Scene) -> list[Sighting]:
-        found = scene.in_panes(lambda process: self.is_program(process, scene.processes))
-        panes = {process: pane for process in found if (pane := scene.pane_of(process.pid))}
+    def observations(self, context: ScanContext) -> list[Observation]:
+        found = context.in_panes(lambda process: self.is_program(process, context.processes))
+        panes = {process: pane for process in found if (pane := context.pane_of(process.pid))}
         if not panes:
             return []
-        screens = scene.screens(panes.values())
+        screens = context.screens(panes.values())
         # A screen has no dates, so veery notes when it first saw each state.
         path = paths.state("cache", f"shown-{paths.key(self._described.name)}.json")
-        stored = documents.load_lenient(path, _VERSION, _memory, scene.warn)
+        stored = documents.load_lenient(path, _VERSION, _memory, context.warn)
         before, after = stored.value or {}, Memory()
-        sightings = []
+        observations = []
         for process, pane in panes.items():
             id, claim = process.id.agent_id, self._claim(pane.title, screens.get(pane, ""))
             was, since, worked = before.get(id, (State.UNKNOWN, process.started_at, False))
-            since = since if claim.state is was else scene.now
+            since = since if claim.state is was else context.now
             after[id] = claim.state, since, worked or claim.state is State.RUNNING
             reason = Reason.DONE if worked and claim.state is State.IDLE else claim.reason
             life = Life.SUSPENDED if process.suspended else Life.ALIVE
             claims = (claim._replace(at=since, reason=reason),)
-            sightings.append(
-                Sighting(id, process, life, claims, scene.processes.system.cwd(process.pid))
+            observations.append(
+                Observation(id, process, life, claims, context.processes.system.cwd(process.pid))
             )
         if stored.writable and after != before:
             with suppress(OSError):
                 documents.save(path, _VERSION, {"agents": after})
-        return sightings
+        return observations
 
     def _claim(self, title: str, screen: str) -> Claim:
         rows = [row.rstrip() for row in screen.split("\n") if row.strip()]

@@ -9,10 +9,10 @@ from contextlib import closing, suppress
 from veery.agents.common import logs, screens
 from veery.agents.common.driver import CommonDriver, delivered, elsewhere
 from veery.agents.common.screens import Run
-from veery.agents.driving import Driver, Launch, Sent, Taken, View
 from veery.agents.opencode import database, display, program
+from veery.agents.protocols.driver import Driver, Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model.agent import Agent
-from veery.store.worker import Conversation
+from veery.model.worker import Conversation
 
 _HINT = r"(Ask anything|Run a command)(…|\.\.\.).*"
 _BUTTON = r"Allow once|Allow always|Reject|Confirm|Cancel"
@@ -39,17 +39,17 @@ class OpenCodeDriver(CommonDriver):
         env = elsewhere("XDG_DATA_HOME", *homes)
         return Launch([*start, *kept, "--session", conversation.session_id], env)
 
-    def view(self, screen: str) -> View:
+    def view(self, screen: str) -> ScreenView:
         rows = screens.rows(screen)
         if panel := display.dialog_rows(rows):
             return _menu(screens.runs(screen)[panel.start : panel.stop])
         if not (box := display.input_box(rows)):
-            return View()
+            return ScreenView()
         width = len(rows[box.stop + 1].partition("▀ ")[0]) + 1  # a side panel may follow
         text = "\n".join(rows[number][:width].partition("┃")[2].strip() for number in box).strip()
         text = "" if re.fullmatch(_HINT, text, re.DOTALL) else text
         in_shell = display.inside(rows[box.stop]).startswith("Shell")
-        return View(f"!{text}" if in_shell else text)
+        return ScreenView(f"!{text}" if in_shell else text)
 
     def interrupting(self, screen: str) -> Sequence[str]:
         """A turn takes a second Escape, and a dialog does not."""
@@ -60,15 +60,15 @@ class OpenCodeDriver(CommonDriver):
         """It can do so after two: its count starts again 5 s after any earlier Escape."""
         return "again to interrupt" in " ".join(screens.rows(screen)[-4:])
 
-    def receipt(self, agent: Agent, sent: Sent) -> Taken | None:
+    def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         return delivered(database.passages(agent.transcript), sent)
 
-    def story(self, transcript: str, position: int) -> tuple[list[str], int]:
+    def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
         passages, position = database.passages_from(transcript, position)
         return logs.retell(passages), position
 
 
-def _menu(panel: list[list[Run]]) -> View:
+def _menu(panel: list[list[Run]]) -> ScreenView:
     """The selected option has a background of its own."""
     runs = [run for row in panel for run in row]
     buttons = [run for run in runs if re.fullmatch(_BUTTON, run.text.strip())]
@@ -87,7 +87,7 @@ def _menu(panel: list[list[Run]]) -> View:
     usual = max(area, key=area.__getitem__, default="")
     selected = next((n for n, (run, _) in enumerate(options) if run.background != usual), None)
     labels = tuple(label.strip() for _, label in options)
-    return View(None, labels, selected, sideways=not numbered)
+    return ScreenView(None, labels, selected, sideways=not numbered)
 
 
 DRIVER: Driver = OpenCodeDriver()

@@ -6,11 +6,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from veery.agents.common.installer import CommonInstaller
-from veery.agents.installing import MCP_NAME, Installation, Installer, McpEntry, hook_command
 from veery.agents.opencode import events, program
+from veery.agents.protocols.installer import (
+    MCP_NAME,
+    Installation,
+    Installer,
+    McpEntry,
+    hook_command,
+)
 from veery.config.settings import Settings
-from veery.model.errors import VeeryError
-from veery.store.documents import TooNew
+from veery.model.errors import TooNew, VeeryError
 from veery.store.json_draft import JsonDraft
 from veery.store.plan import Draft, Plan
 from veery.system import files

@@ -5,32 +5,32 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
 
-from veery.agents import hooked
 from veery.agents.common import logs
 from veery.agents.common.instances import Instance, Variables
 from veery.agents.common.logs import Log, Passage
-from veery.agents.common.reader import Census, CommonReader
+from veery.agents.common.reader import CommonReader, Scanner
+from veery.agents.hooks import summary
 from veery.agents.opencode import database, display, events, program
 from veery.agents.opencode.database import Database, Unreadable
-from veery.agents.reading import Reader
-from veery.agents.scene import Scene
+from veery.agents.protocols.reader import Reader
+from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
 from veery.model.events import Event
-from veery.model.evidence import Claim, Sighting
+from veery.model.evidence import Claim, Observation
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 
 
-class OpenCodeCensus(Census):
+class OpenCodeScanner(Scanner):
     name, syntax = program.NAME, program.SYNTAX
     hooks_tell_answers = True
 
-    def __init__(self, scene: Scene) -> None:
-        super().__init__(scene)
+    def __init__(self, context: ScanContext) -> None:
+        super().__init__(context)
         self._open: dict[str, Database] = {}
         self._with_turns = cache(Database.with_turns)
 
-    def take(self) -> list[Sighting]:
+    def take(self) -> list[Observation]:
         try:
             return super().take()
         finally:
@@ -46,7 +46,7 @@ class OpenCodeCensus(Census):
 
     def known(self, agent: Instance) -> Log | None:
         """One that is busy speaks for the process. Otherwise it is the one on the screen."""
-        told = hooked.foremost([event for event in agent.events if event.session_id])
+        told = summary.current_session([event for event in agent.events if event.session_id])
         busy = _is_busy(agent)
         if not busy and display.is_at_home(agent.screen or ""):
             return Log("")
@@ -84,8 +84,8 @@ class OpenCodeCensus(Census):
 
 
 def _is_busy(agent: Instance) -> bool:
-    told = hooked.foremost([event for event in agent.events if event.session_id])
-    return bool(told) and hooked.tell(told).claim.state in (State.RUNNING, State.WAITING)
+    told = summary.current_session([event for event in agent.events if event.session_id])
+    return bool(told) and summary.summarize(told).claim.state in (State.RUNNING, State.WAITING)
 
 
 def _may_show(agent: Instance, log: Log) -> bool:
@@ -95,7 +95,7 @@ def _may_show(agent: Instance, log: Log) -> bool:
 
 
 class OpenCodeReader(CommonReader):
-    census = OpenCodeCensus
+    scanner = OpenCodeScanner
     variables: tuple[str, ...] = program.VARIABLES
 
     def event(self, payload: Json) -> Event:

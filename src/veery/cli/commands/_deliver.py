@@ -1,6 +1,6 @@
 """Type a worker's kept prompt once it is ready. Its launcher starts this, with the worker's id."""
 
-from veery.workers.readiness import deliver
+from veery.operations.readiness import deliver
 
 
 def main(argv: list[str]) -> int:

@@ -17,8 +17,8 @@ from veery.cli.output import print_json, warn
 from veery.model.agent import Fleet
 from veery.model.checkout import Checkout
 from veery.model.states import State
-from veery.overview.current import current
-from veery.sharing import mirror, shelf, view, worktrees
+from veery.overview.fleet import current_fleet
+from veery.sharing import mirror, store, view, worktrees
 from veery.sharing.team import membership
 from veery.sharing.team.status import status
 from veery.system import checkout
@@ -30,7 +30,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    own, fleet = worktrees.here(), current()
+    own, fleet = worktrees.here(), current_fleet()
     warnings = list(fleet.warnings)
     mirror.write_due(warnings.append)
     places = _everywhere(own, fleet, warnings.append) if args.all or not own.common_dir else [own]
@@ -58,14 +58,14 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _everywhere(own: Checkout, fleet: Fleet, note: shelf.Warn) -> list[Checkout]:
+def _everywhere(own: Checkout, fleet: Fleet, note: store.Warn) -> list[Checkout]:
     shown = own.common_dir or any(view.of_worktree(own, fleet.now, note).values())
     places = [
         *([own] if shown else []),
         *(a.checkout for a in fleet.agents if a.checkout and a.state is not State.STOPPED),
-        *map(checkout.locate, filter(os.path.isdir, shelf.subjects(shelf.ACTIVITY))),
+        *map(checkout.locate, filter(os.path.isdir, store.subjects(store.ACTIVITY))),
         *(place for place, _ in membership.everywhere(note)),
     ]
     return sorted(
-        {shelf.repository(place): place for place in places}.values(), key=lambda p: p[:2]
+        {store.repository(place): place for place in places}.values(), key=lambda p: p[:2]
     )

@@ -13,7 +13,7 @@ import argparse
 
 from veery.cli.driving import report, target
 from veery.cli.options import add_json, add_target
-from veery.workers.answering import ALLOW, DENY, answer
+from veery.operations.answer import ALLOW, DENY, answer
 
 
 def _choice(word: str) -> str | int:

@@ -13,8 +13,8 @@ import sys
 from veery.cli.driving import target
 from veery.cli.options import add_target
 from veery.model.errors import VeeryError
+from veery.operations.attach import jump
 from veery.system import tmux
-from veery.workers.jumping import jump
 from veery.workers.keyboard import pane_of
 
 

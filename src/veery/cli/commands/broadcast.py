@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from veery.cli.output import print_json, warn
 from veery.model.errors import UsageError
 from veery.model.text import one_line
+from veery.operations.broadcast import announce
 from veery.sharing import worktrees
-from veery.watcher.announcing import announce
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser

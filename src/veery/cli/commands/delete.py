@@ -17,8 +17,8 @@ from veery.fleet.targets import resolve
 from veery.model.agent import Agent
 from veery.model.errors import NoSuchTarget
 from veery.model.loose import Json
-from veery.workers.cleaning import delete
-from veery.workers.finding import workers_named
+from veery.operations.clean import delete
+from veery.operations.targets import workers_named
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

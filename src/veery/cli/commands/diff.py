@@ -15,7 +15,7 @@ from veery.cli.driving import target_folder
 from veery.cli.options import add_json
 from veery.cli.output import print_json, styled, tell
 from veery.model.text import plain
-from veery.workers.worktrees.changes import diff
+from veery.worktrees.changes import diff
 
 _STYLES = (("diff ", "bold"), ("@@", "blue"), ("+", "green"), ("-", "red"), ("", ""))
 

@@ -10,7 +10,7 @@ import argparse
 
 from veery.cli.driving import report, target
 from veery.cli.options import add_json, add_target
-from veery.workers.interrupting import interrupt
+from veery.operations.interrupt import interrupt
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,8 +14,8 @@ from veery.cli.driving import add_names, for_each, named_workers
 from veery.cli.options import add_json
 from veery.model.agent import Agent
 from veery.model.loose import Json
-from veery.workers.ending import kill
-from veery.workers.finding import has_ended
+from veery.operations.targets import has_ended
+from veery.workers.terminate import kill
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -54,7 +54,7 @@ def main(argv: list[str]) -> int:
 
 
 def _report(kind: str, command: str, name: str, message: str) -> None:
-    from veery.workflow.reporting import Reporter
+    from veery.workflow.reporter import Reporter
 
     reporter = Reporter(paths.require_current_folder(), lambda warning: warn([warning]))
     (reporter.phase if kind == "phase" else reporter.agent)(command, name, message)

@@ -16,7 +16,7 @@ from veery.cli.options import add_target
 from veery.cli.output import print_json
 from veery.model.errors import UsageError
 from veery.model.text import plain
-from veery.workers import output
+from veery.operations import logs
 
 
 def _count(word: str) -> int:
@@ -41,11 +41,11 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--raw gives bytes, not lines", "Pipe it through `tail`.")
     agent = target(args.target)
     if args.raw:
-        for data in output.raw(agent, follow=args.follow):
+        for data in logs.raw(agent, follow=args.follow):
             sys.stdout.buffer.write(data)
             sys.stdout.flush()
         return 0
-    for number, lines in enumerate(output.lines(agent, follow=args.follow, screen=args.screen)):
+    for number, lines in enumerate(logs.lines(agent, follow=args.follow, screen=args.screen)):
         if number == 0 and args.lines is not None:
             lines = lines[max(len(lines) - args.lines, 0) :]
         if args.json and (lines or number == 0):

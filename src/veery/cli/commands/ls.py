@@ -18,7 +18,7 @@ from veery.model.errors import UsageError
 from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.wire import fleet_json
-from veery.overview.current import current, is_listed
+from veery.overview.fleet import current_fleet, is_listed
 from veery.system import checkout, paths
 
 _NONE = """No agents are running.
@@ -38,7 +38,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    fleet, more = _with_hosts() if args.hosts else (current(), {})
+    fleet, more = _with_hosts() if args.hosts else (current_fleet(), {})
     everyone = args.all or State.STOPPED in (args.state or ())
     listed = agents = [agent for agent in fleet.agents if everyone or is_listed(agent)]
     if args.state:
@@ -64,7 +64,7 @@ def _with_hosts() -> tuple[Fleet, Json]:
 
     settings = Settings.load()
     asked = hosts.ask_once(settings)
-    fleet = hosts.merged(current(settings), asked)
+    fleet = hosts.merged(current_fleet(settings), asked)
     notes = [hosts.trouble(host, fleet.now) for host in asked] or ["the config names no `hosts`"]
     fleet = fleet._replace(warnings=(*fleet.warnings, *filter(None, notes)))
     return fleet, {"hosts": [hosts.host_json(host) for host in asked]}

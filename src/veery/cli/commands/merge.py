@@ -15,8 +15,8 @@ from veery.cli.options import add_json
 from veery.cli.output import print_json
 from veery.model.errors import VeeryError
 from veery.model.text import plain
-from veery.workers.landing import clean_worktree
-from veery.workers.worktrees.merging import MERGE, REBASE, SQUASH, merge
+from veery.operations.merge import clean_worktree
+from veery.worktrees.merge import MERGE, REBASE, SQUASH, merge
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

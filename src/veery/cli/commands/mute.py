@@ -10,7 +10,7 @@ import argparse
 
 from veery.cli.output import tell
 from veery.config.settings import Settings
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 from veery.fleet.targets import resolve
 from veery.remote import ssh
 from veery.store import muted
@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     elif ssh.split(args.target, Settings.load()):
         key = who = args.target
     else:
-        agent = resolve(gather(), args.target)
+        agent = resolve(scan_fleet(), args.target)
         key, who = agent.id, agent.name
     muted.change(key, muted=not args.off)
     if not args.off:

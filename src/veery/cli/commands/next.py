@@ -12,12 +12,12 @@ from collections.abc import Sequence
 
 from veery.cli.options import add_json
 from veery.cli.output import print_json
-from veery.fleet.attention import following
-from veery.fleet.gather import gather
+from veery.fleet.attention import next_needing_you
+from veery.fleet.scan import scan_fleet
 from veery.model import wire
 from veery.model.agent import Agent, Place
+from veery.operations.attach import jump
 from veery.system import clients, tmux
-from veery.workers.jumping import jump
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    needing = [agent for agent in gather().agents if agent.needs_you]
+    needing = [agent for agent in scan_fleet().agents if agent.needs_you]
     places = {agent.id: agent.tmux for agent in needing if agent.tmux and agent.tmux.pane}
     agent = _pick([agent for agent in needing if agent.id in places], places)
     attach, arrived = _go(agent, places[agent.id]) if agent else (None, False)
@@ -52,7 +52,7 @@ def _pick(agents: Sequence[Agent], places: dict[str, Place]) -> Agent | None:
     sockets = {place.socket for place in places.values()}
     shown = {(c.socket, c.pane) for socket in sockets for c in clients.attached(socket)}
     here = (a for a in agents if (places[a.id].socket, places[a.id].pane) in shown)
-    return following(agents, next(here, None))
+    return next_needing_you(agents, next(here, None))
 
 
 def _go(agent: Agent, place: Place) -> tuple[list[str] | None, bool]:

@@ -9,11 +9,11 @@ import argparse
 
 from veery.cli.options import add_json, add_target
 from veery.cli.output import print_json, styled
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 from veery.fleet.targets import resolve
 from veery.model.errors import VeeryError
 from veery.model.text import plain
-from veery.overview import peek
+from veery.operations import peek
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    agent = resolve(gather(), args.target)
+    agent = resolve(scan_fleet(), args.target)
     found = peek.screen(agent) if args.screen else peek.conversation(agent)
     if args.json:
         print_json({"version": 1, "id": agent.id, "name": agent.name, **found})

@@ -20,7 +20,7 @@ from veery.model.states import ICONS
 from veery.model.text import plain
 from veery.model.times import span
 from veery.overview import project
-from veery.overview.current import current
+from veery.overview.fleet import current_fleet
 from veery.store import projects
 from veery.system import checkout, paths
 
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _list(settings: Settings, as_json: bool) -> None:
-    fleet = current(settings)
+    fleet = current_fleet(settings)
     warn(fleet.warnings)
     found = [project.status_or_cause(p, fleet, settings) for p in project.listed(settings, _warn)]
     if as_json:

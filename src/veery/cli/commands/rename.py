@@ -8,7 +8,7 @@ import argparse
 
 from veery.cli.driving import look, report
 from veery.cli.options import add_json
-from veery.workers.finding import workers_named
+from veery.operations.targets import workers_named
 from veery.workers.names import rename
 
 

@@ -11,7 +11,7 @@ from veery.cli.driving import report, target
 from veery.cli.options import add_json, add_target
 from veery.cli.output import tell
 from veery.model.states import State
-from veery.workers.waiting import reply
+from veery.operations.wait import reply
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,9 +12,9 @@ import argparse
 
 from veery.cli.options import state_argument
 from veery.cli.output import warn
-from veery.fleet import reporting
 from veery.model.errors import UsageError
 from veery.model.states import Reason
+from veery.operations import report
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     if args.state is None and not args.end:
         raise UsageError("give a STATE, or --end", "For example: veery report running --id build")
     if args.end:
-        warn(reporting.end(args.session, args.id))
+        warn(report.end(args.session, args.id))
     else:
-        warn(reporting.report(args.state, args.session, args.id, args.reason, args.detail))
+        warn(report.report(args.state, args.session, args.id, args.reason, args.detail))
     return 0

@@ -13,8 +13,8 @@ from veery.cli.driving import add_names, for_each, named_workers
 from veery.cli.options import add_json
 from veery.model.agent import Agent
 from veery.model.loose import Json
+from veery.operations.respawn import respawn
 from veery.watcher import control
-from veery.workers.respawning import respawn
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

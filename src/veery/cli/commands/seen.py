@@ -10,7 +10,7 @@ examples:
 import argparse
 
 from veery.fleet.attention import mark_seen
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 from veery.fleet.targets import resolve
 from veery.model.errors import UsageError
 
@@ -23,6 +23,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if bool(args.targets) == args.all:
         raise UsageError("name the agents, or pass --all", "For example: veery seen --all")
-    fleet = gather()
+    fleet = scan_fleet()
     mark_seen(fleet.agents if args.all else [resolve(fleet, target) for target in args.targets])
     return 0

@@ -13,13 +13,13 @@ import argparse
 import os
 import sys
 
-from veery.agents.driving import Receipt
+from veery.agents.protocols.driver import Receipt
 from veery.cli.driving import read_text, report, target
 from veery.cli.forwarding import forward
 from veery.cli.options import add_json, add_target, timeout_argument
 from veery.cli.parsing import parser_for
 from veery.model.errors import TimedOut
-from veery.workers.sending import send
+from veery.operations.send import send
 
 _SWITCHES = ("--wait", "--force", "--json", "--help", "-h")
 

@@ -19,12 +19,12 @@ from contextlib import redirect_stdout
 from veery.agents import PROGRAMS
 from veery.cli.output import confirm, print_json, styled, tell, warn
 from veery.config.settings import Settings
-from veery.install import applying, parts, showing
+from veery.install import apply, describe, parts
 from veery.install.request import Request, find_programs
 from veery.model.errors import UsageError
 from veery.model.loose import Json
 from veery.model.text import plain
-from veery.sharing import mirror, shelf
+from veery.sharing import mirror, store
 from veery.store.plan import Plan, Step
 from veery.system import checkout, paths
 from veery.watcher import control
@@ -62,7 +62,7 @@ def run(args: Namespace) -> int:
     request = Request(settings, programs, project, args.remove, args.allow_control)
     plan = _plan(request, args)
     warn(settings.warnings)
-    shown = showing.describe(plan)
+    shown = describe.describe(plan)
     asks = bool(plan) and not (args.yes or args.dry_run)
     if asks or not args.json:
         with redirect_stdout(sys.stderr if args.json else sys.stdout):
@@ -71,7 +71,7 @@ def run(args: Namespace) -> int:
         tell("Nothing was changed.")
         return 1
     if plan and not args.dry_run:
-        applying.apply(plan, lambda: _plan(request, args))
+        apply.apply(plan, lambda: _plan(request, args))
     if not args.dry_run:
         _tend_watcher(args)
     if args.json:
@@ -88,10 +88,10 @@ def _plan(request: Request, args: Namespace) -> Plan:
     place = checkout.locate(request.project)
     opted_in = mirror.is_opted_in(place)
     if not args.remove and not opted_in:
-        summary = f"mirror each worktree's activity to {shelf.MIRROR}, which git will ignore"
+        summary = f"mirror each worktree's activity to {store.MIRROR}, which git will ignore"
         plan.steps.append(Step(summary, lambda: mirror.opt_in(place, lambda text: warn([text]))))
     elif args.remove and opted_in and not (args.parts or args.agent):
-        summary = f"stop mirroring the activity to {shelf.MIRROR}"
+        summary = f"stop mirroring the activity to {store.MIRROR}"
         plan.steps.append(Step(summary, lambda: mirror.opt_out(place)))
     return plan
 

@@ -13,7 +13,7 @@ examples:
 import argparse
 import sys
 
-from veery.agents.driving import Receipt
+from veery.agents.protocols.driver import Receipt
 from veery.cli.driving import read_text
 from veery.cli.options import add_json, timeout_argument
 from veery.cli.output import confirm, print_json, tell
@@ -23,10 +23,10 @@ from veery.config.settings import Settings
 from veery.model.errors import Refused, TimedOut, UsageError
 from veery.model.text import plain
 from veery.model.wire import agent_json
+from veery.operations import readiness
+from veery.operations.spawn import Spawned, spawn
 from veery.system import paths
 from veery.watcher import control
-from veery.workers import readiness
-from veery.workers.spawning import Spawned, spawn
 
 
 def _variable(word: str) -> tuple[str, str]:
@@ -130,9 +130,9 @@ def _approved(command: str) -> bool:
 def _report(spawned: Spawned, as_json: bool) -> None:
     worker = spawned.worker
     if as_json:
-        from veery.overview.current import current
+        from veery.overview.fleet import current_fleet
 
-        for agent in current().agents:
+        for agent in current_fleet().agents:
             if agent.id == worker.id:
                 print_json({"version": 1, **agent_json(agent)})
         return

@@ -22,7 +22,7 @@ from veery.model.agent import Agent
 from veery.model.states import ICONS, State
 from veery.model.times import span
 from veery.overview import project
-from veery.overview.current import current
+from veery.overview.fleet import current_fleet
 from veery.system.paths import absolute, tilde
 
 
@@ -35,7 +35,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     settings = Settings.load()
     try:
-        fleet = current(settings)
+        fleet = current_fleet(settings)
         found = resolve_or_folder(fleet, args.target)
         if isinstance(found, Agent):
             _print_agent(found, fleet.now, args.json)

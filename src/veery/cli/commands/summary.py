@@ -11,7 +11,7 @@ import argparse
 
 from veery.cli.options import add_json
 from veery.cli.output import print_json
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 from veery.model.states import ICONS, State
 from veery.model.wording import tally
 
@@ -24,7 +24,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    counts = tally(gather().agents)
+    counts = tally(scan_fleet().agents)
     if args.json:
         print_json({"version": 1, "needs_you": sum(counts[kind] for kind in _STATES), **counts})
         return 0

@@ -19,10 +19,10 @@ from veery.cli.output import confirm, print_json, tell, warn
 from veery.model.checkout import Checkout
 from veery.model.errors import UsageError, VeeryError
 from veery.model.text import plain
-from veery.overview.current import current
+from veery.overview.fleet import current_fleet
 from veery.sharing import worktrees
-from veery.sharing.shelf import Warn
-from veery.sharing.team import joining, syncing
+from veery.sharing.store import Warn
+from veery.sharing.team import join_leave, sync
 from veery.sharing.team.status import status
 from veery.watcher import control
 
@@ -53,12 +53,12 @@ def run(args: argparse.Namespace) -> int:
     if args.action == "join" and not _join(args, place, warnings.append):
         tell("Nothing was shared.")
         return 1
-    if args.action == "leave" and joining.leave(place, warnings.append):
+    if args.action == "leave" and join_leave.leave(place, warnings.append):
         absent = f"{place.project} has left the team."
     if args.action == "sync":
-        syncing.require(place, warnings.append)
+        sync.require(place, warnings.append)
         try:
-            syncing.sync(place, current().agents, warnings.append)
+            sync.sync(place, current_fleet().agents, warnings.append)
         except VeeryError as error:
             failure = error
     team = status(place, time.time(), warnings.append)
@@ -78,9 +78,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _join(args: argparse.Namespace, place: Checkout, note: Warn) -> bool:
-    joined = joining.propose(place, args.member, args.remote, args.branch, note)
+    joined = join_leave.propose(place, args.member, args.remote, args.branch, note)
     tell(_SHARED.format(**joined._asdict()))
     if not (args.yes or confirm("Join?")):
         return False
-    joining.join(place, joined, current().agents, note)
+    join_leave.join(place, joined, current_fleet().agents, note)
     return True

@@ -13,7 +13,7 @@ import time
 from veery.cli import table
 from veery.cli.options import add_json, add_target, positive_argument
 from veery.cli.output import print_json
-from veery.fleet.gather import gather
+from veery.fleet.scan import scan_fleet
 from veery.fleet.targets import resolve
 from veery.model.times import duration, parse_iso
 from veery.overview import timeline
@@ -28,7 +28,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    fleet = gather()
+    fleet = scan_fleet()
     agent = resolve(fleet, args.target)
     found = timeline.of(agent, fleet.now, args.hours)
     if args.json:

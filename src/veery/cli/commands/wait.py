@@ -19,7 +19,7 @@ from veery.model.errors import TimedOut
 from veery.model.states import Reason, State
 from veery.model.text import plain
 from veery.model.wire import agent_json
-from veery.workers.waiting import Outcome, Waited, wait
+from veery.operations.wait import Outcome, WaitResult, wait
 
 _EXIT_CODES = {Outcome.FAILED: 1, Outcome.GONE: 1, Outcome.NEEDS_INPUT: 4}
 
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     return min((_EXIT_CODES[r.outcome] for r in ended if r.outcome in _EXIT_CODES), default=0)
 
 
-def _line(result: Waited) -> str:
+def _line(result: WaitResult) -> str:
     agent = result.agent
     word = agent.state if result.outcome is Outcome.REACHED else result.outcome.replace("_", " ")
     about = result.note or (agent.detail if agent.state is not State.IDLE else "")

@@ -22,7 +22,7 @@ from veery.model.agent import Agent, Fleet
 from veery.model.loose import Json
 from veery.model.states import ICONS, State
 from veery.model.times import iso
-from veery.overview.current import is_listed
+from veery.overview.fleet import is_listed
 from veery.watcher.changes import Change, Changes
 from veery.watcher.stream import Stream
 

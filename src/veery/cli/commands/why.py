@@ -10,7 +10,7 @@ examples:
 import argparse
 import json
 
-from veery.agents.scene import Scene
+from veery.agents.protocols.scan_context import ScanContext
 from veery.cli import table
 from veery.cli.listing import state_cell
 from veery.cli.options import add_json
@@ -23,8 +23,8 @@ from veery.model.agent import Agent
 from veery.model.errors import UsageError
 from veery.model.states import ICONS
 from veery.model.times import span
-from veery.overview.current import look
-from veery.overview.explain import evidence
+from veery.operations.why import evidence
+from veery.overview.fleet import scan_overview
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,11 +47,11 @@ def run(args: argparse.Namespace) -> int:
     if args.replay is not None:
         _replay(args.replay, args.json)
         return 0
-    fleet, scene = look()
+    fleet, context = scan_overview()
     warn(fleet.warnings)
     agent = resolve(fleet, args.target)
     if args.export is not None:
-        _export(agent, scene, args.export)
+        _export(agent, context, args.export)
     elif args.json:
         about = {"rule": agent.rule, "evidence": evidence(agent, fleet.now)}
         print_json({"version": wire.VERSION, **wire.agent_json(agent), **about})
@@ -71,10 +71,12 @@ def _print(agent: Agent, now: float) -> None:
     print(*table.layout(rows, table.terminal_width()), sep="\n")
 
 
-def _export(agent: Agent, scene: Scene, path: str) -> None:
-    own = (e for record in scene.records for e in record.events if e.session_id == agent.session_id)
-    stale_after = scene.settings.get(STALE_AFTER) * 60
-    text = json.dumps(export.export(agent, list(own), scene.now, stale_after), indent=1)
+def _export(agent: Agent, context: ScanContext, path: str) -> None:
+    own = (
+        e for record in context.records for e in record.events if e.session_id == agent.session_id
+    )
+    stale_after = context.settings.get(STALE_AFTER) * 60
+    text = json.dumps(export.export(agent, list(own), context.now, stale_after), indent=1)
     if path == "-":
         print(text)
         return

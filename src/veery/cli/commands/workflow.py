@@ -11,7 +11,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from veery.agents.extending import calling_session
+from veery.agents.protocols.extensions import calling_session
 from veery.cli.options import add_json
 from veery.cli.output import print_json, warn
 from veery.model import workflow as words
@@ -19,8 +19,8 @@ from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.store import spool
 from veery.system import paths
-from veery.workflow import following, logbook
-from veery.workflow.reporting import Reporter
+from veery.workflow import history, hook_events
+from veery.workflow.reporter import Reporter
 
 _STATUSES = ("start", "done", "failed", "pending")
 
@@ -58,7 +58,7 @@ def run(args: Namespace) -> int:
         _take_in_hook_events(warnings)
     match args.action:
         case "log":
-            _log(logbook.read(reporter.worktree), args.json or args.as_json)
+            _log(history.read(reporter.worktree), args.json or args.as_json)
         case "step":
             reporter.step(args.name, args.status)
         case "progress":
@@ -74,18 +74,18 @@ def run(args: Namespace) -> int:
 def _take_in_hook_events(warnings: list[str]) -> None:
     """They came before this command, so they must count before it."""
     if spool.entries():
-        from veery.fleet.gather import gather
+        from veery.fleet.scan import scan_fleet
 
-        gather()
-    following.catch_up(warnings.append)
+        scan_fleet()
+    hook_events.catch_up(warnings.append)
 
 
 def _show(worktree: str, as_json: bool, warnings: list[str]) -> None:
-    from veery.overview.current import current
+    from veery.overview.fleet import current_fleet
     from veery.workflow.fleet import of_worktree
     from veery.workflow.view import is_empty
 
-    workflow = of_worktree(current(), worktree, calling_session(), warnings.append)
+    workflow = of_worktree(current_fleet(), worktree, calling_session(), warnings.append)
     if as_json:
         print_json({"version": 1, **workflow})
     elif is_empty(workflow):

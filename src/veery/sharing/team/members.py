@@ -7,9 +7,9 @@ from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.text import one_line
 from veery.model.times import iso
-from veery.sharing import activity, shelf
+from veery.sharing import activity, store
 from veery.sharing.activity import Activity
-from veery.sharing.shelf import Warn
+from veery.sharing.store import Warn
 
 VERSION = 1
 HEARTBEAT = 900
@@ -108,9 +108,9 @@ def _change(id: str, source: Json, told: Activity) -> Change:
 
 def cached(repository: str, warn: Warn) -> Team:
     """Empty unless the repository has joined."""
-    if not shelf.has(repository, shelf.JOINED):
+    if not store.has(repository, store.JOINED):
         return Team()
-    stored = shelf.read(repository, shelf.TEAM, warn)
+    stored = store.read(repository, store.TEAM, warn)
     found, warnings = [], []
     for file in loose.tables(stored, "files"):
         name = loose.text(file, "name")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from veery.model import loose
 from veery.model.checkout import Checkout
-from veery.sharing import shelf, worktrees
-from veery.sharing.shelf import Warn
+from veery.sharing import store, worktrees
+from veery.sharing.store import Warn
 from veery.system import checkout
 
 
@@ -19,7 +19,7 @@ class Membership(NamedTuple):
 
 
 def load(repository: str, warn: Warn) -> Membership | None:
-    stored = shelf.read(repository, shelf.JOINED, warn)
+    stored = store.read(repository, store.JOINED, warn)
     found = Membership(*(loose.text(stored, key) for key in Membership._fields))
     return found if found.name and found.remote and found.branch else None
 
@@ -27,7 +27,7 @@ def load(repository: str, warn: Warn) -> Membership | None:
 def everywhere(warn: Warn) -> list[tuple[Checkout, Membership]]:
     """The repositories that have joined and still exist."""
     found = []
-    for repository in shelf.subjects(shelf.JOINED):
+    for repository in store.subjects(store.JOINED):
         if joined := load(repository, warn):
             places = map(checkout.locate, _folders(repository, joined))
             if place := next((each for each in places if each.common_dir == repository), None):

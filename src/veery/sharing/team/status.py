@@ -3,14 +3,14 @@
 from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.times import iso
-from veery.sharing import shelf
-from veery.sharing.shelf import Warn
+from veery.sharing import store
+from veery.sharing.store import Warn
 from veery.sharing.team import members, membership
 
 
 def status(place: Checkout, now: float, warn: Warn) -> Json:
     """It reads only the cache, so it is as quick offline."""
-    repository = shelf.repository(place)
+    repository = store.repository(place)
     joined, team = membership.load(repository, warn), members.cached(repository, warn)
     for warning in team.warnings:
         warn(warning)

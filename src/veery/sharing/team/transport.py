@@ -8,7 +8,7 @@ from typing import NamedTuple
 from veery.model.checkout import Checkout
 from veery.model.errors import Refused, VeeryError
 from veery.model.text import one_line
-from veery.sharing import shelf
+from veery.sharing import store
 from veery.sharing.changes import IDENTITY
 from veery.sharing.team.membership import Membership
 from veery.system import files, paths
@@ -48,7 +48,7 @@ class Tip(NamedTuple):
 
 
 def folder(place: Checkout) -> str:
-    return paths.state("team", f"{paths.key(shelf.repository(place))}.git")
+    return paths.state("team", f"{paths.key(store.repository(place))}.git")
 
 
 def _address(place: Checkout, remote: str, *options: str) -> str:

@@ -1,0 +1,1 @@
+"""Turns any program's hook events into a claim."""

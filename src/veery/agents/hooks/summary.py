@@ -1,0 +1,179 @@
+"""What the hook events of one process add up to. Pure, and the same for every program."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from veery.agents.hooks import background
+from veery.agents.hooks.dialogs import SAME_MOMENT_S, open_asks
+from veery.model.events import Event, HookRecord, Kind
+from veery.model.evidence import Claim, Life, Observation, Source, Task
+from veery.model.states import Reason, State
+from veery.model.text import TASK_LENGTH, one_line
+
+_ENDINGS = {
+    Kind.STOP: (State.IDLE, Reason.DONE),
+    Kind.FAIL: (State.ERROR, Reason.API),
+    Kind.INTERRUPT: (State.IDLE, Reason.INTERRUPTED),
+}
+_WORK = {Kind.PROMPT, Kind.WAKE, Kind.TOOL_START, Kind.ASK}
+
+
+class HookSummary(NamedTuple):
+    """One conversation, as its hooks tell it."""
+
+    session_id: str
+    claim: Claim
+    cwd: str
+    transcript: str
+    task: str
+    subagents: tuple[Task, ...]
+    background: tuple[Task, ...]
+    ended: Event | None
+
+
+def by_session(events: Sequence[Event]) -> dict[str, list[Event]]:
+    """The conversation with the newest event comes last."""
+    sessions: dict[str, list[Event]] = {}
+    for event in events:
+        sessions[event.session_id] = sessions.pop(event.session_id, [])
+        sessions[event.session_id].append(event)
+    return sessions
+
+
+def current_session(events: Sequence[Event]) -> list[Event]:
+    """The events of the conversation that speaks for a process which may hold several."""
+    if len({event.session_id for event in events}) < 2:
+        return list(events)
+    replaced_at = max(
+        (e.at for e in events if e.kind is Kind.SESSION_START and e.reason in ("clear", "resume")),
+        default=0,
+    )
+
+    def rank(session: list[Event]) -> tuple[bool, bool, bool, float]:
+        story, last = summarize(session), session[-1].at
+        live = not story.ended and last >= replaced_at
+        state = story.claim.state if live else None
+        return live, state is State.WAITING, state is State.RUNNING, last
+
+    return max(by_session(events).values(), key=rank)
+
+
+def summarize(
+    events: Sequence[Event],
+    answered: Callable[[Event], bool] = lambda ask: False,
+    finished: Callable[[Task], bool] = lambda subagent: False,
+) -> HookSummary:
+    """`answered` and `finished` bring in what other sources saw and hooks cannot."""
+    story, asks = _own_story(_Same(events))
+    if not asks and not story.subagents:
+        return story
+    subagents = tuple(task for task in story.subagents if not finished(task))
+    working = {"", *(task.id for task in subagents)}
+    started = {event.subagent for event in events if event.kind is Kind.SUBAGENT_START}
+    still_open = [
+        ask
+        for ask in asks
+        if (ask.subagent in working or ask.subagent not in started) and not answered(ask)
+    ]
+    claim = story.claim
+    if still_open:
+        ask = min(still_open, key=lambda ask: (not ask.tool, ask.at))
+        reason = Reason(ask.reason) if ask.reason in list(Reason) else Reason.DIALOG
+        claim = _claim(ask, State.WAITING, reason)._replace(call=ask.call)
+    elif subagents and claim.state is not State.RUNNING:
+        note = f"{claim.note}, and a subagent has not stopped"
+        at = max(claim.at, *(e.at for e in events if e.subagent in working))
+        claim = Claim(Source.HOOKS, State.RUNNING, at, note=note, since=claim.since)
+    return story._replace(claim=claim, subagents=subagents)
+
+
+class _Same:
+    """Events as a cache key. A record that has not changed is the very same objects."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.events = tuple(events)
+
+    def __hash__(self) -> int:
+        return id(self.events[-1])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and self.events == other.events
+
+
+@lru_cache(maxsize=1200)
+def _own_story(same: _Same) -> tuple[HookSummary, list[Event]]:
+    """With the dialogs that the events leave open."""
+    events = same.events
+    edges = [e for e in events if e.kind in (Kind.SESSION_START, Kind.SESSION_END, Kind.PROMPT)]
+    main = [event for event in events if not event.subagent] or events
+    story = HookSummary(
+        session_id=events[-1].session_id,
+        claim=_main_thread(events),
+        cwd=next((e.cwd for e in reversed(main) if e.cwd), ""),
+        transcript=next((e.transcript for e in reversed(main) if e.transcript), ""),
+        task=one_line(next((e.detail for e in events if e.kind is Kind.PROMPT), ""), TASK_LENGTH),
+        subagents=tuple(background.subagents(events)),
+        background=background.background(events),
+        ended=edges[-1] if edges and edges[-1].kind is Kind.SESSION_END else None,
+    )
+    return story, open_asks(events)
+
+
+def _claim(event: Event, state: State, reason: Reason | None = None) -> Claim:
+    return Claim(Source.HOOKS, state, event.at, reason, event.detail, event.name, event.at)
+
+
+def _main_thread(events: Sequence[Event]) -> Claim:
+    claim = Claim(Source.HOOKS, State.UNKNOWN, events[-1].at, note=events[-1].name)
+    before_compacting = None
+    calls_at = {event.call: event.at for event in events if event.kind is Kind.TOOL_START}
+    endings = [n for n, event in enumerate(events) if event.kind in _ENDINGS and not event.subagent]
+    for event in events[max(endings, default=0) :]:
+        kind, at_rest = event.kind, claim.state in (State.IDLE, State.ERROR)
+        if event.subagent:
+            continue
+        if kind is Kind.TOOL_END and at_rest:
+            # The end of a call that began within the last turn does not begin another.
+            began = calls_at.get(event.call, event.at - SAME_MOMENT_S)
+            if began <= claim.at:
+                continue
+        if kind in _WORK or kind in (Kind.TOOL_END, Kind.COMPACT_START):
+            if kind is Kind.COMPACT_START:
+                before_compacting = claim if event.reason == "manual" or at_rest else None
+            since = claim.since if claim.state is State.RUNNING else event.at
+            detail = event.detail if kind in (Kind.TOOL_START, Kind.COMPACT_START) else ""
+            claim = _claim(event, State.RUNNING)._replace(since=since, detail=detail)
+        elif kind in _ENDINGS:
+            left = [
+                task for task in background.listed_by(event) or () if task.get("kind") != "shell"
+            ]
+            claim = _claim(event, *_ENDINGS[kind])._replace(final=not left)
+        elif kind is Kind.COMPACT_END and before_compacting:
+            rested = before_compacting.state is State.IDLE
+            claim = before_compacting if rested else _claim(event, State.IDLE, Reason.READY)
+            claim, before_compacting = claim._replace(at=event.at, note=event.name), None
+        elif kind is Kind.SESSION_START:
+            if claim.state is State.UNKNOWN or event.at > claim.at + SAME_MOMENT_S:
+                claim = _claim(event, State.IDLE, Reason.READY)
+        elif kind is Kind.AT_PROMPT and not at_rest:
+            cut_off = claim.state is State.RUNNING
+            reason = Reason.INTERRUPTED if cut_off else Reason.READY
+            claim = _claim(event, State.IDLE, reason)._replace(detail="")
+    return claim
+
+
+def ended_observation(record: HookRecord, story: HookSummary) -> Observation:
+    """An agent whose process is gone, as its hooks last told of it."""
+    return Observation(
+        record.agent_id,
+        None,
+        Life.DEAD,
+        (story.claim,),
+        cwd=story.cwd,
+        session_id=story.session_id,
+        task=story.task,
+        transcript=story.transcript,
+        pid=record.pid,
+        active_at=record.events[-1].at,
+    )

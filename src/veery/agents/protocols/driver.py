@@ -1,0 +1,137 @@
+"""How veery starts an agent program and types into it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from veery.agents import PROGRAMS, role
+from veery.agents.protocols.roles import Roles
+from veery.config.settings import Settings
+from veery.model.agent import Agent
+from veery.model.process import Process
+from veery.model.worker import Conversation
+from veery.system.processes import Processes
+
+OUT_OF_ORDER_S = 5.0  # seconds by which an entry of a log can be older than the one before it
+
+
+class Receipt(StrEnum):
+    DELIVERED = "delivered"
+    QUEUED = "queued"  # the agent will take it up when its turn allows
+    UNCONFIRMED = "unconfirmed"
+    SENT = "sent"  # to a plain program, which gives no evidence
+
+
+class SentPrompt(NamedTuple):
+    """A prompt that was submitted, without its text."""
+
+    at: float
+    digest: str  # from `digest`
+    session_id: str  # of the conversation that it was typed into
+
+
+class PromptReceipt(NamedTuple):
+    receipt: Receipt
+    at: float
+
+
+class ScreenView(NamedTuple):
+    """What an agent's screen offers to the keyboard."""
+
+    draft: str | None = None  # the text in the input box; None when there is no box
+    options: tuple[str, ...] = ()  # those of an open menu, from the top
+    selected: int | None = None  # an index into them
+    sideways: bool = False  # they stand in a row
+    queued: bool = False  # it shows prompts that wait for their turn
+    blank: bool = False  # no conversation shows, where one that has been loaded would
+
+
+class Launch(NamedTuple):
+    command: Sequence[str]
+    env: Mapping[str, str]
+
+
+class Starter(Protocol):
+    """All that veery knows of a program that the config describes."""
+
+    start_command: Sequence[str]
+    session_markers: Sequence[str]  # variables by which a child knows that it is inside this agent
+
+    def starts(self, command: Sequence[str]) -> bool:
+        """Whether the command starts this program."""
+
+    def is_interactive(self, command: Sequence[str]) -> bool:
+        """Whether such a command brings up the input box, and so needs a terminal."""
+
+    def is_shared(self, process: Process, processes: Processes) -> bool:
+        """Whether this is a daemon that serves other agents than the one which started it."""
+
+    def config_dir(self, env: Mapping[str, str]) -> str:
+        """Where the program keeps its files when it is started with this environment."""
+
+    def conversation(self, process: Process, config_dir: str) -> Conversation | None:
+        """The one that the process holds, once there is something to resume.
+
+        A launcher asks every second. None is fine where that is not cheap to tell.
+        """
+
+    def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
+        """The command changed to continue that conversation; None if it no longer exists."""
+
+
+class Driver(Starter, Protocol):
+    """Keys have tmux's names."""
+
+    erase_keys: Sequence[str]  # remove some of a draft, and do no harm without one
+    dismiss_keys: Sequence[str]
+    late_loading_flags: Sequence[str]  # with these, it shows its input box before its conversation
+    submit_pause: float  # seconds from a paste showing to an Enter that is not taken as part of it
+
+    def view(self, screen: str) -> ScreenView:
+        """`screen` is the pane's rows, with their colour codes."""
+
+    def as_typed(self, text: str) -> str:
+        """What to paste, so that Enter submits `text` and does nothing else."""
+
+    def allowing(self, view: ScreenView) -> int | None:
+        """The option that says yes to the dialog and grants the least besides."""
+
+    def choosing(self, view: ScreenView, option: int) -> Sequence[str]:
+        """The keys that choose an option, once it is selected."""
+
+    def interrupting(self, screen: str) -> Sequence[str]:
+        """The keys that cut a turn off. They are pressed one by one, a moment apart."""
+
+    def asks_to_confirm(self, screen: str) -> bool:
+        """Whether it has taken a key for the first of two that cut a turn off."""
+
+    def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
+        """What the agent's own evidence says has become of the prompt."""
+
+    def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
+        """A conversation as lines to read, from `position` (first 0), and the next position."""
+
+
+def starters(settings: Settings) -> Mapping[str, Starter]:
+    return Roles("driver", settings)
+
+
+def driver_for(program: str) -> Driver | None:
+    """None for a program whose screen and files veery does not know."""
+    return role(program, "driver") if program in PROGRAMS else None
+
+
+def is_command(text: str) -> bool:
+    """A slash command, which a program need not write down as it does a prompt."""
+    return bool(re.match(r"/[\w:-]+(\s|$)", text))
+
+
+def digest(text: str) -> str:
+    """The same for texts that differ only as input boxes change them: spacing, invisible signs."""
+    import hashlib
+    import unicodedata
+
+    normal = unicodedata.normalize("NFC", text)
+    kept = "".join(char for char in normal if "!" <= char <= "~" or char.isalnum())
+    return hashlib.sha256(kept.encode()).hexdigest()

@@ -1,0 +1,103 @@
+"""How veery hooks itself into an agent program."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from veery.agents import PROGRAMS, role
+from veery.config.settings import Settings
+from veery.model.errors import VeeryError
+from veery.store.plan import Draft, Plan
+from veery.system import programs
+
+HOOK_SCRIPT = ".local/share/veery/hook.sh"  # within the home folder, whatever XDG says
+MCP_NAME = "veery"
+
+
+class Installation(NamedTuple):
+    executable: str = ""  # empty if it was not found
+    version: str = ""  # empty if it would not say
+    configured: bool = False  # it has a config folder, so it may be in use under another name
+
+    @property
+    def present(self) -> bool:
+        return bool(self.executable) or self.configured
+
+
+class Registration(NamedTuple):
+    """The hook as one account of a program sees it, in one folder."""
+
+    path: str  # the account's own file
+    registered: tuple[str, ...] = ()  # events
+    missing: tuple[str, ...] = ()  # those that `veery setup` would add or bring up to date
+    unsupported: tuple[str, ...] = ()  # registered, but unknown to the installed version
+    obstacles: tuple[VeeryError, ...] = ()  # unreadable files, and settings that turn hooks off
+    notes: tuple[str, ...] = ()  # what else keeps it from working at its best
+    project_only: bool = False  # that file has no entry, so all this is about the project's
+
+
+class McpEntry(Protocol):
+    """The place for the server `MCP_NAME` in one file."""
+
+    draft: Draft
+
+    def command(self) -> list[str] | None:
+        """None if there is no such entry, and empty if it has no command."""
+
+    def put(self, command: Sequence[str]) -> None:
+        """What else the user has set in the entry stays."""
+
+    def remove(self) -> None: ...
+
+
+class Installer(Protocol):
+    """`project` is the top folder of a checkout, or None for the user's own settings."""
+
+    title: str
+    command: str  # what is registered: see `hook_command`
+    hookless_flags: tuple[str, ...]  # an agent that is started with one of these runs no hooks
+
+    def find(self, settings: Settings) -> Installation:
+        """It runs the program, to ask for its version."""
+
+    def caveats(self, found: Installation, project: str | None) -> list[str]:
+        """What someone who sets it up should know."""
+
+    def add_hooks(
+        self, plan: Plan, settings: Settings, found: Installation, project: str | None
+    ) -> None: ...
+
+    def remove_hooks(self, plan: Plan, settings: Settings, project: str | None) -> None: ...
+
+    def registrations(
+        self, settings: Settings, found: Installation, project: str | None
+    ) -> list[Registration]:
+        """One for each account. It only reads, and never raises for a bad file."""
+
+    def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
+        """One for each file in which the MCP server belongs."""
+
+
+def hook_command(program: str, pid_variable: str, config_variable: str) -> str:
+    """Users commit this line and some programs hash it, so it must never change.
+
+    It sources the script, which keeps the agent as `$PPID` and saves starting a second shell. The
+    trap covers a damaged script, for which the shell would exit 2 and so block the agent.
+    """
+    values = " ".join(f'"${name}"' if name else '""' for name in (pid_variable, config_variable))
+    return (
+        f"trap 'exit 0' EXIT; f=\"$HOME/{HOOK_SCRIPT}\"; set -- {program} {values}; "
+        'if [ -r "$f" ]; then . "$f"; else cat >/dev/null; fi'
+    )
+
+
+def version_output(executable: str) -> str:
+    """What it prints for `--version`; empty if that fails."""
+    try:
+        done = programs.run([executable, "--version"], timeout=20)
+    except (VeeryError, OSError):
+        return ""
+    return "" if done.code else done.out
+
+
+def installers() -> dict[str, Installer]:
+    return {program: role(program, "installer") for program in PROGRAMS}

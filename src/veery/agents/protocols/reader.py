@@ -1,0 +1,63 @@
+"""How veery reads an agent program's state."""
+
+from collections.abc import Iterator, Mapping
+from typing import Protocol
+
+from veery.agents import PROGRAMS
+from veery.agents.protocols.roles import Roles
+from veery.agents.protocols.scan_context import ScanContext, script_at
+from veery.config.settings import Settings
+from veery.model.agent import Agent
+from veery.model.events import Event
+from veery.model.evidence import Claim, Exchange, Observation
+from veery.model.loose import Json
+from veery.model.process import Process
+from veery.system.processes import Processes
+
+
+class Reader(Protocol):
+    variables: tuple[str, ...]  # those that say where the program keeps its files
+
+    def event(self, payload: Json) -> Event:
+        """Trim a hook's payload. Raises ValueError, with the cause, if it is not one."""
+
+    def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int | None:
+        """The agent's pid, given the hook's parent and the pid in the program's own variable.
+
+        None for a process that serves many agents. Its events are kept by conversation.
+        """
+
+    def is_program(self, candidate: Process, processes: Processes) -> bool:
+        """Whether this process is an agent, and not one of the program's helpers."""
+
+    def observations(self, context: ScanContext) -> list[Observation]:
+        """Every agent of this program that lives, or that has left evidence of its own."""
+
+    def exchange(self, agent: Agent) -> Exchange:
+        """The end of the agent's conversation, in full."""
+
+    def history(self, folder: str, settings: Settings) -> Claim | None:
+        """The last word of the newest conversation in `folder`; None if there are no logs."""
+
+    def watched(self, settings: Settings) -> list[str]:
+        """Folders in which a change can mean that an agent has come, gone or changed state."""
+
+
+def readers(settings: Settings) -> Mapping[str, Reader]:
+    return Roles("reader", settings)
+
+
+def programs_in_use(known: Mapping[str, Reader], context: ScanContext) -> Iterator[str]:
+    """The programs that may have an agent, so that the others' readers are never imported.
+
+    The first has files of its own to go by, and its look at the panes serves the rest. They show
+    in a hook's record, or in the name of a process or of its script.
+    """
+    yield PROGRAMS[0]
+    signs = {record.program for record in context.records}
+    for process in context.unclaimed():
+        position = script_at(process, context.processes)
+        signs.add(context.processes.argv(process.pid)[position] if position else process.name)
+    for program in list(known)[1:]:
+        if program not in PROGRAMS or any(program in sign for sign in signs):
+            yield program

@@ -1,0 +1,103 @@
+"""What a reader has to go on."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from veery.config.settings import Settings
+from veery.model.errors import VeeryError
+from veery.model.events import HookRecord
+from veery.model.process import Process
+from veery.store.workers import Worker
+from veery.system.processes import Processes
+from veery.system.tmux import Pane, Tmux
+
+RUNTIMES = ("node", "bun", "MainThread")  # a newer Node goes by the name of its thread
+
+
+def script_at(
+    process: Process, processes: Processes, runtimes: tuple[str, ...] = RUNTIMES
+) -> int | None:
+    """Where in its command line a runtime has the script that it runs."""
+    if not process.name.startswith(runtimes):
+        return None
+    words = enumerate(processes.argv(process.pid))
+    return next((number for number, word in words if number and not word.startswith("-")), None)
+
+
+class ScanContext:
+    """One look at the machine, shared by the readers so that nothing is read twice."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        now: float,
+        processes: Processes,
+        panes: Sequence[Pane],
+        records: Sequence[HookRecord],
+        workers: Sequence[Worker] = (),
+        unanswered: frozenset[str] = frozenset(),
+        only: Sequence[Process] | None = None,
+    ) -> None:
+        self.settings = settings
+        self.now = now
+        self.processes = processes
+        self.panes = panes
+        self.records = records
+        self.workers = workers
+        self.unanswered = unanswered  # sockets of tmux servers whose panes are not known
+        self.only = only  # set for a scan of just these processes
+        self.warnings: list[str] = []
+        self._unclaimed: list[Process] | None = None
+        self._by_pid: dict[int, Pane] = {}
+        for pane in panes:
+            if not pane.dead:
+                self._by_pid.setdefault(pane.pid, pane)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def pane_of(self, pid: int) -> Pane | None:
+        """By ancestry, since a pane variable can be inherited from anywhere."""
+        lineage = self.processes.lineage(pid)
+        return next((self._by_pid[p.pid] for p in lineage if p.pid in self._by_pid), None)
+
+    def in_panes(self, matches: Callable[[Process], bool]) -> list[Process]:
+        """The outermost processes in the panes that match: a wrapper, and not its child.
+
+        They are claimed, with all below them. Only the first call walks the process tree.
+        """
+        walks = self._unclaimed is None
+        queue = self._unclaimed or [
+            p for pid in self._by_pid if walks and (p := self.processes.get(pid))
+        ]
+        found, claimed, self._unclaimed = [], set(), []
+        for process in queue:
+            if process.parent in claimed:
+                claimed.add(process.pid)
+            elif matches(process):
+                claimed.add(process.pid)
+                found.append(process)
+            else:
+                self._unclaimed.append(process)
+                queue += self.processes.children(process.pid) if walks else ()
+        return found
+
+    def unclaimed(self) -> list[Process]:
+        """The processes in the panes that belong to no agent that has been found so far."""
+        if self._unclaimed is None:
+            self.in_panes(lambda process: False)
+        return self._unclaimed or []
+
+    def screens(self, panes: Iterable[Pane]) -> dict[Pane, str]:
+        """The last resort. It costs one tmux call for each server, so ask for all at once."""
+        wanted = set(panes)
+        shown: dict[Pane, str] = {}
+        for socket in {pane.socket for pane in wanted}:
+            here = [pane for pane in wanted if pane.socket == socket]
+            try:
+                texts = Tmux(socket).screens([pane.id for pane in here])
+            except VeeryError as error:
+                self.warn(error.cause)
+            else:
+                shown |= {pane: texts[pane.id] for pane in here if pane.id in texts}
+        return shown

@@ -1,0 +1,40 @@
+"""How veery fills an agent program's status line."""
+
+from typing import Protocol
+
+from veery.config.settings import Settings
+from veery.model.loose import Json
+from veery.store.plan import Plan
+
+
+class StatusLine(Protocol):
+    """The role `statusline`. It is on the hot path, so its module must not import this one."""
+
+    def facts(self, payload: Json) -> Json:
+        """What the program says on stdin, in veery's words. Any of it can be empty or None.
+
+        `session`, `folder`, `model`, `context` (percent), `cost` (dollars), `limits` (percent by
+        the name of the period) and `margin` (the columns that the program keeps for itself).
+        """
+
+    def users_command(self) -> str:
+        """The status line in the user's own settings, which a project's replaces."""
+
+
+class StatusLineEntry(Protocol):
+    """The place for a status line in one settings file."""
+
+    path: str
+
+    def command(self) -> str: ...
+    def install(self, command: str, summary: str) -> None: ...
+    def restore(self, command: str, summary: str) -> None:
+        """Undo `install`. An empty command means that there was none."""
+
+
+class StatusLineSettings(Protocol):
+    """The role `slots`."""
+
+    def __call__(
+        self, plan: Plan, settings: Settings, project: str | None
+    ) -> list[StatusLineEntry]: ...

@@ -1,0 +1,92 @@
+"""Computes the fleet from what is on disk and in the process table. It needs no daemon."""
+
+import time
+from collections.abc import Callable, Iterable
+
+from veery.agents.protocols.reader import programs_in_use, readers
+from veery.agents.protocols.scan_context import ScanContext
+from veery.config.keys.fleet import DEBUG, STALE_AFTER, TMUX_SOCKET, TMUX_SOCKETS
+from veery.config.settings import Settings
+from veery.fleet import groups, reported, stopped, workers
+from veery.fleet.entries import complete_and_sort, make_agent
+from veery.fleet.spool_reader import SpoolReader
+from veery.model.agent import Fleet
+from veery.model.errors import VeeryError
+from veery.model.events import HookRecord
+from veery.store import reports
+from veery.store import workers as stored_workers
+from veery.store.workers import Worker
+from veery.system import programs, tmux
+from veery.system.processes import Processes
+
+
+def scan_fleet(settings: Settings | None = None) -> Fleet:
+    return scan_with_context(settings)[0]
+
+
+def scan_with_context(settings: Settings | None = None) -> tuple[Fleet, ScanContext]:
+    """The fleet, and the panes and processes that it was drawn from."""
+    settings = settings or Settings.load()
+    warnings: list[str] = []
+    known = readers(settings)
+    folder = SpoolReader(known, time.time(), warnings.append).run()
+    records, (crew, faults) = list(folder.records.values()), stored_workers.read_all()
+    warnings += faults
+    panes, unanswered = all_panes(settings, [*records, *crew], warnings.append)
+    context = ScanContext(settings, time.time(), Processes(), panes, records, crew, unanswered)
+
+    observed = [
+        (name, s)
+        for name in programs_in_use(known, context)
+        for s in known[name].observations(context)
+    ]
+    states = reports.load_all(context.warn)
+    now = context.now = time.time()  # later than all the evidence
+    observed += [
+        (reported.PROGRAM, reported.observation(r, now)) for s in states.values() for r in s
+    ]
+    stale_after = settings.get(STALE_AFTER) * 60
+    agents = [
+        make_agent(program, observation, context, stale_after) for program, observation in observed
+    ]
+    agents = workers.merge(stopped.with_stopped(agents, context), context)
+    agents = complete_and_sort(agents, context)
+
+    emptied = [session for session, entries in states.items() if not entries]
+    rolled_up = (*groups.tmux_sessions(agents, panes, emptied), *groups.projects(agents))
+    debug = settings.get(DEBUG)
+    warnings = list(dict.fromkeys([*settings.warnings, *warnings, *context.warnings]))
+    fleet = Fleet(tuple(agents), rolled_up, tuple(warnings), now)
+    if debug and (folder.folded or folder.errors):
+        from veery.fleet.debug_log import log_events
+
+        log_events(folder, fleet)
+    return fleet, context
+
+
+def all_panes(
+    settings: Settings, placed: Iterable[HookRecord | Worker], warn: Callable[[str], None]
+) -> tuple[list[tmux.Pane], frozenset[str]]:
+    """Those of every server of the user's, and the sockets of the servers that did not answer."""
+    named = [*settings.get(TMUX_SOCKETS), settings.get(TMUX_SOCKET)]
+    sockets = tmux.sockets(
+        {*map(tmux.socket_path, filter(None, named)), *(p.socket for p in placed)}
+    )
+    unanswered = set()
+
+    def ask(socket: str) -> list[tmux.Pane]:
+        try:
+            return tmux.Tmux(socket).panes()
+        except VeeryError as error:
+            unanswered.add(socket)
+            missing = isinstance(error, programs.NotInstalled)
+            warn(f"{error.cause}; panes are not known" if missing else error.cause)
+            return []
+
+    answers: Iterable[list[tmux.Pane]] = map(ask, sockets)
+    if len(sockets) > 2:  # so that stalled servers are waited for together
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(8) as pool:
+            answers = list(pool.map(ask, sockets))
+    return [pane for answer in answers for pane in answer], frozenset(unanswered)

@@ -1,0 +1,101 @@
+"""The tools of `--allow-control`. They reach only workers, and none answers a dialog."""
+
+from typing import Annotated
+
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from veery.fleet.caller import calling_agent
+from veery.fleet.scan import scan_fleet
+from veery.mcp import results
+from veery.mcp.caller import Caller, meta_of
+from veery.mcp.results import Outcome, packed
+from veery.model.agent import Agent
+from veery.model.errors import Refused
+from veery.model.text import plain
+from veery.operations import send, spawn, targets, wait
+from veery.watcher import control
+from veery.workers import terminate
+
+Name = Annotated[str, Field(description="A worker's whole name or id.")]
+Answered = Annotated[CallToolResult, Outcome]
+_LONGEST_REPLY = 8000
+_ASK_THE_USER = "Only the user can settle that, in the worker's pane."
+
+
+class ControlTools:
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+
+    def _worker(self, context: Context, name: str) -> Agent:
+        """Another project's takes its id or `project/name`, so that none is hit by mistake."""
+        fleet, project = scan_fleet(), self._caller.place(context).project_path
+        meant = tuple(
+            agent
+            for agent in fleet.agents
+            if agent.name != name or (agent.checkout and agent.checkout.project_path == project)
+        )
+        (worker,) = targets.workers_named(fleet._replace(agents=meant), [name])
+        if worker is calling_agent(fleet.agents, meta_of(context)):
+            raise Refused(f"{name} is the agent that is calling")
+        return worker
+
+    def spawn(
+        self,
+        context: Context,
+        name: Annotated[str, Field(description="Unique within the project.")],
+        prompt: Annotated[str, Field(description="Typed in once it is ready.")] = "",
+        worktree: Annotated[bool, Field(description="In a new worktree and branch.")] = False,
+        agent: Annotated[str, Field(description="The program. Default: the user's choice.")] = "",
+    ) -> Answered:
+        """Start another coding agent as a worker, in tmux. It returns at once: `wait` for it,
+        then fetch its `reply`."""
+        spawned = spawn.spawn(
+            name,
+            agent=agent,
+            cwd=self._caller.place(context).worktree,
+            prompt=prompt or None,
+            worktree=worktree,
+            by_agent=True,
+        )
+        control.ensure()
+        where = {"path": spawned.worker.cwd, "branch": spawned.branch}
+        result = Outcome.model_validate({"name": name, "outcome": "started", **where})
+        return packed(result, list(spawned.notes))
+
+    def send(self, context: Context, name: Name, text: str) -> Answered:
+        """Give a worker a prompt. It is refused while the worker shows a dialog."""
+        worker = self._worker(context, name)
+        if not worker.program:  # veery could not tell if it were asking for a permission
+            raise Refused(f"{name} runs no agent program that veery knows")
+        try:
+            receipt = send.send(worker, text)
+        except Refused as refusal:
+            raise Refused(refusal.cause, _ASK_THE_USER) from None
+        return packed(Outcome(name=worker.name, outcome=receipt), [])
+
+    def wait(
+        self,
+        context: Context,
+        name: Name,
+        timeout: Annotated[float, Field(ge=0, le=600, description="In seconds.")] = 50,
+    ) -> Answered:
+        """Wait until a worker stops working. The outcome is done, interrupted, failed, gone,
+        needs_input (only the user can answer), or pending at the timeout."""
+        ((worker, outcome, note),) = wait.wait([self._worker(context, name)], timeout=timeout)
+        return packed(Outcome(name=worker.name, outcome=outcome, detail=note or worker.detail), [])
+
+    def reply(self, context: Context, name: Name) -> Annotated[CallToolResult, results.Reply]:
+        """A worker's last answer."""
+        worker = self._worker(context, name)
+        text = plain(wait.reply(worker).reply)
+        cut, truncated = text[:_LONGEST_REPLY], len(text) > _LONGEST_REPLY
+        result = results.Reply(name=worker.name, state=worker.state, reply=cut, truncated=truncated)
+        return packed(result, [])
+
+    def kill(self, context: Context, name: Name) -> Answered:
+        """End a worker, with all that it started. Its worktree and files stay."""
+        worker = self._worker(context, name)
+        outcome = "killed" if terminate.kill([worker.id]) else "had ended already"
+        return packed(Outcome(name=worker.name, outcome=outcome), [])

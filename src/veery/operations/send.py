@@ -1,0 +1,191 @@
+"""Gives an agent a prompt, once and whole."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from veery.agents.protocols.driver import (
+    Driver,
+    PromptReceipt,
+    Receipt,
+    ScreenView,
+    SentPrompt,
+    digest,
+    is_command,
+)
+from veery.model.agent import Agent
+from veery.model.errors import Refused, TimedOut, VeeryError
+from veery.model.states import State
+from veery.model.text import one_line
+from veery.operations.targets import driver_of, refresh_agent
+from veery.store import sends
+from veery.system.polling import poll
+from veery.system.processes import Processes
+from veery.workers.keyboard import Keyboard, typable
+
+RECEIPT_TIMEOUT_S = 20.0
+_START_TIMEOUT_S = 60.0
+_REDRAW_S = 0.5  # a dialog or draft that has just gone can show for this long
+_ENTER_LOST_AFTER_S = 3.0  # a busy program reads it together with the paste, as a line break
+_OWED = ("kept", "sending")
+
+
+class Obstacle(NamedTuple):
+    cause: str
+    fix: str = ""
+    passes: bool = False  # by itself, without anybody's help
+
+
+def owes_first_prompt(agent: Agent) -> bool:
+    return bool(agent.worker and agent.worker["prompt"] in _OWED)
+
+
+def send(
+    agent: Agent,
+    text: str,
+    *,
+    wait: bool = False,
+    force: bool = False,
+    timeout: float | None = None,
+    before_typing: Callable[[], None] | None = None,
+) -> Receipt:
+    """Raises Refused at a dialog or a draft, and TimedOut if `wait` has waited in vain.
+
+    In both cases nothing was typed. `timeout` bounds that wait, and then the one for the receipt.
+    Whoever passes `before_typing` brings the worker's first prompt, which others go after.
+    """
+    text = typable(text)
+    limit = timeout if timeout is not None else None if wait else _START_TIMEOUT_S
+    blocked_at = None
+    for waited in poll(limit, first=0.05):
+        with sends.typing_into(agent.id):
+            agent = refresh_agent(agent)
+            keyboard, driver = Keyboard(agent), driver_of(agent)
+            obstacle = _obstacle(agent, driver, keyboard, force, first=before_typing is not None)
+            if obstacle is None:
+                keyboard.check_line_lengths(text)
+                if before_typing:
+                    before_typing()
+                if driver is None:
+                    return _type_blindly(agent, keyboard, text)
+                patience = RECEIPT_TIMEOUT_S if timeout is None else timeout
+                return _submit(agent, driver, keyboard, text, patience)
+        blocked_at = None if obstacle.passes else waited if blocked_at is None else blocked_at
+        if blocked_at is not None and waited - blocked_at >= _REDRAW_S and not wait:
+            break
+    assert obstacle is not None
+    error = TimedOut if wait or obstacle.passes else Refused
+    raise error(f"{agent.name} {obstacle.cause}; nothing was sent", obstacle.fix)
+
+
+def _obstacle(
+    agent: Agent, driver: Driver | None, keyboard: Keyboard, force: bool, first: bool
+) -> Obstacle | None:
+    view = driver.view(keyboard.screen()) if driver else ScreenView()
+    if agent.state is State.WAITING or view.options:
+        about = f" ({agent.detail})" if agent.detail else ""
+        return Obstacle(
+            f"is at a dialog{about}",
+            "Answer it in the pane or with `veery answer`, or pass --wait.",
+        )
+    if driver is None:
+        return None
+    if not first and owes_first_prompt(agent):
+        return Obstacle("has not taken its first prompt yet", passes=True)
+    process = Processes().find(agent.process) if agent.process else None
+    starting = process is None or time.time() - process.started_at < _START_TIMEOUT_S
+    if view.draft is None:
+        return Obstacle("does not show its input box", "Look at its pane.", passes=starting)
+    if starting and agent.state is State.UNKNOWN and not agent.session_id:
+        return Obstacle("has not finished starting", "Look at its pane.", passes=True)
+    words = Processes().argv(process.pid) if process and starting and view.blank else []
+    if {word.partition("=")[0] for word in words} & set(driver.late_loading_flags):
+        return Obstacle("has not loaded its conversation yet", "Look at its pane.", passes=True)
+    if view.draft and force:
+        view = _erase(driver, keyboard, view)
+        return Obstacle("has a draft that cannot be cleared") if view.draft != "" else None
+    if view.draft:
+        return Obstacle(
+            f"has a draft in its input box ({one_line(view.draft, 60)})",
+            "Pass --wait to wait until it is gone, or --force to clear it.",
+        )
+    return None
+
+
+def _erase(driver: Driver, keyboard: Keyboard, view: ScreenView) -> ScreenView:
+    for _ in range(100):
+        before = keyboard.screen()
+        keyboard.press(driver.erase_keys)
+        for _ in poll(3):
+            view = driver.view(screen := keyboard.screen())
+            if not view.draft:
+                return view
+            if screen != before:
+                break
+        else:
+            break
+    return view
+
+
+def _type_blindly(agent: Agent, keyboard: Keyboard, text: str) -> Receipt:
+    keyboard.paste(text)
+    if agent.program:  # a described one, which may take a quick Enter for part of the paste
+        time.sleep(_REDRAW_S)
+        now = time.time()
+        sends.save(agent.id, sends.Send(now, digest(text), "", agent.pid or 0, Receipt.SENT, now))
+    keyboard.press(["Enter"])
+    return Receipt.SENT
+
+
+def _submit(
+    agent: Agent, driver: Driver, keyboard: Keyboard, text: str, patience: float
+) -> Receipt:
+    """Enter is pressed only while the text stands in the box: a dialog would take it for a yes."""
+    send = sends.Send(time.time(), digest(text), agent.session_id, agent.pid or 0)
+    sends.save(agent.id, send)
+    try:
+        keyboard.paste(driver.as_typed(text))
+        for _ in poll(max(patience, RECEIPT_TIMEOUT_S), first=0.01):
+            if driver.view(keyboard.screen()).draft:
+                time.sleep(driver.submit_pause)
+                if typed := driver.view(keyboard.screen()).draft:
+                    break
+        else:
+            return Receipt.UNCONFIRMED
+        keyboard.press(["Enter"])
+    except TimedOut:  # a stalled tmux may still deliver it
+        return Receipt.UNCONFIRMED
+    next_look, next_enter = 1.0, _ENTER_LOST_AFTER_S
+    for waited in poll(patience):
+        if looks := waited > next_look:  # the conversation may begin with this prompt
+            agent, next_look = refresh_agent(agent), waited + 1
+        taken = follow_up(agent, driver, send)
+        if looks and not taken:
+            try:
+                view = driver.view(Keyboard(agent).screen())
+                if view.draft == typed and waited > next_enter:
+                    keyboard.press(["Enter"])
+                    next_enter *= 3
+            except VeeryError:  # the agent has ended
+                break
+            taken = _on_screen(view, text)
+        if taken:
+            sends.save(agent.id, send._replace(receipt=taken.receipt, taken_at=taken.at))
+            return taken.receipt
+    return Receipt.UNCONFIRMED
+
+
+def _on_screen(view: ScreenView, text: str) -> PromptReceipt | None:
+    """Not every program writes down a prompt that it has queued, or a command of its own."""
+    if view.draft:
+        return None
+    if view.queued:
+        return PromptReceipt(Receipt.QUEUED, time.time())
+    return PromptReceipt(Receipt.DELIVERED, time.time()) if is_command(text) else None
+
+
+def follow_up(agent: Agent, driver: Driver, send: sends.Send) -> PromptReceipt | None:
+    """What has become of a prompt that was submitted."""
+    return driver.receipt(
+        agent, SentPrompt(send.at, send.digest, send.session_id or agent.session_id)
+    )

@@ -1,0 +1,139 @@
+"""Makes a new worker."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from veery.agents.protocols.driver import Launch, starters
+from veery.config.keys.workers import AGENT, COMMAND, SESSION
+from veery.config.settings import Settings
+from veery.model.errors import UsageError, VeeryError
+from veery.store import workers as store
+from veery.store.workers import Worker
+from veery.system import files, paths
+from veery.system.checkout import locate
+from veery.system.processes import own_id
+from veery.workers import launch_pipe, names, sessions, startup
+from veery.workers.keyboard import typable
+from veery.worktrees import create
+
+
+class Spawned(NamedTuple):
+    worker: Worker
+    branch: str | None  # of its new worktree
+    notes: tuple[str, ...]  # for the user
+
+
+def spawn(
+    name: str,
+    command: Sequence[str] = (),
+    *,
+    agent: str = "",
+    cwd: str = ".",
+    env: Mapping[str, str] | None = None,
+    tags: Sequence[str] = (),
+    prompt: str | None = None,
+    ready_pattern: str = "",
+    tmux: bool = False,
+    session: str = "",
+    socket: str = "",
+    worktree: bool = False,
+    branch: str = "",
+    base: str = "",
+    setup: bool = True,
+    by_agent: bool = False,
+    approve: Callable[[str], bool] | None = None,
+) -> Spawned:
+    """Returns once the command runs; the prompt follows when it is ready for one.
+
+    `approve` is asked about a project's set-up command that is new to the user. Without it, such
+    a command raises `making.Unapproved`. Whatever fails, nothing is left behind.
+    """
+    names.check(name)
+    _check_pattern(ready_pattern)
+    if (branch or base) and not worktree:
+        raise UsageError("--branch and --base are for a new worktree", "Add --worktree.")
+    folder = _folder(cwd)
+    checkout = locate(folder)
+    settings = Settings.load(checkout.worktree).require_readable()
+    command, program = _command(command, agent, settings)
+    if not (worktree and "/" in command[0] and not os.path.isabs(command[0])):
+        startup.check_startable(command[0], folder, env or {})
+    interactive = bool(program) and starters(settings)[program].is_interactive(command)
+    worker = Worker(
+        id=os.urandom(4).hex(),
+        name=name,
+        project=checkout.project_path,
+        command=tuple(command),
+        cwd=folder,
+        env=dict(env or {}),
+        tags=tuple(dict.fromkeys(tags)),
+        program=program,
+        interactive=interactive,
+        ready_pattern=ready_pattern,
+        started_by_agent=by_agent or any(map(os.environ.get, startup.session_markers(settings))),
+        prompt="" if prompt is None else "kept",
+    ).fresh_run(own_id())
+    if tmux or session or socket or interactive:
+        worker = _placed(worker, session, socket, settings)
+    if prompt is not None and worker.socket:
+        prompt = typable(prompt)
+
+    with ExitStack() as undo:
+        with store.locked():
+            names.claim(worker)
+        undo.callback(store.remove, worker.id)
+        plan = None
+        if worktree:
+            plan = create.plan(checkout, name, branch, base, settings, setup, approve)
+            worker = store.update(worker.id, worktree=plan.path, cwd=plan.path)
+            plan = create.create(plan)
+            undo.callback(create.roll_back, plan)
+            inner = os.path.join(plan.path, os.path.relpath(folder, checkout.worktree))
+            if cwd != "." and os.path.isdir(inner):
+                worker = store.update(worker.id, cwd=os.path.normpath(inner))
+        if prompt is not None:
+            data = prompt.encode(errors="surrogateescape")
+            files.write_atomic(launch_pipe.kept_prompt(worker.id), data, durable=True)
+        worker = startup.start(worker, Launch(command, {}), settings)
+        undo.pop_all()
+    notes = (*settings.warnings, *(plan.notes if plan else ()))
+    return Spawned(worker, plan.branch if plan else None, notes)
+
+
+def _check_pattern(pattern: str) -> None:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise UsageError(f"--ready-pattern is not a regular expression: {error}") from None
+
+
+def _folder(cwd: str) -> str:
+    if not os.path.isabs(os.path.expanduser(cwd)) and paths.current_folder() is None:
+        raise VeeryError("the current folder has been deleted", "Change folder, or pass --cwd.")
+    folder = os.path.realpath(paths.absolute(cwd))
+    if not os.path.isdir(folder):
+        raise VeeryError(f"the folder {folder} does not exist")
+    return folder
+
+
+def _command(command: Sequence[str], agent: str, settings: Settings) -> tuple[Sequence[str], str]:
+    """The command to run, and the agent program that it starts, if any."""
+    known = starters(settings)
+    if not command and agent in ("", settings.get(AGENT)):
+        agent, command = settings.get(AGENT), settings.get(COMMAND)
+    if agent or not command:
+        if agent not in known:
+            raise UsageError(f"veery knows no agent {agent!r}", f"It knows {', '.join(known)}.")
+        return command or known[agent].start_command, agent
+    return command, next((name for name, driver in known.items() if driver.starts(command)), "")
+
+
+def _placed(worker: Worker, session: str, socket: str, settings: Settings) -> Worker:
+    socket = sessions.choose_socket(socket, settings)
+    session = session or settings.get(SESSION)
+    if session == sessions.CURRENT:
+        session = sessions.current_session(socket)
+    return worker._replace(socket=socket, session=session)

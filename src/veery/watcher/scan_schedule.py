@@ -1,0 +1,87 @@
+"""Decides how much of a large fleet is read again at each look. A small one is read whole."""
+
+import time
+
+from veery.agents.protocols.scan_context import ScanContext
+from veery.fleet import rescan
+from veery.fleet.verdict import SETTLE_S
+from veery.model.agent import Agent, Fleet
+from veery.model.evidence import Life
+from veery.overview.fleet import scan_overview, with_features
+from veery.watcher.triggers import News
+
+POLL_S = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
+LARGE = 40  # agents
+_LONGEST_PAUSE_S = 20.0
+_RARER = 3  # where every agent announces its changes
+
+
+class ScanSchedule:
+    def __init__(self, poll_share: float) -> None:
+        """Whole looks that no event asks for grow rarer rather than take more of a core."""
+        self._poll_share = poll_share
+        self._last: tuple[Fleet, ScanContext] | None = None
+        self._whole_due = self._polled_at = 0.0
+        self._unsettled: set[int] = set()  # the pids of agents whose other sources may lag
+
+    @property
+    def due(self) -> float:
+        """When to look although nothing has happened."""
+        return self._polled_at + POLL_S if self._is_large else self._whole_due
+
+    @property
+    def _is_large(self) -> bool:
+        return self._last is not None and len(self._last[0].agents) >= LARGE
+
+    def distrust(self) -> None:
+        """Something may change unannounced, so the next look without news is a whole one."""
+        self._whole_due = min(self._whole_due, time.monotonic())
+
+    def look(self, news: News) -> tuple[Fleet, ScanContext]:
+        began = time.monotonic()
+        narrow = self._is_large and not news.vague and (news or began < self._whole_due)
+        if narrow and self._last and (fleet := self._narrowly(*self._last, news, began)):
+            self._last = fleet, self._last[1]
+            return self._last
+        worked = time.thread_time()
+        self._last = scan_overview()
+        thrifty = min((time.thread_time() - worked) / self._poll_share, _LONGEST_PAUSE_S)
+        pause = max(POLL_S, thrifty)
+        live = (agent for agent in self._last[0].agents if agent.life is not Life.DEAD)
+        if self._is_large and all(agent.presence for agent in live):
+            pause *= _RARER
+        self._whole_due = began + (SETTLE_S if news and self._is_large else pause)
+        self._polled_at = began
+        self._unsettled = set()
+        return self._last
+
+    def _narrowly(self, fleet: Fleet, context: ScanContext, news: News, now: float) -> Fleet | None:
+        pids = {*news.pids, *self._unsettled}
+        if now > self._whole_due + _LONGEST_PAUSE_S:  # there has been news all the time
+            return None
+        if now - self._polled_at >= POLL_S:
+            self._polled_at = now
+            paused = rescan.suspended_or_resumed(fleet, context)
+            if paused is None or not rescan.relist_panes(context):
+                return None
+            pids |= paused
+        if not (found := rescan.refreshed(fleet, context, news.files, pids)):
+            return None
+        fleet, fresh = found
+        self._unsettled = {
+            agent.process.pid
+            for agent in fresh
+            if agent.process and agent.presence
+            if fleet.now - max(claim.at for claim in agent.claims) < SETTLE_S
+        }
+        return _with_features(fleet, fresh) if fresh else fleet
+
+
+def _with_features(fleet: Fleet, fresh: list[Agent]) -> Fleet:
+    """A workflow is shared with the others in the worktree, and shows all their subagents."""
+    places = {agent.checkout and agent.checkout.worktree for agent in fresh}
+    near = tuple(a for a in fleet.agents if (a.checkout and a.checkout.worktree) in places)
+    if not any(a.subagents or a.extras.get("workflow") for a in near):
+        near = tuple(fresh)
+    done = {agent.id: agent for agent in with_features(fleet._replace(agents=near)).agents}
+    return fleet._replace(agents=tuple(done.get(agent.id, agent) for agent in fleet.agents))

@@ -1,0 +1,113 @@
+"""Ends workers with all that they started, and nothing else."""
+
+import os
+import signal
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+
+from veery.agents.protocols.driver import starters
+from veery.config.settings import Settings
+from veery.model.errors import VeeryError
+from veery.model.process import Process, ProcessId
+from veery.store import workers as store
+from veery.store.workers import Worker
+from veery.system.polling import poll
+from veery.system.processes import Processes, send_signal
+from veery.workers import sessions
+
+GRACE_S = 3.0  # seconds from TERM to KILL
+_TIMEOUT_S = 15.0
+
+
+def kill(
+    worker_ids: Sequence[str], *, by_request: bool = True, grace: float = GRACE_S
+) -> list[str]:
+    """Returns the ids of those that were alive. Of the others, strays and dead panes go.
+
+    What is killed `by_request` is no longer lost: `respawn --all` leaves it alone.
+    """
+    workers, alive = [], []
+    with store.locked():
+        for worker in filter(None, map(store.find, worker_ids)):
+            if worker.is_alive(Processes()):
+                alive.append(worker.id)
+            if by_request and not worker.killed and (worker.id in alive or worker.cut_short):
+                try:
+                    store.write(worker._replace(killed=True))
+                except OSError:  # it may be the very one that is filling the disk
+                    if worker.process is None:
+                        raise
+            workers.append(worker)
+    prefix = store.marker_prefix()
+    roots = [worker.process for worker in workers if worker.process]
+    end_processes(roots, {prefix + worker.id for worker in workers}, grace)
+    _end_launchers(workers)
+    for worker in workers:
+        sessions.close_panes(worker)
+    return alive
+
+
+def end_processes(
+    roots: Sequence[ProcessId], markers: Collection[str] = (), grace: float = GRACE_S
+) -> None:
+    """These, their descendants, and whatever carries one of the markers in its environment."""
+    doomed = set(roots)
+
+    def remaining() -> set[ProcessId]:
+        doomed.update(_family(doomed, markers))  # kept, since an orphan gets another parent
+        processes = Processes()
+        return {one for one in doomed if processes.find(one) and one.pid != os.getpid()}
+
+    _end(remaining, grace)
+
+
+def _end(remaining: Callable[[], set[ProcessId]], grace: float) -> None:
+    asked: set[ProcessId] = set()
+    for waited in poll(grace + _TIMEOUT_S, first=0.01, longest=0.2):
+        if not (left := remaining()):
+            return
+        for process in sorted(left, key=lambda one: (one.start, one.pid)):  # parents first
+            if waited >= grace:
+                send_signal(process, signal.SIGKILL)
+            elif process not in asked:
+                send_signal(process, signal.SIGTERM)
+                send_signal(process, signal.SIGCONT)  # a stopped process acts on nothing
+        asked |= left
+    pids = ", ".join(str(process.pid) for process in left)
+    raise VeeryError(f"these processes could not be ended: {pids}", "They may be another user's.")
+
+
+def _family(roots: set[ProcessId], markers: Collection[str]) -> set[ProcessId]:
+    processes = Processes()
+    found = {process.pid for root in roots if (process := processes.find(root))}
+    if markers:
+        variable = processes.system.variable
+        found |= {p.pid for p in processes.all() if variable(p.pid, store.MARKER) in markers}
+    family = set()
+    for process in processes.all():
+        line = list(processes.lineage(process.pid))
+        tops = [depth for depth, ancestor in enumerate(line) if ancestor.pid in found]
+        if tops and not any(_is_shared(one, processes) for one in line[: tops[-1] + 1]):
+            family.add(process.id)
+    return family
+
+
+def _is_shared(process: Process, processes: Processes) -> bool:
+    """A tmux server, a daemon, the watcher or another worker has a life of its own."""
+    server = process.name == "tmux: server" or (process.name == "tmux" and process.parent == 1)
+    words = processes.argv(process.pid)
+    if any(starter.is_shared(process, processes) for starter in starters(Settings()).values()):
+        return True
+    return server or words[-3:-2] == [store.LAUNCH] or words[-2:] == ["veery", "_watcher"]
+
+
+def _end_launchers(workers: Sequence[Worker]) -> None:
+    """They leave by themselves, once they have recorded the exit."""
+    launchers = {worker.launcher for worker in workers if worker.launcher}
+    for _ in poll(5, first=0.005):
+        if not any(map(Processes().find, launchers)):
+            return
+        for launcher in launchers:
+            send_signal(launcher, signal.SIGCONT)
+    with suppress(VeeryError):
+        _end(lambda: set(filter(Processes().find, launchers)), grace=0)

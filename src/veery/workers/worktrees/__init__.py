@@ -1,1 +1,0 @@
-"""Makes, compares, merges and removes git worktrees."""

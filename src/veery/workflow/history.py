@@ -1,0 +1,38 @@
+"""The log of each worktree's workflow: one line of JSON for each entry."""
+
+import json
+import os
+from contextlib import suppress
+
+from veery.model import loose
+from veery.model.loose import Json
+from veery.model.text import one_line
+from veery.model.times import iso
+from veery.system import files, paths
+from veery.workflow import store
+
+VERSION = 1
+_LIMIT = 256 << 10  # for the log, and again for its one predecessor
+_LONGEST = 1000
+
+
+def write(worktree: str, at: float, owner: str | None, kind: str, text: str) -> None:
+    entry = {"at": iso(at), "kind": kind, "text": one_line(text, _LONGEST), "owner": owner}
+    line = json.dumps({"version": VERSION, **entry}) + "\n"
+    path = store.path(worktree, "log")
+    files.append(path, line.encode())
+    # Under a lock, or the second of two writers would move a fresh log over the full one.
+    with suppress(files.LockHeld, FileNotFoundError):
+        if os.path.getsize(path) >= _LIMIT:
+            with files.lock(paths.state("locks", "workflow-log"), 0):
+                files.append_capped(path, b"", _LIMIT)
+
+
+def read(worktree: str) -> list[Json]:
+    """Oldest first."""
+    entries: list[Json] = []
+    for suffix in ("log.1", "log"):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            entries += loose.objects(files.read_bytes(store.path(worktree, suffix)).split(b"\n"))
+    keys = ("at", "kind", "text", "owner")
+    return [{key: loose.text(entry, key) or None for key in keys} for entry in entries]

@@ -1,0 +1,1 @@
+"""Creates, compares, merges and removes git worktrees."""

@@ -1,0 +1,176 @@
+"""What removing a worktree would destroy. git itself checks only a part of that."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from veery.config.keys.workers import DISPOSABLE
+from veery.config.settings import Settings
+from veery.model.errors import Refused
+from veery.model.text import count
+from veery.system import paths
+from veery.system.git import Git, GitError, Worktree
+from veery.worktrees import metadata
+
+_OPERATIONS = {
+    "rebase-merge": "a rebase",
+    "rebase-apply": "a rebase or `git am`",
+    "MERGE_HEAD": "a merge",
+    "CHERRY_PICK_HEAD": "a cherry-pick",
+    "REVERT_HEAD": "a revert",
+    "BISECT_LOG": "a bisection",
+}
+_LISTED = 20
+
+
+class Kind(StrEnum):
+    EDITED = "edited"
+    UNTRACKED = "untracked"
+    IGNORED = "ignored"
+    COMMITS = "commits"
+    IN_PROGRESS = "in_progress"
+    WORKTREE = "worktree"
+    UNCHECKED = "unchecked"
+
+
+class Loss(NamedTuple):
+    kind: Kind
+    what: str
+
+    def __str__(self) -> str:
+        return f"{self.kind.replace('_', ' ')}: {self.what}"
+
+
+def listing(losses: Sequence[Loss]) -> str:
+    more = [f"and {len(losses) - _LISTED} more"] if len(losses) > _LISTED else []
+    return "\n".join(f"  {line}" for line in [*losses[:_LISTED], *more])
+
+
+class WouldLose(Refused):
+    def __init__(self, worktree: str, losses: Sequence[Loss]) -> None:
+        flag = "--ignored" if all(loss.kind is Kind.IGNORED for loss in losses) else "--force"
+        super().__init__(
+            f"removing {worktree} would lose:\n{listing(losses)}",
+            f"Save what you need, or pass {flag} to lose it.",
+        )
+        self.losses = losses
+
+
+def unexcused(losses: Iterable[Loss], *, ignored: bool, force: bool) -> list[Loss]:
+    return [loss for loss in losses if not (force or (ignored and loss.kind is Kind.IGNORED))]
+
+
+def registered(worktree: str, project: str) -> Worktree | None:
+    """Its row in the repository's list, unless the repository is gone or has forgotten it."""
+    if not os.path.isdir(project):
+        return None
+    try:
+        rows = Git(project).worktrees()
+    except GitError:
+        return None
+    return next((row for row in rows[1:] if row.path == worktree), None)
+
+
+def losses_in(worktree: str, project: str) -> list[Loss]:
+    """A check that fails counts as a loss."""
+    with metadata.changing(project):
+        row = registered(worktree, project)
+    if row is None:
+        return []
+    try:
+        if row.missing:
+            return list(_commits(Git(project), [row.head]))
+        git = Git(worktree)
+        below = (r.path for r in git.worktrees() if r.path.startswith(f"{worktree}/"))
+        return [
+            *in_progress(git),
+            *_files(git, "", Settings.load(project).get(DISPOSABLE)),
+            *_commits(git, ["HEAD", *_left_behind(git)]),
+            *(Loss(Kind.WORKTREE, path) for path in below),
+        ]
+    except (GitError, OSError) as error:
+        return [Loss(Kind.UNCHECKED, str(error))]
+
+
+def in_progress(git: Git) -> list[Loss]:
+    git_dir = git.line("rev-parse", "--absolute-git-dir")
+    begun = (what for name, what in _OPERATIONS.items() if os.path.exists(f"{git_dir}/{name}"))
+    return [Loss(Kind.IN_PROGRESS, what) for what in begun]
+
+
+def not_work(worktree: str) -> set[str]:
+    """Files that hold nothing of the worker's: copies that it has not changed, and veery's own."""
+    return {*metadata.unchanged_copies(worktree), paths.ACTIVITY_FILE}
+
+
+def _status(git: Git, *options: str) -> list[tuple[str, str]]:
+    usual = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    rows = git.fields("status", *usual, "--ignore-submodules=none", *options)
+    return [(row[:2], row[3:]) for row in rows]
+
+
+def uncommitted(git: Git) -> list[Loss]:
+    spared = not_work(git.folder)
+    return [
+        Loss(Kind.UNTRACKED if code == "??" else Kind.EDITED, name)
+        for code, name in _status(git)
+        if code != "??" or name not in spared
+    ]
+
+
+def _files(git: Git, prefix: str, disposable: Sequence[str]) -> Iterator[Loss]:
+    spared = not_work(git.folder)
+    for code, name in _status(git, "--ignored=matching"):
+        if code == "!!":
+            if _holds_work(git.folder, name.rstrip("/"), spared, disposable):
+                yield Loss(Kind.IGNORED, prefix + name)
+        elif code != "??" or name not in spared:
+            yield Loss(Kind.UNTRACKED if code == "??" else Kind.EDITED, prefix + name)
+    for row in git.fields("ls-files", "-z", "--stage", "-v"):
+        details, _, name = row.partition("\t")
+        tag, mode, blob, _ = details.split()
+        path = os.path.join(git.folder, name)
+        if mode == "160000":
+            yield from _submodule(path, f"{prefix}{name}/", disposable)
+        unwatched = tag != "H" and mode.startswith("100") and os.path.isfile(path)
+        if unwatched and git.line("hash-object", "--", name) != blob:
+            yield Loss(Kind.EDITED, prefix + name)  # assume-unchanged, or skip-worktree
+
+
+def _submodule(path: str, prefix: str, disposable: Sequence[str]) -> Iterator[Loss]:
+    """Its whole repository goes with the worktree, so only what was pushed is safe."""
+    if not os.path.exists(os.path.join(path, ".git")):
+        if os.path.isdir(path) and os.listdir(path):
+            yield Loss(Kind.UNTRACKED, prefix)
+        return
+    git = Git(path)
+    yield from _files(git, prefix, disposable)
+    if unpushed := int(git.line("rev-list", "--count", "--all", "--not", "--remotes")):
+        yield Loss(Kind.COMMITS, f"{count(unpushed, 'commit')} in {prefix} that no remote has")
+
+
+def _holds_work(root: str, name: str, spared: set[str], disposable: Sequence[str]) -> bool:
+    parts = name.split("/")
+    spans = {"/".join(parts[: end + 1]) for end in range(len(parts))} | set(parts)
+    patterns = [pattern.strip("/").removeprefix("./") for pattern in disposable]
+    if name in spared or any(fnmatchcase(span, pattern) for span in spans for pattern in patterns):
+        return False
+    path = os.path.join(root, name)
+    if os.path.islink(path) or not os.path.isdir(path):
+        return True
+    return any(_holds_work(root, f"{name}/{one}", spared, disposable) for one in os.listdir(path))
+
+
+def _left_behind(git: Git) -> list[str]:
+    """Where a detached HEAD stood when it was left. Only this worktree's reflog still knows."""
+    moves = git.attempt("reflog", "show", "--format=%gs", "HEAD", "--").out
+    return re.findall(r"(?m)^checkout: moving from ([0-9a-f]{40,64}) to ", moves)
+
+
+def _commits(git: Git, tips: Sequence[str]) -> Iterator[Loss]:
+    wanted = ("--ignore-missing", *tips, "--not", "--branches", "--remotes", "--tags", "--")
+    for line in git.run("rev-list", "--oneline", *wanted).split("\n")[:-1]:
+        yield Loss(Kind.COMMITS, f"{line} (on no branch)")

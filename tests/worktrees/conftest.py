@@ -1,0 +1,32 @@
+import pytest
+
+from veery.config.settings import Settings
+from veery.system.checkout import locate
+from veery.worktrees import create
+
+
+@pytest.fixture
+def shop(box):
+    """A repository that ignores the usual things, and has its `.env` copied into worktrees."""
+    repository = box.repository()
+    (repository / ".gitignore").write_text(".env\n*.log\nnode_modules/\n__pycache__/\nlocal/\n")
+    (repository / ".veery.toml").write_text('[worktree]\ncopy = [".env", "local", "notes.*"]\n')
+    box.run("sh", "-c", "git add . && git commit -qm settings")
+    (repository / "local").mkdir()
+    for name in (".env", "local/key", "notes.txt"):
+        (repository / name).write_text("copied\n")
+    return repository
+
+
+@pytest.fixture
+def tree(shop):
+    """The path of a worktree as `spawn tax --worktree` makes it, without the worker."""
+    plan = create.plan(locate(str(shop)), "tax", "", "", Settings.load(str(shop)), True, None)
+    return create.create(plan).path
+
+
+@pytest.fixture
+def sh(box):
+    """Runs a script, in which `save FILE TEXT` commits a file."""
+    save = 'save() { echo "$2" >"$1" && git add "$1" && git commit -qm "Write $1"; }\n'
+    return lambda script, cwd=None: box.run("sh", "-ec", save + script, cwd=cwd).stdout.strip()

@@ -1,0 +1,104 @@
+import os
+import shutil
+
+import pytest
+
+from veery.model.errors import Refused
+from veery.worktrees.losses import WouldLose
+from veery.worktrees.remove import remove
+
+SUBMODULE = """
+git init -q "$HOME/lib"; (cd "$HOME/lib"; save lib.py 1)
+git -c protocol.file.allow=always submodule -q add "$HOME/lib" lib; git commit -qm lib
+"""
+WORK = {
+    "an edit": ("echo 2 >cart.py", "edited: cart.py"),
+    "a hidden new file": ("git config status.showUntrackedFiles no; echo >n", "untracked: n"),
+    "an ignored file": ("echo >run.log", "ignored: run.log"),
+    "a changed copy": ("echo more >>.env", "ignored: .env"),
+    "a file beside a copy": ("echo >local/mine", "ignored: local/"),
+    "a changed copy that is not ignored": ("echo >>notes.txt", "untracked: notes.txt"),
+    "assume-unchanged": ("git update-index --assume-unchanged cart.py; echo >cart.py", "edited"),
+    "skip-worktree": ("git update-index --skip-worktree cart.py; echo >cart.py", "edited"),
+    "a detached commit": ("git checkout -q --detach; save a 1", "Write a (on no branch)"),
+    "one in the reflog": ("git checkout -q --detach; save a 1; git checkout -q tax", "Write a"),
+    "a rebase": ("save a 1; git rebase -q -x false HEAD~ || :", "in progress: a rebase"),
+    "a nested worktree": (
+        "git worktree add -q node_modules/x; echo >node_modules/x/y",
+        "worktree:",
+    ),
+    "a submodule's commit": (SUBMODULE + "(cd lib; save b 1); git commit -qam up", "no remote"),
+    "a check that fails": ('echo junk >"$(git rev-parse --git-path index)"', "unchecked"),
+}
+
+
+@pytest.mark.parametrize(("script", "said"), WORK.values(), ids=WORK)
+def test_work_is_never_lost_unasked(shop, tree, sh, script, said):
+    sh(script, tree)
+    only_ignored = said.startswith("ignored")
+    with pytest.raises(WouldLose) as refusal:
+        remove(tree, str(shop), ignored=not only_ignored, force=False)
+    assert said in refusal.value.cause
+    assert ("--ignored" if only_ignored else "--force") in refusal.value.fix
+    assert os.path.isdir(tree)
+    remove(tree, str(shop), ignored=only_ignored, force=not only_ignored)
+    assert not os.path.exists(tree)
+
+
+def test_caches_copies_and_rewritten_commits_are_no_loss_and_the_branch_stays(shop, tree, sh):
+    script = """
+        mkdir -p node_modules/x pkg/__pycache__ .venv/bin .claude
+        touch node_modules/x/i.js pkg/__pycache__/a.pyc .venv/bin/python .claude/activity.json
+        echo '*' >.venv/.gitignore
+        git update-index --assume-unchanged cart.py
+        save a 1; git commit -q --amend -m again"""
+    sh(SUBMODULE + script, tree)
+    assert remove(tree, str(shop), ignored=False, force=False, dry_run=True)[0]
+    assert os.path.isdir(tree)
+    assert remove(tree, str(shop), ignored=False, force=False) == (True, ("the branch tax stays",))
+    assert sh("git log -1 --format=%s tax") == "again"
+
+
+def test_a_worker_cannot_declare_its_own_files_disposable(shop, tree, sh):
+    setting = """printf '[worktree]\\ndisposable = ["*.log"]' >.veery.toml"""
+    sh(f"{setting}; git commit -qam x; echo >run.log", tree)
+    with pytest.raises(WouldLose):
+        remove(tree, str(shop), ignored=False, force=False)
+    sh(setting)
+    assert remove(tree, str(shop), ignored=False, force=False)[0]
+
+
+@pytest.mark.parametrize(
+    ("there", "here", "stays"),
+    [
+        (":", ":", False),
+        ("save a 1; save b 1", "git merge -q --squash tax; git commit -qm both; save c 1", False),
+        ("save a 1", "save a 2", True),
+        ("git commit -q --allow-empty -m empty", ":", True),
+    ],
+)
+def test_only_a_merged_branch_goes_even_with_force(shop, tree, sh, there, here, stays):
+    sh(there, tree)
+    sh(here)
+    remove(tree, str(shop), ignored=True, force=True)
+    assert bool(sh("git branch --list tax")) == stays
+
+
+def test_a_lock_holds_against_force(shop, tree, sh):
+    sh(f"git worktree lock --reason 'on a stick' {tree}")
+    with pytest.raises(Refused, match="on a stick"):
+        remove(tree, str(shop), ignored=True, force=True)
+
+
+def test_a_deleted_folder_is_dropped_and_a_moved_one_is_not(shop, tree, sh):
+    sh("git worktree add -q ../before; mv ../before ../after")
+    shutil.rmtree(tree)
+    remove(tree, str(shop), ignored=False, force=False)
+    assert tree not in sh("git worktree list")
+    assert sh("git -C ../after branch --show-current") == "before"
+
+
+def test_a_folder_that_is_no_worktree_any_more_stays(shop, tree):
+    shutil.rmtree(shop)
+    assert not remove(tree, str(shop), ignored=True, force=True)[0]
+    assert os.path.exists(f"{tree}/cart.py")
