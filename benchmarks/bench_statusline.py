@@ -30,7 +30,7 @@ def figures(box, agent, what, shows, rival=None):
 
     def prepared():
         line = box.veery("statusline", input=payload).stdout
-        counted = "changed" in snapshot.read(paths.key(str(box.cwd)))
+        counted = "changed" in (snapshot.FACTS.load(paths.key(str(box.cwd))) or {})
         return counted and "🔴 RED" in line and shows in line
 
     until(prepared, f"a snapshot, and {shows} in the line", 60)

@@ -4,9 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from veery.cli import parsing
-from veery.config.effective import effective
+from veery.cli.parser import command_names, load, parser_for
 from veery.config.settings import Settings
+from veery.operations.config import effective
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOTE = "<!-- Written by scripts/reference.py. -->"
@@ -36,8 +36,8 @@ def argument(action):
 
 def commands():
     yield f"# Commands\n\n{NOTE}\n"
-    for name in parsing.command_names():
-        parser = parsing.parser_for(name, parsing.load(name))
+    for name in command_names():
+        parser = parser_for(name, load(name))
         actions = [a for a in parser._actions if a.dest != "help" and a.help != argparse.SUPPRESS]
         about, _, examples = parser.epilog.partition("examples:\n")
         assert examples, f"`veery {name} --help` has no examples"

@@ -1,3 +1,3 @@
 """The true state of every coding agent that you run in tmux and git worktrees."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,83 +1,155 @@
-"""The Python interface to the fleet and the workers. docs/scripting.md describes it.
+"""The Python interface to every operation. docs/scripting.md describes it.
 
-An agent is a dictionary with the fields of `veery ls --json`. Nothing here prints or asks.
+A result has the fields of its command's `--json`. Nothing here prints or asks.
 """
 
 import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
+from typing import TypeVar
 
-from veery.config.settings import Settings
-from veery.fleet.targets import resolve
+from veery.diagnose import checks
 from veery.model.agent import Agent
+from veery.model.codec import from_json, to_json
 from veery.model.errors import NoSuchTarget, Refused, TimedOut, UsageError, VeeryError
 from veery.model.loose import Json
+from veery.model.states import Reason, State
 from veery.model.wire import agent_json
+from veery.model.wording import tally
 from veery.operations import answer as _answer
+from veery.operations import attach as _attach
+from veery.operations import broadcast as _broadcast
 from veery.operations import clean as _clean
 from veery.operations import interrupt as _interrupt
+from veery.operations import logs as _logs
+from veery.operations import merge as _merge
+from veery.operations import notes as _notes
+from veery.operations import peek as _peek
+from veery.operations import readiness as _readiness
+from veery.operations import report as _report
+from veery.operations import respawn as _respawn
 from veery.operations import send as _send
+from veery.operations import setup as _setup
 from veery.operations import spawn as _spawn
-from veery.operations import targets
+from veery.operations import status as _status
+from veery.operations import team as _team
+from veery.operations import timeline as _timeline
 from veery.operations import wait as _wait
-from veery.overview import project
-from veery.overview.fleet import current_fleet, is_listed
-from veery.watcher import control
-from veery.workers import terminate
+from veery.operations import watcher as _watcher
+from veery.operations import why as _why
+from veery.operations import workflow as _workflow
+from veery.operations.activity import find_overlaps, show_activity
+from veery.operations.clean import Consent, Loss
+from veery.operations.config import show_config
+from veery.operations.ls import list_agents
+from veery.operations.status import agent_status
+from veery.operations.targets import (
+    find_agent,
+    find_agent_or_folder,
+    find_agents,
+    find_to_delete,
+    find_workers,
+)
+from veery.overview.project import status_json
+from veery.system.checkout import here
 
-__all__ = [
-    "NoSuchTarget",
-    "Refused",
-    "TimedOut",
-    "UsageError",
-    "VeeryError",
-    "agents",
-    "answer",
-    "clean",
-    "interrupt",
-    "kill",
-    "project_status",
-    "reply",
-    "send",
-    "spawn",
-    "status",
-    "wait",
-    "watch",
-]
+_E = TypeVar("_E", bound=StrEnum)
+Path = str | os.PathLike[str]
 
 
-def _agent(target: str) -> Agent:
-    return resolve(current_fleet(), target)
+def _record(result: object) -> Json:
+    return dict(to_json(result))
 
 
-def _worker_id(name: str) -> str:
-    return targets.workers_named(current_fleet(), [name])[0].id
+def _choice(kind: type[_E], word: str) -> _E:
+    if word not in list(kind):
+        raise UsageError(f"{word!r} is none of {', '.join(kind)}")
+    return kind(word)
 
 
-def agents(all: bool = False) -> list[Json]:
-    """Those that need you first. `all` adds those that stopped lately."""
-    return [agent_json(agent) for agent in current_fleet().agents if all or is_listed(agent)]
+def _agent_or_folder(target: Path) -> Agent | str:
+    return find_agent_or_folder(target) if isinstance(target, str) else os.path.realpath(target)
+
+
+def _consent(lose: Sequence[Json], ignored: bool, force: bool) -> Consent:
+    return Consent([from_json(Loss, loss) for loss in lose], ignored, force)
+
+
+def agents(all: bool = False, *, hosts: bool = False) -> list[Json]:
+    """The agents, those that need you first. `all` adds those that stopped lately."""
+    return [agent_json(agent) for agent in list_agents(stopped=all, hosts=hosts).fleet.agents]
 
 
 def status(target: str) -> Json:
-    return agent_json(_agent(target))
+    return agent_json(agent_status(target))
 
 
-def project_status(path: str | os.PathLike[str], cancel: threading.Event | None = None) -> Json:
-    folder = os.path.realpath(os.path.expanduser(path))
-    return project.status_json(project.status(folder, current_fleet(), Settings.load(), cancel))
+def summary() -> dict[str, int]:
+    return tally(find_agents([]))
+
+
+def project_status(path: Path, cancel: threading.Event | None = None) -> Json:
+    return status_json(_status.project_status(os.fspath(path), cancel))
+
+
+def projects() -> list[Json]:
+    return [status_json(project) for project in _status.list_projects()]
+
+
+def add_project(path: Path) -> str:
+    return _status.add_project(os.fspath(path))
+
+
+def remove_project(path: Path) -> str:
+    return _status.remove_project(os.fspath(path))
 
 
 def watch() -> Iterator[tuple[str, Json]]:
-    """`added` for each agent, and then each change, for as long as it is iterated."""
-    from veery.watcher.changes import Changes
-    from veery.watcher.stream import Stream
+    """Yield `added` for each agent, and then each change, for as long as it is iterated."""
+    for number, (fleet, changes) in enumerate(_watcher.watch()):
+        yield from (("added", agent_json(a)) for a in fleet.agents if a.is_listed and not number)
+        yield from ((change.kind, agent_json(change.agent)) for change in changes)
 
-    changes = None
-    for fleet, _ in Stream():
-        changes = changes or Changes(agent for agent in fleet.agents if not is_listed(agent))
-        for change in changes.since_last(fleet.agents):
-            yield change.kind, agent_json(change.agent)
+
+def peek(target: str, *, screen: bool = False) -> Json:
+    return _record((_peek.peek_screen if screen else _peek.peek)(find_agent(target)))
+
+
+def why(target: str, *, export: bool = False) -> Json:
+    return _record((_why.export_evidence if export else _why.why)(find_agent(target)))
+
+
+def replay(path: Path) -> Json:
+    return _record(_why.replay_evidence(os.fspath(path)))
+
+
+def timeline(target: str, hours: float = _timeline.HOURS) -> Json:
+    return _record(_timeline.timeline(find_agent(target), hours))
+
+
+def logs(target: str, *, follow: bool = False, screen: bool = False) -> Iterator[str]:
+    batches = _logs.logs(find_agent(target), follow=follow, screen=screen)
+    return (line for batch in batches for line in batch)
+
+
+def attach(target: str) -> list[str] | None:
+    """Switch tmux to the agent's pane. Outside its server, return the command that attaches."""
+    return _attach.attach(find_agent(target))
+
+
+def next_agent() -> Json | None:
+    agent = _attach.go_to_next(has_terminal=False).agent
+    return agent_json(agent) if agent else None
+
+
+def seen(*targets: str) -> None:
+    """Mark these agents as seen, or all of them."""
+    _notes.mark_seen(find_agents(targets))
+
+
+def mute(target: str | None = None, *, off: bool = False) -> bool:
+    return _notes.mute(target, off=off).muted
 
 
 def spawn(
@@ -85,7 +157,7 @@ def spawn(
     command: Sequence[str] = (),
     *,
     agent: str = "",
-    cwd: str | os.PathLike[str] = ".",
+    cwd: Path = ".",
     env: Mapping[str, str] | None = None,
     tags: Sequence[str] = (),
     prompt: str | None = None,
@@ -93,56 +165,198 @@ def spawn(
     worktree: bool = False,
     branch: str = "",
     base: str = "",
+    session: str = "",
+    socket: str = "",
+    ready_pattern: str = "",
+    setup: bool = True,
+    approve: str | None = None,
 ) -> Json:
-    """Returns once the command runs. The prompt follows when the worker is ready for it."""
+    """Start a worker, and return once its command runs. The prompt follows when it is ready."""
+    options: Json = locals() | {"cwd": os.fspath(cwd)}
     if isinstance(command, str):
         raise UsageError("the command must be a list of words", 'For example: ["make", "test"]')
-    spawned = _spawn.spawn(
-        name,
-        command,
-        agent=agent,
-        cwd=os.fspath(cwd),
-        env=env,
-        tags=tags,
-        prompt=prompt,
-        tmux=tmux,
-        worktree=worktree,
-        branch=branch,
-        base=base,
-    )
-    control.ensure()
-    return status(spawned.worker.id)
+    return status(_spawn.spawn(**options).worker.id)
 
 
-def send(target: str, text: str, *, wait: bool = False, timeout: float | None = None) -> str:
-    """The receipt. After `unconfirmed` the text may still arrive, so do not just send it again."""
-    return _send.send(_agent(target), text, wait=wait, timeout=timeout).value
+def wait_until_ready(name: str, timeout: float | None = None) -> None:
+    _readiness.wait_until_ready(find_workers([name])[0].id, timeout)
+
+
+def send(
+    target: str, text: str, *, wait: bool = False, timeout: float | None = None, force: bool = False
+) -> str:
+    """Return the receipt. After `unconfirmed` the text may still arrive: do not just send again."""
+    return _send.send(find_agent(target), text, wait=wait, force=force, timeout=timeout).value
 
 
 def wait(target: str, *, timeout: float | None = None) -> str:
-    """`done`, `interrupted`, `needs_input`, `failed` or `gone`."""
-    (waited,) = _wait.wait([_agent(target)], timeout=timeout)
-    if waited.outcome is _wait.Outcome.PENDING:
-        raise TimedOut(f"{waited.agent.name} is still {waited.agent.state}")
-    return waited.outcome.value
+    """Return `done`, `interrupted`, `needs_input`, `failed` or `gone`."""
+    ((agent, outcome, _),) = _wait.wait([find_agent(target)], timeout=timeout)
+    if outcome is _wait.Outcome.PENDING:
+        raise TimedOut(f"{agent.name} is still {agent.state}")
+    return outcome.value
 
 
 def reply(target: str) -> str:
-    return _wait.reply(_agent(target)).reply
+    return _wait.reply(find_agent(target)).reply
 
 
 def answer(target: str, choice: str | int, *, dialog_id: str | None = None) -> str:
     """`choice` is `allow`, `deny`, or an option's number from 1."""
-    return _answer.answer(_agent(target), choice, dialog_id=dialog_id)
+    return _answer.answer(find_agent(target), choice, dialog_id=dialog_id)
 
 
 def interrupt(target: str) -> bool:
-    return _interrupt.interrupt(_agent(target))
+    return _interrupt.interrupt(find_agent(target))
 
 
 def kill(name: str) -> bool:
-    return bool(terminate.kill([_worker_id(name)]))
+    return _clean.kill(find_workers([name]))[0]
 
 
-def clean(name: str) -> None:
-    _clean.clean(_worker_id(name))
+def respawn(name: str, *, resume: bool = False) -> Json:
+    return _record(_respawn.respawn(find_workers([name])[0], resume=resume))
+
+
+def rename(name: str, new_name: str) -> None:
+    _notes.rename(find_workers([name])[0], new_name)
+
+
+def clean(
+    name: str, *, lose: Sequence[Json] = (), ignored: bool = False, force: bool = False
+) -> None:
+    """`lose` takes the `losses` from the data of an earlier refusal, and gives up just those."""
+    _clean.clean(find_workers([name])[0].id, _consent(lose, ignored, force))
+
+
+def delete(
+    target: str, *, lose: Sequence[Json] = (), ignored: bool = False, force: bool = False
+) -> Json:
+    return _record(_clean.delete(find_to_delete(target), _consent(lose, ignored, force)))
+
+
+def diff(target: Path, *, base: str = "") -> Json:
+    return _record(_merge.diff(_agent_or_folder(target), base))
+
+
+def merge(
+    target: Path,
+    *,
+    base: str = "",
+    commit: str | None = None,
+    mode: str = "merge",
+    clean: bool = False,
+) -> Json:
+    """`mode` is `merge`, `squash` or `rebase`."""
+    found, how = _agent_or_folder(target), _choice(_merge.MergeMode, mode)
+    return _merge.merge(found, base=base, message=commit, mode=how, then_clean=clean).json()
+
+
+def report(
+    state: str | None,
+    *,
+    id: str | None = None,
+    session: str | None = None,
+    reason: str = "",
+    detail: str = "",
+) -> None:
+    """Give a state to a program that veery has no adapter for. None removes the entry."""
+    if state is None:
+        _report.end_report(session=session, id=id)
+    else:
+        why = _choice(Reason, reason) if reason else None
+        _report.report(_choice(State, state), session=session, id=id, reason=why, detail=detail)
+
+
+def activity(*, all: bool = False, cwd: Path = ".") -> Json:
+    worktrees, teams = show_activity(here(cwd), everywhere=all)
+    return {"worktrees": [each.json() for each in worktrees], "teams": [t.json() for t in teams]}
+
+
+def broadcast(message: str, *, cwd: Path = ".") -> Json:
+    return _broadcast.broadcast(here(cwd), message).json()
+
+
+def overlaps(*, cwd: Path = ".") -> list[Json]:
+    return [overlap.json() for overlap in find_overlaps(here(cwd))]
+
+
+def team(*, sync: bool = False, cwd: Path = ".") -> Json:
+    return (_team.sync_team if sync else _team.team_status)(here(cwd)).json()
+
+
+def join_team(
+    name: str | None = None, *, remote: str = "", branch: str = "", cwd: Path = "."
+) -> Json:
+    return _team.join_team(here(cwd), _team.propose_team(here(cwd), name, remote, branch)).json()
+
+
+def leave_team(*, cwd: Path = ".") -> bool:
+    return _team.leave_team(here(cwd))
+
+
+def workflow(*, cwd: Path = ".") -> Json:
+    return _workflow.show_workflow(here(cwd)).json
+
+
+def workflow_log(*, cwd: Path = ".") -> list[Json]:
+    return _workflow.workflow_log(here(cwd))
+
+
+def set_step(name: str, status: str, *, cwd: Path = ".") -> None:
+    _workflow.set_step(here(cwd), name, status)
+
+
+def set_progress(current: int, total: int, task: str = "", *, cwd: Path = ".") -> None:
+    _workflow.set_progress(here(cwd), f"{current}/{total}", task)
+
+
+def set_supervisor(mode: str, *, cwd: Path = ".") -> None:
+    _workflow.set_supervisor(here(cwd), mode)
+
+
+def clear_workflow(*, cwd: Path = ".") -> None:
+    _workflow.clear_workflow(here(cwd))
+
+
+def log_phase(command: str, phase: str, status: str, *, cwd: Path = ".") -> None:
+    _workflow.log_phase(here(cwd), command, phase, status)
+
+
+def log_agent(command: str, agent_type: str, message: str, *, cwd: Path = ".") -> None:
+    _workflow.log_agent(here(cwd), command, agent_type, message)
+
+
+def setup(
+    *parts: str,
+    agents: Sequence[str] = (),
+    project: bool = False,
+    remove: bool = False,
+    allow_control: bool = False,
+    dry_run: bool = False,
+) -> Json:
+    """`parts` are the optional ones, such as `statusline` and `mcp`."""
+    options = _setup.SetupOptions(parts, agents, project, remove, allow_control)
+    return _record(_setup.setup(options, dry_run=dry_run))
+
+
+def diagnose() -> Json:
+    return checks.report_json(checks.examine())
+
+
+def config(key: str = "") -> list[Json]:
+    return [_record(setting) for setting in show_config(key)]
+
+
+def watcher(*, running: bool | None = None) -> Json:
+    """The watcher's status, after starting or stopping it if `running` says so."""
+    change = _watcher.start_watcher if running else _watcher.stop_watcher
+    return (_watcher.watcher_status if running is None else change)().json()
+
+
+__all__ = ["NoSuchTarget", "Refused", "TimedOut", "UsageError", "VeeryError"]
+__all__ += [
+    name
+    for name, value in list(globals().items())
+    if name[0] != "_" and getattr(value, "__module__", "") == __name__
+]

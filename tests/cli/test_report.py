@@ -54,7 +54,7 @@ def test_the_first_write_converts_the_short_form(call, file, more, id):
     assert shown()[1] == [("work", "idle")]
     call("report", "running", "--id", "new", "--session", "work")
     stored = json.loads(file.read_text())
-    assert (list(stored), list(stored["agents"])) == (["agents"], [id, "new"])
+    assert (list(stored), list(stored["agents"])) == (["version", "agents"], [id, "new"])
     assert stored["agents"][id] == old
 
 

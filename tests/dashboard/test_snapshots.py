@@ -5,7 +5,6 @@ import types
 import pytest
 
 from tests.support.dashboard import User
-from veery.dashboard import gateway
 from veery.dashboard.app import Dashboard
 from veery.dashboard.board import Board
 from veery.dashboard.feed import Feed
@@ -13,6 +12,7 @@ from veery.model.agent import Agent, Place
 from veery.model.checkout import Checkout
 from veery.model.evidence import Task
 from veery.model.states import Attention, Reason, State
+from veery.operations.peek import Dialog, Peek, Screen
 from veery.overview.project import ProjectStatus
 
 NOW = 1_800_000_000
@@ -36,10 +36,8 @@ BUSY = Board(
     projects=(ProjectStatus("/code/website", State.IDLE, Reason.DONE, True, None, 7200),),
     notices=("spare is down, last answered 3m ago",),
 )
-READINGS = {
-    "screen": "\x1b[32m● Bash(npm test)\x1b[0m\n\nDo you want to proceed?",
-    "dialog": {"id": "d", "text": "Bash: npm test", "whole": True, "options": ["Yes", "No"]},
-}
+SCREEN = Screen("\x1b[32m● Bash(npm test)\x1b[0m\n\nDo you want to proceed?")
+PEEK = Peek("", "", Dialog("d", Reason.PERMISSION, "Bash: npm test", True, ("Yes", "No")))
 
 
 @pytest.mark.parametrize(
@@ -53,7 +51,8 @@ READINGS = {
 )
 def test_view(snap_compare, monkeypatch, board, size, theme, keys, last):
     monkeypatch.setattr(Feed, "start", lambda feed: feed._publish(board))
-    monkeypatch.setattr(gateway, "read", lambda agent, command: READINGS)
+    monkeypatch.setattr("veery.dashboard.tabs.peek_screen", lambda agent: SCREEN)
+    monkeypatch.setattr("veery.dashboard.actions.peek", lambda agent: PEEK)
     clock = types.SimpleNamespace(time=lambda: NOW)
     monkeypatch.setattr("veery.dashboard.fleet_list.time", clock)
 

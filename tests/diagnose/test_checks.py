@@ -14,7 +14,7 @@ from tests.support.installed import (
     stop_watcher,
 )
 from tests.support.sandbox import until
-from veery.agents.claude import hook_versions, installer
+from veery.agents.claude import installer
 from veery.agents.protocols.installer import HOOK_SCRIPT
 from veery.model.times import iso
 from veery.store import spool
@@ -54,11 +54,18 @@ def test_after_setup_nothing_is_broken_and_the_trial_leaves_no_event(box, call, 
     assert not (box.state / "spool").exists()
 
 
-def test_without_setup_every_event_is_named(call, settings):
+def test_what_was_never_set_up_is_not_broken(call, settings):
     call("setup", "--remove", "--yes")
-    shown = call("diagnose", code=1).stdout
-    assert f"missing: {', '.join(hook_versions.SINCE)}" in shown
-    assert shown.endswith("2 problems. To mend:\n  Run `veery setup`.\n")
+    shown = call("diagnose").stdout
+    assert "Claude Code has no hooks, which are optional" in shown
+    assert shown.endswith("Nothing is broken.\n") and shown.count("broken") == 1
+
+
+def test_hooks_without_their_script_are_broken(box, call, diagnose):
+    (box.home / HOOK_SCRIPT).unlink()
+    assert "does not exist" in diagnose("hook_command", "broken")[0]["message"]
+    assert call("diagnose", code=1).stdout.endswith("1 problem. To fix:\n  Run `veery setup`.\n")
+    assert json.loads(call("diagnose", "--json", code=1).stdout)["error"]["code"] == "broken"
 
 
 def test_partly_registered_is_not_set_up(box, call, diagnose, settings):
@@ -80,7 +87,7 @@ def test_a_project_alone_is_a_note(box, call, diagnose):
     call("setup", "--project", "--yes")
     call("setup", "--remove", "--yes")
     assert "this project only" in diagnose("hooks", "note")[0]["message"]
-    assert diagnose("hooks", "broken", cwd=box.home)
+    assert "has no hooks" in diagnose("hooks", "note", cwd=box.home)[0]["message"]
 
 
 def test_a_downgrade(box, diagnose):
@@ -141,7 +148,7 @@ def test_a_malformed_payload_shows_at_once_with_its_error(box, diagnose):
     box.run("sh", "-c", installer.INSTALLER.command, input="{oops")
     (found,) = diagnose("payloads", "note")
     assert "line 1 column 2" in found["details"][0]
-    assert [note["path"] for note in found["data"]["payloads"]] == list(spool.rejected())
+    assert [note["path"] for note in found["data"]["payloads"]] == [*spool.REJECTED.list().values()]
 
 
 def test_the_watcher(box, diagnose):

@@ -46,9 +46,9 @@ def test_folding(box, call, busy):
 def test_each_small_writer(box, call, busy):
     call("ls")
     for command in WRITERS[:-1]:
-        saved, workers = contents(box.state), [w.id for w in store.read_all()[0]]
+        saved, workers = contents(box.state), [w.id for w in store.read_all()]
         for _ in killed_at_each_write(lambda: call(*command)):  # noqa: B023
-            assert [worker.id for worker in store.read_all()[0]] == workers
+            assert [worker.id for worker in store.read_all()] == workers
             assert call(*command).stderr == ""
             assert_undamaged(box, call)
             restore(box.state, saved)
@@ -113,7 +113,7 @@ def test_clean_keeps_commits_and_can_be_finished(box, call, crew):
 def test_respawn(box, call, crew):
     first = crew.spawn("job", "--tag", "kept")
     for _ in killed_at_each_write(lambda: call("respawn", "job")):
-        (worker,) = store.read_all()[0]
+        (worker,) = store.read_all()
         assert (worker.id, worker.tags) == (first["id"], ("kept",))
     assert states(call) == {"job": "running"} and not is_alive(first["pid"])
     call("kill", "job")

@@ -46,7 +46,7 @@ def test_settings_and_prompts_are_refused(box, call):
 def test_a_hook_payload_is_set_aside(box, call):
     make_huge(spool(box, {}, StandIn(box).working().pid))
     assert states(call) == {"shop-1": "running"}
-    assert "limit of 16384 KB" in call("diagnose", code=1).stdout
+    assert "limit of 16384 KB" in call("diagnose").stdout
 
 
 def test_an_agent_is_read_without_its_presence_file_and_a_line_of_its_transcript(box, call):

@@ -25,7 +25,7 @@ def test_without_git_and_tmux(box, call, busy):
     for option, program in (("--worktree", "git"), ("--tmux", "tmux")):
         done = call("spawn", "new", option, "--", "/bin/true", env=bare, code=1)
         assert f"{program} is not installed" in done.stderr
-    assert [worker.name for worker in store.read_all()[0]] == ["task"]
+    assert [worker.name for worker in store.read_all()] == ["task"]
 
 
 def test_a_new_servers_pane_is_not_the_old_workers(box, call, crew):

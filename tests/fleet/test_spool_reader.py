@@ -35,7 +35,7 @@ def test_a_malformed_payload_is_set_aside_and_harms_nobody(box, payload):
     spool(box, payload, agent.pid)
     agent.hook("UserPromptSubmit")
     assert [a.state for a in scan_fleet().agents] == ["running"]
-    (note,) = store.rejected().values()
+    (note,) = store.REJECTED.load_all(print).values()
     assert note["error"]
     assert spooled(box) == []
 
@@ -50,7 +50,7 @@ def test_a_file_is_left_alone_while_its_hook_writes(box):
 
 
 @pytest.mark.parametrize(
-    ("module", "step"), [(journal, "append"), (hook_records, "save"), (store, "remove")]
+    ("module", "step"), [(journal, "append"), (hook_records.FORMAT, "save"), (store, "remove")]
 )
 def test_a_failure_at_any_step_loses_and_repeats_nothing(box, monkeypatch, module, step):
     def full(*arguments):

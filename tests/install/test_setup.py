@@ -66,8 +66,15 @@ def test_a_second_run_changes_nothing(box, call, settings):
 
 def test_it_shows_the_change_and_asks(box, call, settings):
     before = snapshot(box)
-    assert '+    "Interrupt": [' in call("setup", "--dry-run").stdout
-    assert '+    "Interrupt": [' in call("setup", input="\n", code=1).stdout
+    summary, diff = "register the hook for", '+    "Interrupt": ['
+    shown = call("setup", input="\n", code=1).stdout
+    assert summary in shown and diff not in shown
+    for done in (
+        call("setup", "--dry-run"),
+        call("setup", input="d\nn\n", code=1),
+        call("setup", "--diff", input="\n", code=1),
+    ):
+        assert done.stdout.index(summary) < done.stdout.index(diff)
     assert "--yes" in call("setup", code=4).stderr
     report = json.loads(call("setup", "--dry-run", "--json").stdout)
     assert not report["applied"]
@@ -212,7 +219,7 @@ def test_a_bad_file_stops_everything(box, call, settings, content, cause):
 
 
 def test_a_file_saved_while_the_question_was_open_loses_nothing(call, settings, monkeypatch):
-    monkeypatch.setattr(command, "confirm", lambda _: settings.write_text('{"model": "new"}'))
+    monkeypatch.setattr(command, "ask", lambda _: settings.write_text('{"model": "new"}') and "y")
     call("setup")
     assert json.loads(settings.read_text())["model"] == "new"
     assert hooked_events(settings) == EVERY

@@ -64,7 +64,7 @@ def test_controlling_on_the_older_protocol(box, claude, call):
         assert "no worker" in await tools.refusal("kill", name="by-hand")
         assert "no agent program" in await tools.refusal("send", name="plain", text="y")
         assert (await tools("spawn", name="tax", worktree=True))["branch"] == "tax"
-        assert next(a for a in scan_fleet().agents if a.name == "tax").worker["started_by_agent"]
+        assert next(a for a in scan_fleet().agents if a.name == "tax").worker.started_by_agent
         assert (await tools("send", name="tax", text=cue))["outcome"] == "delivered"
         assert (await tools("wait", name="tax"))["outcome"] == "needs_input"
         assert "at a dialog" in await tools.refusal("send", name="tax", text="1")

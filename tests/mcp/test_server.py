@@ -6,8 +6,8 @@ import pytest
 from tests.support.installed import stop_watcher
 from tests.support.sharing import member, plant, publish, use_mcp, worktree
 from tests.support.standin import StandIn, stamp
-from veery.fleet.caller import calling_agent
 from veery.fleet.scan import scan_fleet
+from veery.operations.caller import calling_agent
 
 READING = [
     "get_activity",

@@ -3,19 +3,20 @@ import json
 from tests.support.standin import StandIn
 from veery.model.agent import Agent
 from veery.model.states import State
-from veery.overview import timeline
+from veery.operations import timeline
 from veery.overview.fleet import scan_overview
 from veery.store import timeline as store
-from veery.watcher.history import History
 from veery.watcher.task import Update
+from veery.watcher.timeline import History
 
 
-def test_totals_count_only_the_hours_asked_for():
+def test_totals_count_only_the_hours_asked_for(monkeypatch):
+    monkeypatch.setattr("time.time", lambda: 4100)
     phases = {0: "working", 1000: "blocked", 1600: "unobserved", 2000: "done", 2100: "idle"}
     store.append(store.Entry("a", at, phase) for at, phase in phases.items())
     store.append([store.Entry("ab", 0, "blocked")])
-    found = timeline.of(Agent("a", "a", "", State.RUNNING, 4000), now=4100, hours=1)
-    assert (found["worked_seconds"], found["waited_seconds"]) == (500 + 100, 600 + 100)
+    found = timeline.timeline(Agent("a", "a", "", State.RUNNING, 4000), hours=1)
+    assert (found.worked_seconds, found.waited_seconds) == (500 + 100, 600 + 100)
 
 
 def test_the_watcher_keeps_the_record(box, call):

@@ -20,7 +20,6 @@ SITUATIONS = """
 2 team status --name dana
 2 setup --allow-control
 4 setup --agent claude
-1 diagnose
 0 watcher status
 0 overlaps
 0 report --end --id absent

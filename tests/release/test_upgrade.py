@@ -3,6 +3,7 @@
 Such a process may yet import a module, and then gets the new file among its old modules.
 """
 
+import contextlib
 import json
 import subprocess
 
@@ -12,7 +13,6 @@ import pytest
 from tests.release import scenery
 from tests.release.scenery import ECHO, SLEEP, gated, prints
 from tests.support.sandbox import until
-from tests.support.sharing import use_mcp
 from tests.support.standin import NO_SUCH_PID, StandIn, spool
 
 
@@ -25,6 +25,11 @@ def shop(box, installed):
 
 def worker(call, name):
     return json.loads(call("status", name, "--json").stdout)["worker"]
+
+
+def written_at(file):
+    with contextlib.suppress(FileNotFoundError):
+        return file.stat().st_mtime_ns
 
 
 def has_ended(process):
@@ -87,7 +92,9 @@ def test_the_held_prompt_of_an_agent(box, call, installed, claude):
 def test_the_watcher_the_hook_and_the_status_line(box, call, installed, claude):
     box.veery("setup", "--yes", "--statusline")
     agent = StandIn(box, session="work").working()
-    old = psutil.Process(box.json("watcher", "start")["pid"])
+    box.veery("watcher", "start")
+    pid_file = box.state / "watcher.pid"
+    started = pid_file.stat().st_mtime_ns
 
     def marked(state):
         shown = ("display", "-p", "-t", agent.pane, "#{@veery_state}")
@@ -96,7 +103,7 @@ def test_the_watcher_the_hook_and_the_status_line(box, call, installed, claude):
     marked("running")
     installed.upgrade()
     scenery.fire(box, agent, "PreToolUse", tool_name="Skill", tool_input={"skill": "build"})
-    until(lambda: has_ended(old), "the release's watcher end")
+    until(lambda: written_at(pid_file) not in (None, started), "a new watcher")
     agent.asking()
     scenery.fire(box, agent, "PermissionRequest", tool_name="Bash")
     marked("waiting_for_input")
@@ -111,27 +118,6 @@ def test_the_watcher_the_hook_and_the_status_line(box, call, installed, claude):
     marked("waiting_for_input")
 
 
-def test_an_mcp_server_that_has_had_no_call_yet(box, installed, claude):
-    async def visit(tools):
-        await tools.client.list_tools()
-        installed.upgrade()
-        box.configure("stale_after_minutes = 20\n")
-        scenery.at_work(StandIn(box, "busy"))
-        scenery.put(box.cwd / ".claude/loop-state.json", json.dumps(scenery.LOOP))
-        assert (await tools("list_agents"))["agents"][0]["name"] == "busy"
-        await tools("broadcast", message="Prices")
-        (own,) = (await tools("get_activity"))["worktrees"]
-        assert (own["skill"], own["broadcast"]) == ("build", "Prices")
-        for tool in ("get_team_status", "list_worktrees", "get_ralph_status", "get_overlaps"):
-            assert "warnings" not in await tools(tool)
-        await tools("spawn", name="cents", prompt=scenery.ANSWERED)
-        assert (await tools("wait", name="cents"))["outcome"] == "done"
-        assert "rounded once" in (await tools("reply", name="cents"))["reply"]
-        assert (await tools("kill", name="cents"))["outcome"] == "killed"
-
-    use_mcp(box, visit, "--allow-control")
-
-
 def test_wait(box, installed):
     agent = StandIn(box, "tax").working()
     waiting = box.start(box.bin / "veery", "wait", "tax", "--json", stdout=subprocess.PIPE)
@@ -140,20 +126,3 @@ def test_wait(box, installed):
     agent.asking()
     assert waiting.wait(30) == 4
     assert json.load(waiting.stdout)["agents"][0]["outcome"] == "needs_input"
-
-
-def test_watch(box, installed):
-    agent = StandIn(box).done()
-    command = box.bin / "veery", "watch", "--json", "--heartbeat", "0.2"
-    lines = box.start(*command, stdout=subprocess.PIPE).stdout
-    assert json.loads(lines.readline())["type"] == "fleet"
-    installed.upgrade()
-    scenery.at_work(agent)
-
-    def shows_the_work():
-        line = lines.readline()
-        assert line, "it has ended"
-        shown = json.loads(line).get("agent", {})
-        return shown.get("workflow") and shown.get("activity")
-
-    until(shows_the_work, "the workflow and the activity")

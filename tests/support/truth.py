@@ -4,7 +4,7 @@ import time
 
 from tests.support.sandbox import until
 from veery.fleet.scan import scan_fleet
-from veery.operations.why import evidence
+from veery.operations.why import why
 
 HOLD = 0.7  # longer than any source lags, so that a state which is only passed through shows up
 
@@ -22,7 +22,7 @@ def entry(pid):
 
 def explain(terminal):
     agent = entry(terminal.pid)
-    rows = evidence(agent, time.time()) if agent else []
+    rows = why(agent).evidence if agent else []
     return "\n".join(
         [words(agent), agent.rule if agent else "", *map(str, rows), terminal.screen()]
     )

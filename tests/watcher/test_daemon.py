@@ -8,9 +8,10 @@ import time
 
 import psutil
 
+import veery
 from tests.support.sandbox import until
 from tests.support.standin import StandIn
-from veery.watcher import control, daemon
+from veery.watcher import control
 from veery.watcher.launch import launch
 from veery.watcher.prune import Pruning
 
@@ -61,16 +62,16 @@ def test_it_ends_when_there_is_no_agent(box, monkeypatch):
     assert not (box.state / "watcher.pid").exists()
 
 
-def test_an_upgrade_brings_up_a_fresh_one(box):
+def test_an_upgrade_restarts_it_as_the_new_version(box):
     package = box.home / "site/veery"
-    shutil.copytree(os.path.dirname(daemon.veery.__file__), package)
+    shutil.copytree(os.path.dirname(veery.__file__), package)
     old = box.start(box.bin / "veery", "_watcher", env={"PYTHONPATH": str(package.parent)})
     agent = StandIn(box, session="work").working()
     see_mark(box, agent.pane, "running")
+    (package / "cli/internal.py").write_text("def watcher():\n    return 7\n")
     os.utime(package / "__init__.py", (1, 1))
     agent.hook("Stop")
-    assert old.wait(30) == 0
-    assert until(control.running).pid != old.pid
+    assert old.wait(30) == 7
 
 
 def test_old_logs_are_pruned(box, attend):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.standin import StandIn
-from veery.model.workflow import label
+from veery.model.workflow import Workflow
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def used(agent, tool, result=None, **arguments):
 
 def labels(call):
     listed = json.loads(call("ls", "--json").stdout)["agents"]
-    return {agent["name"]: label(agent["workflow"]) for agent in listed}
+    return {agent["name"]: Workflow(agent["workflow"] or {}).label() for agent in listed}
 
 
 def test_a_command_is_the_step_until_the_next_plain_prompt(agent, call, show):

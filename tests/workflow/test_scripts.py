@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from veery.operations.workflow import log_agent
 from veery.system import files, paths
+from veery.system.checkout import locate
 from veery.workflow import history, store
-from veery.workflow.reporter import Reporter
 
 
 def agents(workflow):
@@ -126,7 +127,7 @@ def test_the_state_of_a_removed_worktree_goes(box, call, show):
 
 def test_simultaneous_updates_lose_nothing(box, show):
     def log(number):
-        Reporter(str(box.cwd), print).agent("build", "Plan", f"starting: {number}")
+        log_agent(locate(str(box.cwd)), "build", "Plan", f"starting: {number}")
 
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(log, range(32)))

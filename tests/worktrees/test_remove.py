@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from veery.model.errors import Refused
-from veery.worktrees.losses import WouldLose
+from veery.worktrees.losses import Consent, WouldLose
 from veery.worktrees.remove import remove
 
 SUBMODULE = """
@@ -37,11 +37,11 @@ def test_work_is_never_lost_unasked(shop, tree, sh, script, said):
     sh(script, tree)
     only_ignored = said.startswith("ignored")
     with pytest.raises(WouldLose) as refusal:
-        remove(tree, str(shop), ignored=not only_ignored, force=False)
+        remove(tree, str(shop), Consent(ignored=not only_ignored, everything=False))
     assert said in refusal.value.cause
     assert ("--ignored" if only_ignored else "--force") in refusal.value.fix
     assert os.path.isdir(tree)
-    remove(tree, str(shop), ignored=only_ignored, force=not only_ignored)
+    remove(tree, str(shop), Consent(ignored=only_ignored, everything=not only_ignored))
     assert not os.path.exists(tree)
 
 
@@ -53,9 +53,9 @@ def test_caches_copies_and_rewritten_commits_are_no_loss_and_the_branch_stays(sh
         git update-index --assume-unchanged cart.py
         save a 1; git commit -q --amend -m again"""
     sh(SUBMODULE + script, tree)
-    assert remove(tree, str(shop), ignored=False, force=False, dry_run=True)[0]
+    assert remove(tree, str(shop), dry_run=True)[0]
     assert os.path.isdir(tree)
-    assert remove(tree, str(shop), ignored=False, force=False) == (True, ("the branch tax stays",))
+    assert remove(tree, str(shop)) == (True, ("the branch tax stays",))
     assert sh("git log -1 --format=%s tax") == "again"
 
 
@@ -63,9 +63,9 @@ def test_a_worker_cannot_declare_its_own_files_disposable(shop, tree, sh):
     setting = """printf '[worktree]\\ndisposable = ["*.log"]' >.veery.toml"""
     sh(f"{setting}; git commit -qam x; echo >run.log", tree)
     with pytest.raises(WouldLose):
-        remove(tree, str(shop), ignored=False, force=False)
+        remove(tree, str(shop))
     sh(setting)
-    assert remove(tree, str(shop), ignored=False, force=False)[0]
+    assert remove(tree, str(shop))[0]
 
 
 @pytest.mark.parametrize(
@@ -80,25 +80,25 @@ def test_a_worker_cannot_declare_its_own_files_disposable(shop, tree, sh):
 def test_only_a_merged_branch_goes_even_with_force(shop, tree, sh, there, here, stays):
     sh(there, tree)
     sh(here)
-    remove(tree, str(shop), ignored=True, force=True)
+    remove(tree, str(shop), Consent(ignored=True, everything=True))
     assert bool(sh("git branch --list tax")) == stays
 
 
 def test_a_lock_holds_against_force(shop, tree, sh):
     sh(f"git worktree lock --reason 'on a stick' {tree}")
     with pytest.raises(Refused, match="on a stick"):
-        remove(tree, str(shop), ignored=True, force=True)
+        remove(tree, str(shop), Consent(ignored=True, everything=True))
 
 
 def test_a_deleted_folder_is_dropped_and_a_moved_one_is_not(shop, tree, sh):
     sh("git worktree add -q ../before; mv ../before ../after")
     shutil.rmtree(tree)
-    remove(tree, str(shop), ignored=False, force=False)
+    remove(tree, str(shop))
     assert tree not in sh("git worktree list")
     assert sh("git -C ../after branch --show-current") == "before"
 
 
 def test_a_folder_that_is_no_worktree_any_more_stays(shop, tree):
     shutil.rmtree(shop)
-    assert not remove(tree, str(shop), ignored=True, force=True)[0]
+    assert not remove(tree, str(shop), Consent(ignored=True, everything=True))[0]
     assert os.path.exists(f"{tree}/cart.py")

@@ -22,15 +22,17 @@ def main(argv: list[str] | None = None) -> int:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
     try:
-        code = _dispatch(sys.argv[1:] if argv is None else argv)
+        code = _dispatch(argv)
         sys.stdout.flush()
     except KeyboardInterrupt:
+        if _wants_json(argv):
+            _report(VeeryError("interrupted", code="interrupted"), argv)
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
         return 141
     except Exception as error:
-        return _report(error)
+        return _report(error, argv)
     return code
 
 
@@ -40,50 +42,49 @@ def _dispatch(argv: list[str]) -> int:
         print(f"veery {__version__}")
         return 0
     if name in ("-h", "--help", "help"):
-        return _dispatch([rest[0], "--help"]) if rest else _help()
-    exists = name.isidentifier() and os.path.exists(os.path.join(_COMMANDS, f"{name}.py"))
-    if not exists or name == "__init__":
-        raise _unknown(name)
+        return _help(rest)
+    if name == "__init__" or not (name.isidentifier() and os.path.exists(f"{_COMMANDS}/{name}.py")):
+        from veery.cli import internal
+
+        command = getattr(internal, name[1:], None) if name.startswith("_") else None
+        if getattr(command, "__module__", "") != internal.__name__ or command is None:
+            raise _unknown(name)
+        return int(command(*rest) or 0)
     module = __import__(f"veery.cli.commands.{name}", fromlist=["run"])  # spares `importlib`
     if hasattr(module, "main"):
         return int(module.main(rest))
-    from veery.cli.forwarding import forward
-    from veery.cli.parsing import parser_for
+    from veery.cli.parser import forward, parser_for
 
     args = parser_for(name, module).parse_args(rest)
-    elsewhere = forward(name, args, rest)
-    return int(module.run(args)) if elsewhere is None else elsewhere
+    elsewhere = forward(args, [name, *rest])
+    return int(module.run(args) or 0) if elsewhere is None else elsewhere
 
 
-def _help() -> int:
-    from veery.cli.parsing import overview
+def _help(words: list[str]) -> int:
+    from veery.cli.parser import overview
 
-    print(overview())
+    if words not in ([], ["--all"]):
+        return _dispatch([words[0], "--help"])
+    print(overview(whole=bool(words)))
     return 0
 
 
 def _unknown(name: str) -> UsageError:
     import difflib
 
-    from veery.cli.parsing import command_names
+    from veery.cli.parser import command_names
 
     close = difflib.get_close_matches(name, command_names(), n=1)
     fix = f"Did you mean `veery {close[0]}`?" if close else "`veery --help` lists the commands."
     return UsageError(f"there is no command {name!r}", fix)
 
 
-def _report(error: Exception) -> int:
-    from veery.cli.output import tell
-    from veery.store.logs import log_crash
-    from veery.system.files import describe
+def _wants_json(argv: list[str]) -> bool:
+    return "--json" in argv[: argv.index("--") if "--" in argv else None]
 
-    if isinstance(error, VeeryError):
-        tell(f"veery: {error}")
-        return error.exit_code
-    if isinstance(error, OSError):
-        tell(f"veery: {describe(error)}")
-        return 1
-    tell(f"veery: this is a bug in veery: {type(error).__name__}: {error}")
-    if log := log_crash(error):
-        tell(f"The details for a bug report are in {log}")
-    return 1
+
+def _report(error: Exception, argv: list[str]) -> int:
+    from veery.cli.console import fail
+    from veery.store.logs import as_veery_error
+
+    return fail(as_veery_error(error), {} if _wants_json(argv) else None)

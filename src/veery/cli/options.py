@@ -1,9 +1,16 @@
-"""Arguments that several commands share."""
+"""The arguments that several commands share, and how they report on agents."""
 
 import argparse
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 
+from veery.cli.console import fail, print_json, tell
+from veery.model.agent import Agent
+from veery.model.errors import UsageError, VeeryError
+from veery.model.loose import Json
 from veery.model.states import State
+from veery.model.text import LONGEST_PROMPT, plain
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -35,3 +42,71 @@ def positive_argument(word: str) -> float:
         if 0 < float(word) < 1e9:
             return float(word)
     raise argparse.ArgumentTypeError(f"{word!r} is not a number above zero")
+
+
+def add_names(parser: argparse.ArgumentParser, everyone: str) -> None:
+    parser.add_argument("names", metavar="NAME", nargs="*", help="a worker's whole name or id")
+    parser.add_argument("--all", action="store_true", help=everyone)
+
+
+def add_losing(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--ignored", action="store_true", help="lose files that git ignores")
+    parser.add_argument("--force", action="store_true", help="lose whatever is in the worktree")
+
+
+def worker_names(args: argparse.Namespace) -> list[str]:
+    if args.all == bool(args.names):
+        raise UsageError("name the workers, or pass --all" + (", but not both" * args.all))
+    return list(args.names)
+
+
+def report(args: argparse.Namespace, agent: Agent, text: str, **fields: object) -> None:
+    if args.json:
+        print_json({"id": agent.id, "name": agent.name, **fields})
+    else:
+        print(plain(text))
+
+
+def for_each(
+    args: argparse.Namespace, workers: Sequence[Agent], act: Callable[[Agent], tuple[str, Json]]
+) -> int:
+    """Act on each worker. One failure does not stop the others. The worst is the result."""
+    rows, errors = [], []
+    for worker in workers:
+        try:
+            text, fields = act(worker)
+        except VeeryError as error:
+            tell(f"veery: {worker.name}: {error}")
+            errors.append(error)
+            text, fields = (
+                "",
+                {"error": error.cause, "code": error.code, "losses": [], **error.data},
+            )
+        rows.append({"id": worker.id, "name": worker.name, "error": None, **fields})
+        if text and not args.json:
+            print(plain(text), flush=True)
+    if errors:
+        worst = min(errors, key=lambda error: error.exit_code)
+        return fail(worst, {"workers": rows} if args.json else None, quiet=True)
+    if args.json:
+        print_json({"workers": rows})
+    elif not workers:
+        tell("No worker needs it.")
+    return 0
+
+
+def read_text(path: str) -> str:
+    """The text of a file, or of standard input for `-`."""
+    with (
+        open(path, "rb") if path != "-" else nullcontext(getattr(sys.stdin, "buffer", None)) as file
+    ):
+        data = file.read(LONGEST_PROMPT * 2) if file else b""
+    source = "standard input" if path == "-" else path
+    if len(data) > LONGEST_PROMPT:
+        raise UsageError(
+            f"{source} is longer than {LONGEST_PROMPT >> 20} MB", "Send its name instead."
+        )
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError(f"{source} is not UTF-8 text", "Save it as UTF-8.") from None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from wcwidth import wcswidth
 
-from veery.cli.output import styled
+from veery.cli.console import styled
 from veery.model.text import one_line
 
 Cell = tuple[str, str]  # the text and its style

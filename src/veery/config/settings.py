@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple, TypeVar
 
 from veery.config.setting import Setting
-from veery.model.errors import VeeryError
+from veery.model.errors import VeeryError, Warn, ignore
 from veery.model.loose import Json
 from veery.system import files, paths
 
@@ -20,15 +20,15 @@ class Layer(NamedTuple):
 class Settings:
     """A bad value never stops a command: it adds to `warnings`, and the default is used."""
 
-    def __init__(self, layers: list[Layer] | None = None) -> None:
-        self.layers = layers or []
+    def __init__(self, layers: list[Layer] | None = None, warn: Warn = ignore) -> None:
+        self.layers, self._warn = layers or [], warn
         self.warnings: list[str] = []
         self.unreadable: list[VeeryError] = []
 
     @classmethod
-    def load(cls, worktree: str | None = None) -> "Settings":
+    def load(cls, worktree: str | None = None, warn: Warn = ignore) -> "Settings":
         """The user's settings, with those of the project checked out at `worktree`."""
-        settings = cls()
+        settings = cls(warn=warn)
         if worktree:
             settings._add(os.path.join(worktree, paths.PROJECT_FILE), of_project=True)
         settings._add(paths.config_file(), of_project=False)
@@ -51,10 +51,16 @@ class Settings:
             cause = f"{path} is not valid TOML: {error}"
         else:
             self.layers.append(Layer(path, values, of_project))
-            self.warnings += [f"{path}: {note}" for note in misplaced_keys(values, of_project)]
+            for note in misplaced_keys(values, of_project):
+                self._add_warning(f"{path}: {note}")
             return
         self.unreadable.append(VeeryError(cause, "Correct the file, then try again."))
-        self.warnings.append(f"{cause}; its settings are not used")
+        self._add_warning(f"{cause}; its settings are not used")
+
+    def _add_warning(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+            self._warn(warning)
 
     def require_readable(self) -> "Settings":
         """For commands that change things, where going on with defaults could do harm."""
@@ -74,8 +80,7 @@ class Settings:
             return setting.parse(given), source
         except ValueError as error:
             warning = f"{source}: {setting.key} must be {error}, not {given!r}; using the default"
-            if warning not in self.warnings:
-                self.warnings.append(warning)
+            self._add_warning(warning)
             return setting.default, "default"
 
     def _given(self, setting: Setting[T]) -> tuple[object, str]:

@@ -1,1 +1,1 @@
-"""The dashboard. It holds no logic of its own: its actions run veery's commands."""
+"""The dashboard. It holds no logic of its own: its keys call operations."""

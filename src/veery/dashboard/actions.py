@@ -1,29 +1,46 @@
-"""What the keys do: ask the user, run the command, say how it went.
+"""What the keys do: ask the user, run the operation, say how it went.
 
 Each takes the agent as it was when the key was pressed, whatever the list does meanwhile.
 """
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ParamSpec, TypeVar
 
 from rich.text import Text
 from textual.app import App, SuspendNotSupported
 
-from veery.agents.protocols.driver import starters
-from veery.config.keys.workers import AGENT
-from veery.config.settings import Settings
-from veery.dashboard import gateway, tabs
+from veery.dashboard import tabs
 from veery.dashboard.background import off_thread
 from veery.dashboard.dialogs import Choice
 from veery.dashboard.forms import MergeForm, NewWorker, PromptForm, WorkerForm
 from veery.dashboard.palette import palette
-from veery.model import loose
 from veery.model.agent import Agent
-from veery.model.errors import Refused, VeeryError
+from veery.model.errors import VeeryError
 from veery.model.states import Reason, State
-from veery.model.text import one_line, plain
+from veery.model.text import one_line, plain, visible
+from veery.operations.answer import ALLOW, DENY, answer
+from veery.operations.attach import attach
+from veery.operations.clean import Consent, WouldLose, delete, kill, would_lose
+from veery.operations.elsewhere import run_detached
+from veery.operations.interrupt import interrupt
+from veery.operations.merge import diff, merge
+from veery.operations.peek import peek, peek_screen
+from veery.operations.respawn import respawn
+from veery.operations.send import Receipt, send, unconfirmed
+from veery.operations.setup import SetupOptions, setup
+from veery.operations.spawn import Unapproved, spawn, spawn_choices
 from veery.system import checkout, paths
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+async def _run(operation: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Run an operation that changes something, so that quitting does not cut it short."""
+    return await off_thread(lambda: run_detached(partial(operation, *args, **kwargs)))
 
 
 class Actions:
@@ -33,89 +50,97 @@ class Actions:
         self._unstarted: NewWorker | None = None
 
     def _tell(self, message: str) -> None:
-        self._app.notify(message, markup=False, timeout=3)
+        self._app.notify(plain(message), markup=False, timeout=3)
 
     async def _confirm(self, heading: str, text: str, verb: str) -> bool:
-        choice = Choice(heading, Text(plain(text)), {"y": verb, "n": "Cancel"})
+        choice = Choice(heading, Text(visible(text)), {"y": verb, "n": "Cancel"})
         return await self._app.push_screen_wait(choice) == "y"
 
-    async def _run(self, agent: Agent, command: str, *more: str, text: str | None = None) -> None:
-        said = await off_thread(lambda: gateway.on(agent, command, *more, text=text))
-        self._tell(said if agent.name in said else f"{agent.target}: {said}")
-
     async def jump(self, agent: Agent) -> None:
-        if command := await off_thread(lambda: gateway.jump(agent)):
+        if command := await off_thread(lambda: attach(agent)):
             try:
                 with self._app.suspend():  # the terminal is the command's until it ends
                     code = subprocess.run(command, check=False).returncode
             except (SuspendNotSupported, OSError):
                 code = 1
             if code:
-                raise VeeryError(
-                    f"cannot attach to {agent.target}", f"Try `veery attach {agent.target}`."
-                )
+                fix = f"Try `veery attach {agent.target}`."
+                raise VeeryError(f"cannot attach to {agent.target}", fix)
 
     async def answer(self, agent: Agent) -> None:
-        dialog = loose.table(await off_thread(lambda: gateway.read(agent, "peek")), "dialog")
-        if not dialog:
+        if not (dialog := (await off_thread(lambda: peek(agent))).dialog):
             raise VeeryError(f"{agent.target} has no dialog open")
-        text = Text(plain(loose.text(dialog, "text")).expandtabs(4))
-        if not dialog.get("whole"):  # then its own screen is the only place that has it all
-            found = await off_thread(lambda: gateway.read(agent, "peek --screen"))
-            text = Text(plain(loose.text(found, "screen")).strip("\n")) or text
+        text = Text(plain(dialog.text).expandtabs(4))
+        if not dialog.whole:  # then its own screen is the only place that has it all
+            screen = (await off_thread(lambda: peek_screen(agent))).screen or ""
+            text = Text(plain(screen).strip("\n")) or text
         choices = (
             {"n": "Dismiss"} if agent.reason is Reason.QUESTION else {"y": "Allow", "n": "Deny"}
         )
-        choice = Choice(f"{agent.target} asks", text, choices, tabs.options(dialog))
-        if key := await self._app.push_screen_wait(choice):
-            word = {"y": "allow", "n": "deny"}.get(key, key)
-            await self._run(agent, "answer", word, "--dialog", loose.text(dialog, "id"))
+        options = [one_line(option, 400) for option in dialog.options]
+        key = await self._app.push_screen_wait(
+            Choice(f"{agent.target} asks", text, choices, options)
+        )
+        if key:
+            choice = int(key) if key.isdecimal() else ALLOW if key == "y" else DENY
+            chosen = await _run(answer, agent, choice, dialog_id=dialog.id or "")
+            self._tell(f"answered {agent.target}: {chosen}")
 
     async def send(self, agent: Agent) -> None:
         form = PromptForm(f"To {agent.target}", self._drafts.get(agent.id, ""))
         text = await self._app.push_screen_wait(form)
         self._drafts[agent.id] = form.box.text
         if text:
-            await self._run(agent, "send", "-", text=text)
+            if (receipt := await _run(send, agent, text)) is Receipt.UNCONFIRMED:
+                raise unconfirmed(agent)
+            self._tell(f"{agent.target}: {receipt}")
             self._drafts.pop(agent.id, None)
 
     async def interrupt(self, agent: Agent) -> None:
         text = "What it is doing now is cut off. Its conversation and its files stay."
         if await self._confirm(f"Interrupt {agent.target}?", text, "Interrupt"):
-            await self._run(agent, "interrupt")
+            cut_off = await _run(interrupt, agent)
+            self._tell(
+                f"interrupted {agent.target}" if cut_off else f"{agent.target} was not working"
+            )
 
     async def kill(self, agent: Agent) -> None:
         text = f"{_ending(agent)} Its files and its conversation stay."
-        if await self._confirm(f"Kill {agent.target}?", text, "Kill"):
-            await self._run(agent, "kill" if agent.worker else "delete")
+        if not await self._confirm(f"Kill {agent.target}?", text, "Kill"):
+            return
+        if not agent.worker:
+            self._tell((await _run(delete, agent)).describe("deleted", agent.target))
+        elif (await _run(kill, [agent]))[0]:
+            self._tell(f"killed {agent.target}")
+        else:
+            self._tell(f"{agent.target} had ended already")
 
     async def delete(self, agent: Agent) -> None:
-        losses = await off_thread(lambda: gateway.would_lose(agent))
+        losses = await off_thread(lambda: would_lose(agent))
         lines = [_ending(agent), "Its record and its log are removed." if agent.worker else ""]
-        if worktree := (agent.worker or {}).get("worktree"):
-            lines.append(f"Its worktree {paths.tilde(str(worktree))} is removed.")
+        if agent.worker and agent.worker.worktree:
+            lines.append(f"Its worktree {paths.tilde(agent.worker.worktree)} is removed.")
             lines.append(
                 "This would be lost:" if losses else "No work is lost: veery would refuse."
             )
         text = "\n".join([*filter(None, lines), *(f"  {loss}" for loss in losses)])
         verb = "Delete, and lose that" if losses else "Delete"
         if await self._confirm(f"Delete {agent.target}?", text or "It leaves the list.", verb):
-            if losses and losses != await off_thread(lambda: gateway.would_lose(agent)):
-                return await self.delete(agent)  # it has done more since the question was put
-            await self._run(agent, "delete", *(["--force"] if losses else []))
-        return None
+            try:
+                done = await _run(delete, agent, Consent(losses))
+            except WouldLose:  # it has done more since the question was put
+                await self.delete(agent)
+            else:
+                self._tell(done.describe("deleted", agent.target))
 
     async def merge(self, agent: Agent) -> None:
-        found = await off_thread(lambda: gateway.read(agent, "diff"))
-        base = one_line(loose.text(found, "base"))
-        if not loose.tables(found, "files"):
-            raise VeeryError(f"{agent.target} has no changes against {base}")
-        files = tabs.changed_files(found, palette(self._app))
-        message = await self._app.push_screen_wait(
-            MergeForm(f"Merge {agent.target} into {base}?", files)
-        )
-        if message is not None:
-            await self._run(agent, "merge", *([f"--commit={message}"] if message else []))
+        found = await off_thread(lambda: diff(agent))
+        if not found.files:
+            raise VeeryError(f"{agent.target} has no changes against {found.base}")
+        heading = one_line(f"Merge {agent.target} into {found.base}?")
+        form = MergeForm(heading, tabs.changed_files(found, palette(self._app)))
+        if (message := await self._app.push_screen_wait(form)) is not None:
+            self._tell((await _run(merge, agent, message=message or None)).describe())
 
     async def respawn(self, agent: Agent) -> None:
         if not agent.worker:
@@ -125,57 +150,53 @@ class Actions:
         choices = choices if agent.program else {"y": "Respawn", "n": "Cancel"}
         key = await self._app.push_screen_wait(Choice(f"Respawn {agent.target}?", text, choices))
         if key in ("y", "f"):
-            await self._run(agent, "respawn", *(["--resume"] if key == "y" else []))
+            self._tell((await _run(respawn, agent, resume=key == "y")).describe(agent, key == "y"))
 
     async def create(self, projects: Sequence[str]) -> None:
         form = await off_thread(lambda: _offer(projects, self._unstarted))
-        wanted = await self._app.push_screen_wait(WorkerForm(*form))
-        if wanted is None:
+        if (wanted := await self._app.push_screen_wait(WorkerForm(*form))) is None:
             return
         self._unstarted = wanted
-        words = ["spawn", f"--cwd={wanted.project}", f"--agent={wanted.agent}"]
-        words += ["--worktree"] * wanted.worktree + ["--prompt-file=-"] * bool(
-            wanted.prompt.strip()
-        )
-
-        def spawn(*more: str) -> str:
-            return gateway.run([*words, *more, wanted.name], text=wanted.prompt)
-
+        project, program, name, worktree, prompt = wanted
+        start = partial(spawn, name, agent=program, cwd=project, worktree=worktree)
+        start = partial(start, prompt=prompt if prompt.strip() else None)
         try:
-            said = await off_thread(spawn)
-        except Refused as refusal:  # the project's set-up command is new
-            if not await self._confirm("Run the set-up command?", str(refusal), "Run it"):
+            spawned = await _run(start)
+        except Unapproved as refusal:
+            if not await self._confirm("Run the set-up command?", refusal.command, "Run it"):
                 return
-            said = await off_thread(lambda: spawn("--yes"))
+            spawned = await _run(start, approve=refusal.command)
         self._unstarted = None
-        self._tell(plain(said).strip())
+        self._tell(spawned.describe())
 
     async def setup(self) -> None:
-        change = await off_thread(lambda: gateway.run(["setup", "--dry-run"]))
-        if await self._confirm(
-            "Install the hooks?", change.strip().rpartition("\n")[0] or change, "Install"
-        ):
-            await off_thread(lambda: gateway.run(["setup", "--yes"]))
+        shown = await _run(setup, SetupOptions(), dry_run=True)
+        lines = [
+            "\n  ".join([f"{action} {paths.tilde(path)}", *summary])
+            for path, action, summary, _ in shown.changes
+        ]
+        text = "\n".join([*lines, *shown.steps, *shown.notes]) or "Already set up."
+        if await self._confirm("Install the hooks?", text, "Install"):
+            await _run(setup, SetupOptions(), confirm=shown.covers)
             self._tell("The hooks are installed.")
 
 
 def _ending(agent: Agent) -> str:
     if agent.pid is None or agent.state is State.STOPPED:
         return ""
-    busy = agent.state in (State.RUNNING, State.WAITING)
-    return "Its processes are ended" + (", and the turn in progress is lost." if busy else ".")
+    return "Its processes are ended" + (
+        ", and the turn in progress is lost." if agent.is_busy else "."
+    )
 
 
 def _offer(
     projects: Sequence[str], before: NewWorker | None
 ) -> tuple[NewWorker, list[str], list[str]]:
     """What the form starts with, and its projects and agents."""
-    settings = Settings.load()
     here = checkout.locate(paths.current_folder() or paths.home()).project_path
     folders = [path for path in dict.fromkeys([*projects, here]) if os.path.isdir(path)]
-    agents = list(starters(settings))
+    agents, agent = spawn_choices()
     if before and before.project in folders and before.agent in agents:
         return before, folders, agents
-    agent = settings.get(AGENT) if settings.get(AGENT) in agents else agents[0]
     in_git = checkout.locate(folders[0]).git_dir is not None
     return NewWorker(folders[0], agent, worktree=in_git), folders, agents

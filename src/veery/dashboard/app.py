@@ -16,7 +16,7 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Static
 
-from veery.dashboard import board, chrome, gateway, keys
+from veery.dashboard import banners, board, keys
 from veery.dashboard.background import off_thread
 from veery.dashboard.board import Board
 from veery.dashboard.detail import Detail
@@ -35,8 +35,8 @@ from veery.model.text import plain
 if TYPE_CHECKING:
     from veery.dashboard.actions import Actions
 
-_OPENS_WITHIN = 1.0
-_SEEN_AFTER = 0.8  # seconds for which the user must rest on an agent
+_OPENS_WITHIN_S = 1.0
+_SEEN_AFTER_S = 0.8  # for which the user must rest on an agent
 
 
 class Dashboard(App[None]):
@@ -63,7 +63,7 @@ class Dashboard(App[None]):
         self._parts = {name: Static(id=name) for name in ("top", "welcome", "notices", "footer")}
         self._parts["footer"].auto_links = False  # it can be clicked, and keeps its own colours
         self._shown: dict[str, Text] = {}
-        self._deaf_until = 0.0
+        self._keys_ignored_until = 0.0
 
     def compose(self) -> ComposeResult:
         yield self._parts["top"]
@@ -75,14 +75,16 @@ class Dashboard(App[None]):
     def on_mount(self) -> None:
         self.feed.start()
         self.theme_changed_signal.subscribe(self, lambda theme: self._restyle())
-        self.screen_change_signal.subscribe(self, lambda screen: self._listen(), immediate=True)
+        self.screen_change_signal.subscribe(
+            self, lambda screen: self._accept_keys(), immediate=True
+        )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """What is typed ahead for a dialog that is about to open must not act on the list."""
-        return time.monotonic() >= self._deaf_until
+        return time.monotonic() >= self._keys_ignored_until
 
-    def _listen(self) -> None:
-        self._deaf_until = 0
+    def _accept_keys(self) -> None:
+        self._keys_ignored_until = 0
 
     def on_unmount(self) -> None:
         self.feed.stop()
@@ -106,7 +108,7 @@ class Dashboard(App[None]):
 
     def on_fleet_list_chosen(self) -> None:
         self._draw()
-        self.run_worker(self._look_at(self.agent), group="seen", exclusive=True)
+        self.run_worker(self._mark_seen_later(self.agent), group="seen", exclusive=True)
 
     @property
     def agent(self) -> Agent | None:
@@ -129,9 +131,9 @@ class Dashboard(App[None]):
         self.screen_stack[0].set_class(first_run and self.fleet.selected is None, "-first-run")
         self.screen_stack[0].set_class(not rows and not query, "-empty")
         texts = {
-            "top": chrome.top(self.board, self._label, colours),
-            "welcome": chrome.welcome(colours),
-            "notices": chrome.notices(self.board, colours),
+            "top": banners.top(self.board, self._label, colours),
+            "welcome": banners.welcome(colours),
+            "notices": banners.notices(self.board, colours),
             "footer": keys.footer(self.agent, self.size.width, colours),
         }
         for name, text in texts.items():
@@ -140,12 +142,14 @@ class Dashboard(App[None]):
                 self._parts[name].set_class(not text, "-silent")
                 self._parts[name].update(text, layout=name in ("welcome", "notices"))
 
-    async def _look_at(self, agent: Agent | None) -> None:
+    async def _mark_seen_later(self, agent: Agent | None) -> None:
         """Only a choice of the user's counts: the dashboard is open all day, watched or not."""
         if agent and agent.attention in (Attention.DONE, Attention.FAILED):
-            await asyncio.sleep(_SEEN_AFTER)
+            await asyncio.sleep(_SEEN_AFTER_S)
+            from veery.operations.notes import mark_seen  # not before the first paint
+
             with suppress(VeeryError):  # then it goes on needing you, which shows
-                await off_thread(lambda: gateway.on(agent, "seen"))
+                await off_thread(lambda: mark_seen([agent]))
 
     @cached_property
     def _actions(self) -> "Actions":
@@ -159,10 +163,10 @@ class Dashboard(App[None]):
                 await action()
             except VeeryError as error:
                 self.notify(plain(str(error)), severity="error", markup=False, timeout=10)
-            self._listen()
+            self._accept_keys()
             self.feed.refresh(thoroughly=thorough)
 
-        self._deaf_until = time.monotonic() + _OPENS_WITHIN
+        self._keys_ignored_until = time.monotonic() + _OPENS_WITHIN_S
         self.run_worker(attempt())
 
     def action_act(self, name: str) -> None:
@@ -205,7 +209,7 @@ class Dashboard(App[None]):
 
     def action_show_tab(self, number: int) -> None:
         self.detail.show(self.fleet.selected, tab=number)
-        self.run_worker(self._look_at(self.agent), group="seen", exclusive=True)
+        self.run_worker(self._mark_seen_later(self.agent), group="seen", exclusive=True)
 
     def action_tab(self, step: int) -> None:
         self.action_show_tab(self.detail.tab + step)

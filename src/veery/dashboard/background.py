@@ -6,15 +6,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from veery.model.errors import VeeryError
-from veery.store.logs import log_crash
-from veery.system import files
+from veery.store.logs import as_veery_error
 
 T = TypeVar("T")
 
 
 async def off_thread(work: Callable[[], T]) -> T:
-    """Any failure comes back as a VeeryError.
+    """Run `work` in a thread. Any failure comes back as a VeeryError.
 
     Not `asyncio.to_thread`: quitting would wait for its threads, and one may be stuck on tmux.
     """
@@ -25,12 +23,8 @@ async def off_thread(work: Callable[[], T]) -> T:
             return
         try:
             result.set_result(work())
-        except VeeryError as error:
-            result.set_exception(error)
-        except OSError as error:
-            result.set_exception(VeeryError(files.describe(error)))
         except Exception as error:
-            result.set_exception(VeeryError(f"a bug in veery: {error!r}; see {log_crash(error)}"))
+            result.set_exception(as_veery_error(error))
 
     threading.Thread(target=run, daemon=True).start()
     return await asyncio.wrap_future(result)

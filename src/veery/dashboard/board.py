@@ -8,7 +8,6 @@ from veery.fleet.groups import roll_up
 from veery.model.agent import Agent, Group
 from veery.model.states import State
 from veery.model.wording import state_words
-from veery.overview.fleet import is_listed
 from veery.overview.project import ProjectStatus
 
 BY_PROJECT, BY_SESSION = "project", "tmux session"
@@ -54,10 +53,21 @@ def _group_of(agent: Agent, grouping: str) -> tuple[str, str]:
 
 
 def _matches(agent: Agent, words: list[str]) -> bool:
-    branch = agent.checkout.branch if agent.checkout else None
-    parts = (agent.target, agent.task, agent.detail, state_words(agent), agent.program, branch)
-    places = (agent.project, agent.tmux.session if agent.tmux else None, agent.attention)
-    text = " ".join(filter(None, (*parts, *places, *(agent.worker or {}).get("tags", ())))).lower()
+    parts = (
+        agent.target,
+        agent.task,
+        agent.last_prompt,
+        agent.detail,
+        state_words(agent),
+        agent.program,
+    )
+    places = (
+        agent.project,
+        agent.branch,
+        agent.tmux.session if agent.tmux else None,
+        agent.attention,
+    )
+    text = " ".join(filter(None, (*parts, *places, *agent.tags))).lower()
     return all(word in text for word in words)
 
 
@@ -70,7 +80,7 @@ def rows(board: Board, grouping: str, query: str, selected: Agent | None) -> lis
         agents.append(gone._replace(subagents=(), background=()))
     groups: dict[tuple[str, str], list[Agent]] = {}
     for agent in agents:
-        shown = is_listed(agent) and (not words or _matches(agent, words))
+        shown = agent.is_listed and (not words or _matches(agent, words))
         if shown or (selected and agent.id == selected.id):
             groups.setdefault(_group_of(agent, grouping), []).append(agent)
     urgent = [key for key, members in groups.items() if members[0].needs_you]
@@ -86,7 +96,7 @@ def rows(board: Board, grouping: str, query: str, selected: Agent | None) -> lis
     known = {project.path: project for project in board.projects}
     for path, team in teams.items():
         found += [Row(f"group {path}", project=known.get(path, ProjectStatus(path))), *team]
-    return found + _resting(board, {row.folder for row in found}, words)
+    return found + _without_agents(board, {row.folder for row in found}, words)
 
 
 def _teams(board: Board, words: list[str]) -> dict[str, list[Row]]:
@@ -99,7 +109,7 @@ def _teams(board: Board, words: list[str]) -> dict[str, list[Row]]:
     return teams
 
 
-def _resting(board: Board, shown: set[str | None], words: list[str]) -> list[Row]:
+def _without_agents(board: Board, shown: set[str | None], words: list[str]) -> list[Row]:
     return [
         Row(f"group {project.path}", project=project)
         for project in board.projects

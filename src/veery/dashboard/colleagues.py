@@ -10,8 +10,7 @@ from veery.model.checkout import Checkout
 from veery.model.states import ICONS, State
 from veery.model.text import one_line
 from veery.model.times import ago
-from veery.sharing import store
-from veery.sharing.team import members, membership
+from veery.operations.team import all_teams
 from veery.sharing.team.members import Change, Member
 
 
@@ -26,31 +25,36 @@ class Colleague(NamedTuple):
         return f"{self.member.name}/{self.change.id}"
 
     def labels(self, now: float) -> list[str]:
-        return sharing.labels({"activity": self.change.activity.shown(now)})
+        return self.change.activity.aged(now).labels()
 
     def matches(self, words: list[str]) -> bool:
-        told = self.change.activity
-        parts = (self.name, self.place.project, self.change.branch, told.skill, told.broadcast)
+        activity = self.change.activity
+        parts = (
+            self.name,
+            self.place.project,
+            self.change.branch,
+            activity.skill,
+            activity.broadcast,
+        )
         return all(word in " ".join(filter(None, parts)).lower() for word in words)
 
 
 def load(now: float) -> tuple[tuple[Colleague, ...], list[str]]:
-    """Those of every team, and what there is to say about the teams."""
+    """The colleagues of every team, and what there is to say about the teams."""
     found: list[Colleague] = []
     notices: list[str] = []
-    for place, _ in membership.everywhere(notices.append):
-        team = members.cached(store.repository(place), notices.append)
+    for place, _, team in all_teams(notices.append):
         troubles = filter(None, (team.error, *team.warnings))
         notices += [f"team of {place.project}: {trouble}" for trouble in troubles]
         for member in (each for each in team.members if not each.is_gone(now)):
             by_id = {change.id: change for change in member.changes}
-            shown = [change for change in by_id.values() if _tells_something(change)]
+            shown = [change for change in by_id.values() if _is_active(change)]
             for change in shown or member.changes[:1]:
                 found.append(Colleague(place, member, change, team.synced_at))
     return tuple(found), notices
 
 
-def _tells_something(change: Change) -> bool:
+def _is_active(change: Change) -> bool:
     return bool(change.activity.updated_at or change.files or change.agent_status != State.STOPPED)
 
 
@@ -63,23 +67,26 @@ def line(colleague: Colleague, width: int, now: float, colours: Palette) -> Text
     state, words = _state_words(colleague, now)
     age = ago(colleague.change.activity.updated_at or colleague.member.heard_at, now)
     about = " · ".join(filter(None, ("team", words, age)))
-    told = "  ".join(colleague.labels(now))
+    activity = "  ".join(colleague.labels(now))
     text = Text.assemble(
-        f" {ICONS[state]} {colleague.name}  ", (about, colours.muted), "  ", (told, colours.accent)
+        f" {ICONS[state]} {colleague.name}  ",
+        (about, colours.muted),
+        "  ",
+        (activity, colours.accent),
     )
     text.truncate(width, overflow="ellipsis")
     return text
 
 
-def particulars(colleague: Colleague, now: float) -> list[str]:
-    change, told = colleague.change, colleague.change.activity
+def details(colleague: Colleague, now: float) -> list[str]:
+    change, activity = colleague.change, colleague.change.activity
     facts = {
         colleague.name: _state_words(colleague, now)[1],
-        "says": told.broadcast,
-        "skill": sharing.skill_words(told.published()),
+        "says": activity.broadcast,
+        "skill": activity.skill_words,
         "branch": change.branch,
-        "files": sharing.file_words(list(change.files or told.modified_files)),
-        "active": ago(told.updated_at, now),
+        "files": sharing.file_words(change.files or activity.modified_files),
+        "active": ago(activity.updated_at, now),
         "heard from": ago(colleague.member.heard_at, now),
         "synced": ago(colleague.synced_at, now),
     }

@@ -9,22 +9,22 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
-from veery.dashboard import gateway, lines
+from veery.dashboard import lines
 from veery.dashboard.background import off_thread
 from veery.dashboard.board import Row
 from veery.dashboard.palette import Palette, palette
 from veery.dashboard.tabs import TABS
-from veery.model import sharing, wording
+from veery.model import wording
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import State
 from veery.model.text import one_line, plain
 from veery.system.paths import tilde
 
-_SETTLE = 0.08  # so that holding an arrow key reads nothing
+_SETTLE_S = 0.08  # so that holding an arrow key reads nothing
 _CONVERSATION = 1  # the tab that has room for the files and the overlaps
 _SLOWER_AT_REST = 6
-_SLOWEST_LINK = 3.0
+_REMOTE_EVERY_S = 3.0
 
 
 class Detail(Vertical):
@@ -65,22 +65,24 @@ class Detail(Vertical):
     def _draw_frame(self, agent: Agent | None) -> None:
         colours, bar = palette(self.app), Text(no_wrap=True, overflow="ellipsis")
         for number, tab in enumerate(TABS if agent else ()):
-            look = Style(bold=True, reverse=True) if number == self.tab else colours.muted
+            style = Style(bold=True, reverse=True) if number == self.tab else colours.muted
             click = Style.from_meta({"@click": f"app.show_tab({number})"})
-            bar.append(f" {number + 1} {tab.title} ", look + click)
-        told = wording.labels(agent) if agent else []
-        more = sharing.particulars(agent.extras) if agent and self.tab == _CONVERSATION else []
-        about = Text("\n".join(filter(None, ("  ".join(told), *more))), colours.accent)
+            bar.append(f" {number + 1} {tab.title} ", style + click)
+        labels = wording.labels(agent) if agent else []
+        more = wording.sharing_lines(agent) if agent and self.tab == _CONVERSATION else []
+        about = Text("\n".join(filter(None, ("  ".join(labels), *more))), colours.accent)
         if about != self._about.content:
             self._about.display = bool(about)
             self._about.update(about)
         self._bar.update(bar, layout=False)
-        self.border_title = Text(f"{agent.target} · {agent.task}".strip(" ·") if agent else "")
+        self.border_title = Text(
+            f"{agent.target} · {wording.task_words(agent)}".strip(" ·") if agent else ""
+        )
         where = (tilde(agent.cwd), wording.place_words(agent)) if agent else ()
         self.border_subtitle = Text(one_line(" · ".join(filter(None, where))))
 
     async def _follow(self, fresh: bool) -> None:
-        await asyncio.sleep(_SETTLE)
+        await asyncio.sleep(_SETTLE_S)
         tab, colours = TABS[self.tab], palette(self.app)
         while self._row and (agent := self._row.agent):
             width = max(self._scroll.size.width - 2, 10)
@@ -98,8 +100,8 @@ class Detail(Vertical):
             elif fresh:
                 self._scroll.scroll_home(animate=False)
             fresh = False
-            pause = tab.every * (1 if agent.state is State.RUNNING else _SLOWER_AT_REST)
-            await asyncio.sleep(max(pause, _SLOWEST_LINK) if agent.host else pause)
+            pause = tab.every_s * (1 if agent.state is State.RUNNING else _SLOWER_AT_REST)
+            await asyncio.sleep(max(pause, _REMOTE_EVERY_S) if agent.host else pause)
 
     def _put(self, text: Text, *, wraps: bool) -> None:
         if text != self.text:
@@ -111,6 +113,6 @@ class Detail(Vertical):
 async def _read(agent: Agent, number: int, colours: Palette, width: int) -> Text:
     tab = TABS[number]
     try:
-        return await off_thread(lambda: tab.draw(gateway.read(agent, tab.command), colours, width))
+        return await off_thread(lambda: tab.draw(agent, colours, width))
     except VeeryError as error:
         return Text(plain(str(error)), colours.bad)

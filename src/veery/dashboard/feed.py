@@ -4,20 +4,19 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from veery.config.settings import Settings
 from veery.dashboard import colleagues
 from veery.dashboard.board import Board
 from veery.model.agent import Fleet
-from veery.model.errors import VeeryError
+from veery.model.errors import ignore
+from veery.operations.watcher import ensure_watcher
 from veery.overview import project
 from veery.remote import hosts
 from veery.store.logs import log_crash
-from veery.watcher import control
 from veery.watcher.stream import Stream
 
-_PROJECTS_EVERY = 20.0
+_PROJECTS_EVERY_S = 20.0
 _PROJECTS_SHARE = 0.01  # of the time: looking through many large repositories is slow
 
 
@@ -43,7 +42,7 @@ class Feed:
             self._again.set()
 
     def stop(self) -> None:
-        """It does not wait: a look may be stuck on a stalled tmux."""
+        """It does not wait: a scan may be stuck on a stalled tmux."""
         self._stopped.set()
         self._again.set()
         self._stream.stop()
@@ -73,7 +72,7 @@ class Feed:
                 )
                 self._publish(board)
                 if slow is None:
-                    slow = threading.Thread(target=self._slow_things, daemon=True)
+                    slow = threading.Thread(target=self._refresh_projects, daemon=True)
                     slow.start()
         except Exception as error:
             notice = f"no longer live, after a bug in veery: see {log_crash(error)}"
@@ -83,39 +82,26 @@ class Feed:
             if slow:
                 slow.join()
 
-    def _slow_things(self) -> None:
-        """They wait for the first paint."""
+    def _refresh_projects(self) -> None:
+        """Follow the projects and the hooks' set-up, which are slow, after the first paint."""
+        from veery.operations.setup import hooks_are_missing
+
         pause, check_hooks = 0.3, True
         while True:
             check_hooks |= self._again.wait(pause)
             self._again.clear()
             if self._stopped.is_set():
                 return
-            began, settings, nobody = (
-                time.monotonic(),
-                Settings.load(),
-                Fleet((), (), (), time.time()),
-            )
+            began, settings = time.monotonic(), Settings.load()
+            nobody = Fleet((), (), (), time.time())
             before = self._projects, self._hooks_missing
-            control.ensure()
+            ensure_watcher()
             self._projects = tuple(
                 project.status_or_cause(path, nobody, settings, self._stopped)
-                for path in project.listed(settings, lambda warning: None)
+                for path in project.listed(settings, ignore)
             )
-            pause = max(_PROJECTS_EVERY, (time.monotonic() - began) / _PROJECTS_SHARE)
+            pause = max(_PROJECTS_EVERY_S, (time.monotonic() - began) / _PROJECTS_SHARE)
             if check_hooks:
-                self._hooks_missing, check_hooks = _hooks_are_missing(settings), False
+                self._hooks_missing, check_hooks = hooks_are_missing(settings), False
             if before != (self._projects, self._hooks_missing):
                 self._stream.wake()
-
-
-def _hooks_are_missing(settings: Settings) -> bool:
-    from veery.install.request import find_programs
-
-    with suppress(VeeryError, OSError):
-        return any(
-            registration.missing
-            for installer, found in find_programs(settings, None).values()
-            for registration in installer.registrations(settings, found, None)
-        )
-    return False

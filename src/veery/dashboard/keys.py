@@ -8,12 +8,11 @@ from rich.text import Text
 
 from veery.dashboard.palette import Palette
 from veery.model.agent import Agent
-from veery.model.evidence import Life
 from veery.model.states import State
 
 
 def _lives(agent: Agent) -> bool:
-    return agent.state is not State.STOPPED and agent.life is not Life.DEAD
+    return not agent.has_ended
 
 
 class Key(NamedTuple):

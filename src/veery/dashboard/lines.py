@@ -8,7 +8,7 @@ from rich.text import Text
 from veery.dashboard import colleagues
 from veery.dashboard.board import Row
 from veery.dashboard.palette import Palette
-from veery.model import sharing, wording
+from veery.model import wording
 from veery.model.agent import Agent
 from veery.model.states import ICONS, Attention, State
 from veery.model.text import count, one_line
@@ -42,8 +42,8 @@ def height(row: Row, roomy: bool) -> int:
 def times(row: Row, now: float) -> object:
     """The part of a row that changes with the clock alone."""
     if row.colleague:
-        return colleagues.particulars(row.colleague, now)
-    return row.agent and (span(now - row.agent.since), wording.detail_words(row.agent, now))
+        return colleagues.details(row.colleague, now)
+    return row.agent and (wording.age_words(row.agent, now), wording.detail_words(row.agent, now))
 
 
 def needs(agents: tuple[Agent, ...], colours: Palette) -> Text:
@@ -69,9 +69,9 @@ def draw(row: Row, width: int, names: int, roomy: bool, now: float, colours: Pal
         return [line + Text("─" * (width - line.cell_len), colours.muted + Style(dim=True))]
     assert row.project
     age = row.project.seconds_since_activity
-    told = filter(None, (project.words(row.project), f"{span(age)} ago" if age else ""))
+    summary = filter(None, (project.words(row.project), f"{span(age)} ago" if age else ""))
     name = one_line(os.path.basename(row.project.path))
-    return [Text.assemble("·  ", (name, _BOLD), "  ", (" · ".join(told), colours.muted))]
+    return [Text.assemble("·  ", (name, _BOLD), "  ", (" · ".join(summary), colours.muted))]
 
 
 def _agent(
@@ -84,19 +84,19 @@ def _agent(
         f"{ICONS[agent.state]} ",
         _cell(agent.target, names, urgent),
         _cell(wording.state_words(agent), _STATE_WIDTH, style + urgent),
-        _cell(span(now - agent.since).rjust(3), 4, colours.muted),
+        _cell(wording.age_words(agent, now).rjust(3), 4, colours.muted),
     )
-    branch = one_line((agent.checkout and agent.checkout.branch) or "")
+    branch = one_line(agent.branch)
     origin = Text(" · ".join(filter(None, (agent.program, branch))), colours.muted)
     detail = Text(wording.detail_words(agent, now), style if agent.needs_you else colours.muted)
     labels = Text("  ".join(wording.labels(agent)), colours.accent)
     left = width - first.cell_len
     if roomy:
         second = Text(" " * 4) + Text("  ").join(filter(None, (detail, labels)))
-        lines = [first + Text(agent.task), _beside(second, origin, width)]
+        lines = [first + Text(wording.task_words(agent)), _beside(second, origin, width)]
     else:
-        told = Text("  ").join(filter(None, (detail, labels, Text(agent.task))))
-        lines = [first + (_beside(told, origin, left) if left > 55 else told)]
+        summary = Text("  ").join(filter(None, (detail, labels, Text(wording.task_words(agent)))))
+        lines = [first + (_beside(summary, origin, left) if left > 55 else summary)]
     for task in (*agent.subagents, *(agent.background if roomy else ())):
         lines.append(Text.assemble("    └ ", (task.type, colours.accent), " ", task.description))
     for line in lines:
@@ -113,16 +113,16 @@ def _beside(left: Text, right: Text, width: int) -> Text:
 def tooltip(row: Row, now: float) -> Text:
     if agent := row.agent:
         parts = [
-            f"{agent.target}: {wording.state_words(agent)}, for {span(now - agent.since)}",
+            f"{agent.target}: {wording.state_words(agent)}, for {wording.age_words(agent, now)}",
             "" if agent.certain else "The ? marks a state that veery is not certain of.",
             wording.detail_words(agent, now),
-            agent.task,
+            *dict.fromkeys((agent.task, agent.last_prompt)),
             *wording.labels(agent),
-            *sharing.particulars(agent.extras),
+            *wording.sharing_lines(agent),
             " · ".join(filter(None, (tilde(agent.cwd), wording.place_words(agent)))),
         ]
     elif row.colleague:
-        parts = colleagues.particulars(row.colleague, now)
+        parts = colleagues.details(row.colleague, now)
     elif row.group:
         parts = [tilde(row.folder or row.group.name), wording.attention_words(row.members)]
     else:

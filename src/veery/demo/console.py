@@ -8,8 +8,9 @@ import sys
 import textwrap
 import time
 import tty
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from veery.model.errors import Warn
 from veery.model.text import plain
 
 _KEY = re.compile(
@@ -24,7 +25,7 @@ class Escaped(Exception):
 
 
 class Console:
-    def __init__(self, on_queued: Callable[[str], None]) -> None:
+    def __init__(self, on_queued: Warn) -> None:
         self._on_queued = on_queued
         self._history: list[tuple[str, str]] = []
         self._queue: list[str] = []

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from veery.config.effective import effective, settings_here
 from veery.config.keys.fleet import DEBUG, PROJECT_DIRS
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.fleet.projects import repositories
+from veery.operations.config import effective, settings_here
 from veery.system import paths
 
 

@@ -8,10 +8,9 @@ from veery.model.agent import Agent, Group
 from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.text import count
-from veery.model.times import span
+from veery.model.times import ago
 from veery.model.wire import group_json
 from veery.model.wording import place_words, state_words
-from veery.overview.fleet import is_listed
 from veery.store import reports
 from veery.system import paths
 
@@ -20,12 +19,10 @@ def _age(agent: Agent, now: float) -> int:
     return max(int(now - (agent.last_activity_at or agent.since)), 0)
 
 
-def _lines(members: Sequence[Agent], now: float) -> list[str]:
-    return [
-        f"{agent.name}: {state_words(agent)}, last active {span(_age(agent, now))} ago"
-        + (f", in {place_words(agent)}" if agent.tmux and agent.tmux.pane else "")
-        for agent in members
-    ]
+def _line(agent: Agent, now: float) -> str:
+    active = ago(agent.last_activity_at or agent.since, now) or "at an unknown time"
+    place = f", in {place_words(agent)}" if agent.tmux and agent.tmux.pane else ""
+    return f"{agent.name}: {state_words(agent)}, last active {active}{place}"
 
 
 def _entries(members: Sequence[Agent], now: float) -> list[Json]:
@@ -50,11 +47,11 @@ def _roll_up(group: Group) -> str:
 
 def agents(subject: Subject) -> Iterator[Finding]:
     fleet = subject.fleet
-    listed = [a for a in fleet.agents if is_listed(a) and a.program != reported.PROGRAM]
+    listed = [a for a in fleet.agents if a.is_listed and a.program != reported.PROGRAM]
     yield Finding(
         Status.OK,
         count(len(listed), "agent") if listed else "no agent is running",
-        details=[*_lines(listed, fleet.now), *map(_roll_up, fleet.groups)],
+        details=[*(_line(agent, fleet.now) for agent in listed), *map(_roll_up, fleet.groups)],
         data={"entries": _entries(listed, fleet.now), "groups": [*map(group_json, fleet.groups)]},
     )
 
@@ -75,6 +72,6 @@ def state_files(subject: Subject) -> Iterator[Finding]:
         yield Finding(
             Status.OK,
             f"{paths.tilde(path)} rolls up to {state}",
-            details=_lines(members, fleet.now),
+            details=[_line(agent, fleet.now) for agent in members],
             data={"path": path, "state": state, "entries": _entries(members, fleet.now)},
         )

@@ -4,8 +4,9 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 
-from veery.agents.protocols.installer import Registration
+from veery.agents.protocols.installer import HOOK_SCRIPT, Registration
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.install import script
 from veery.install.request import Program
@@ -18,20 +19,25 @@ from veery.store.plan import Draft
 from veery.system import files, paths, programs
 
 _SETUP = "Run `veery setup`."
+_FOR_MORE = "For more detail, tmux marks and notifications, run `veery setup`."
 _PROBE = b'{"hook_event_name": "Probe"}'
 _MOST_SHOWN = 5
 
 
+def _registrations(subject: Subject) -> Iterator[tuple[str, Registration]]:
+    for name, (installer, found) in subject.programs.items():
+        entries = installer.registrations(subject.settings, found, subject.project)
+        yield from ((name, entry) for entry in entries)
+
+
 def registered_events(subject: Subject) -> Iterator[Finding]:
-    for name, program in subject.programs.items():
-        for entry in program.installer.registrations(
-            subject.settings, program.found, subject.project
-        ):
-            data = {"agent": name, **entry._asdict()}
-            del data["obstacles"], data["notes"]
-            yield from (Finding(Status.NOTE, note) for note in entry.notes)
-            yield from (Finding(Status.BROKEN, o.cause, o.fix) for o in entry.obstacles)
-            yield from (finding._replace(data=data) for finding in _events(program, entry))
+    for name, entry in _registrations(subject):
+        data = {"agent": name, **entry._asdict()}
+        del data["obstacles"], data["notes"]
+        status = Status.BROKEN if _was_set_up(entry) else Status.NOTE
+        yield from (Finding(Status.NOTE, note) for note in entry.notes)
+        yield from (Finding(status, obstacle.cause, obstacle.fix) for obstacle in entry.obstacles)
+        yield from (found._replace(data=data) for found in _events(subject.programs[name], entry))
 
 
 def _events(program: Program, entry: Registration) -> Iterator[Finding]:
@@ -41,7 +47,9 @@ def _events(program: Program, entry: Registration) -> Iterator[Finding]:
     if entry.unsupported:
         names = ", ".join(entry.unsupported)
         yield Finding(Status.BROKEN, f"{title} {program.found.version} does not know {names}", fix)
-    if entry.missing:
+    if not _was_set_up(entry):
+        yield Finding(Status.NOTE, f"{title} has no hooks, which are optional", _FOR_MORE)
+    elif entry.missing:
         lack = f"no hook for {count(len(entry.missing), 'event')} in {where}"
         missing = [f"missing: {', '.join(entry.missing)}"]
         yield Finding(Status.BROKEN, f"{title} is not set up: {lack}", fix, missing)
@@ -53,6 +61,13 @@ def _events(program: Program, entry: Registration) -> Iterator[Finding]:
     else:
         message = f"{title} has the hook for all {len(entry.registered)} events in {where}"
         yield Finding(Status.OK, message, details=[", ".join(entry.registered)])
+
+
+def _was_set_up(entry: Registration) -> bool:
+    """Any version of the hook names its script, also one that is out of date."""
+    with suppress(VeeryError):
+        return bool(entry.registered) or HOOK_SCRIPT in (Draft(entry.path).text or "")
+    return True
 
 
 def hookless_agents(subject: Subject) -> Iterator[Finding]:
@@ -69,7 +84,10 @@ def hook_command(subject: Subject) -> Iterator[Finding]:
     where = paths.tilde(script.path())
     draft = Draft(script.path())
     if draft.text is None:
-        yield Finding(Status.BROKEN, f"the hook's script {where} does not exist", _SETUP)
+        if any(_was_set_up(entry) for _, entry in _registrations(subject)):
+            yield Finding(Status.BROKEN, f"the hook's script {where} does not exist", _SETUP)
+        else:
+            yield Finding(Status.NOTE, "the hook is not installed", _FOR_MORE)
         return
     script.refuse_newer(draft)
     recorded = script.recorded_in(draft.text)
@@ -134,7 +152,8 @@ def state_folder(subject: Subject) -> Iterator[Finding]:
 def set_aside_payloads(subject: Subject) -> Iterator[Finding]:
     found = [
         {"path": path, "at": iso(loose.number(note, "at")), "error": loose.text(note, "error")}
-        for path, note in spool.rejected().items()
+        for key, path in sorted(spool.REJECTED.list().items())
+        if (note := spool.REJECTED.load(key))
     ]
     if not found:
         yield Finding(Status.OK, "no payload was set aside", data={"payloads": found})

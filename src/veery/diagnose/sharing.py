@@ -11,7 +11,6 @@ from veery.install.mcp_server import is_ours
 from veery.model.errors import VeeryError
 from veery.model.text import count
 from veery.model.times import span
-from veery.sharing import store
 from veery.sharing.team import members, membership
 from veery.store.plan import Plan
 from veery.system import paths
@@ -38,7 +37,7 @@ def mcp_server(subject: Subject) -> Iterator[Finding]:
 def teams(subject: Subject) -> Iterator[Finding]:
     warnings: list[str] = []
     for place, joined in membership.everywhere(warnings.append):
-        team = members.cached(store.repository(place), warnings.append)
+        team = members.cached(place.repository, warnings.append)
         about = f"the team of {place.project}"
         if team.error or not team.synced_at:
             fix = f"Run `veery team sync` in {paths.tilde(place.worktree)}."

@@ -6,18 +6,18 @@ from veery.model.text import one_line
 from veery.store.logs import log
 
 
-def log_events(folder: SpoolReader, fleet: Fleet) -> None:
+def log_events(spooled: SpoolReader, fleet: Fleet) -> None:
     agents = {
         agent.process.agent_id if agent.process else agent.id: agent for agent in fleet.agents
     }
     sessions = {group.name: group for group in fleet.groups if group.kind == "tmux_session"}
-    lines = [f"error: set aside {error}" for error in folder.errors]
-    for event in folder.folded:
+    lines = [f"error: set aside {error}" for error in spooled.errors]
+    for event in spooled.taken:
         agent = agents.get(event.agent_id)
         session = agent.tmux.session if agent and agent.tmux else ""
         fields = {
             "session_id": event.session_id,
-            "pane": folder.records[event.agent_id].pane,
+            "pane": spooled.records[event.agent_id].pane,
             "tmux_session": session,
             "verdict": agent and "/".join(filter(None, (agent.state, agent.reason))),
             "roll_up": sessions[session].state if session in sessions else "",

@@ -43,6 +43,7 @@ def make_agent(
         process=process.id if process else None,
         session_id=observation.session_id,
         task=one_line(observation.task, TASK_LENGTH),
+        last_prompt=one_line(observation.last_prompt, TASK_LENGTH),
         cwd=observation.cwd,
         tmux=_place(observation, context),
         subagents=observation.subagents if alive else (),
@@ -51,6 +52,7 @@ def make_agent(
         version=observation.version,
         transcript=observation.transcript,
         presence=observation.presence,
+        standalone=observation.standalone,
         config_dir=observation.config_dir,
         life=observation.life,
         claims=observation.claims,
@@ -68,12 +70,13 @@ def _place(observation: Observation, context: ScanContext) -> Place | None:
 
 
 def complete_and_sort(agents: list[Agent], context: ScanContext) -> list[Agent]:
-    """With their checkouts, and those that need you first."""
-    looked = seen.load(context.now, context.warn)
+    """The agents with their checkouts and attention, those that need you first."""
+    seen_at = seen.load(context.now, context.warn)
     locate = cache(checkout.locate)
     whole = (
         agent._replace(
-            attention=attention.attention(agent, looked.at(agent.id), context.now),
+            attention=attention.attention(agent, seen_at.at(agent.id), context.now),
+            standalone=agent.standalone and not context.unanswered,
             checkout=locate(agent.cwd) if agent.cwd else None,
         )
         for agent in agents

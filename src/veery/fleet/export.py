@@ -12,15 +12,16 @@ from veery.agents.hooks import summary
 from veery.fleet.verdict import judge
 from veery.model import loose
 from veery.model.agent import Agent
+from veery.model.codec import from_json, to_json
 from veery.model.errors import MALFORMED, VeeryError
-from veery.model.events import DESCRIPTION, LAUNCHED, TASKS, Event, event_from_json, event_to_json
+from veery.model.events import DESCRIPTION, LAUNCHED, TASKS, Event
 from veery.model.evidence import Claim, Life, Source, Verdict
 from veery.model.loose import Json
 from veery.model.process import short_id
-from veery.model.states import Reason, State
-from veery.store import documents
+from veery.store.format import Format
+from veery.system import paths
 
-VERSION = 1
+_FORMAT = Format("{key}", Json)
 _QUOTED = r"""/|(?<!\w)['"]"""  # where a note goes on with a path, or with a title
 
 
@@ -48,12 +49,12 @@ def _event(event: Event, now: float) -> Json:
     aliased = ("session_id", "subagent", "subagent_type", "call", "detail")
     kept = Event(event.kind, event.name, tool=event.tool, reason=event.reason, extra=extra)
     names: Json = {key: _alias(getattr(event, key)) for key in aliased}
-    return event_to_json(kept._replace(at=round(event.at - now, 3), **names))
+    return dict(to_json(kept._replace(at=round(event.at - now, 3), **names), stored=True))
 
 
 def export(agent: Agent, events: Sequence[Event], now: float, stale_after: float) -> Json:
     return {
-        "version": VERSION,
+        "version": _FORMAT.version,
         "veery": __version__,
         "agent": f"{agent.program} {agent.version}".strip(),
         "verdict": {"state": agent.state, "reason": agent.reason, "certain": agent.certain},
@@ -67,19 +68,12 @@ def export(agent: Agent, events: Sequence[Event], now: float, stale_after: float
 
 def replay(path: str) -> tuple[Verdict, Claim | None]:
     """The verdict on the file's claims, and what its hook events alone come to."""
-    stored = documents.load(path, VERSION)
+    stored = _FORMAT.read(paths.absolute(path))
     if stored is None:
         raise VeeryError(f"there is no file {path}")
     try:
-        claims = [
-            Claim(**row)._replace(
-                source=Source(row["source"]),
-                state=State(row["state"]),
-                reason=row["reason"] and Reason(row["reason"]),
-            )
-            for row in stored["claims"]
-        ]
-        events = [event_from_json(row) for row in loose.tables(stored, "events")]
+        claims = [from_json(Claim, row) for row in stored["claims"]]
+        events = [from_json(Event, row) for row in loose.tables(stored, "events")]
         verdict = judge(Life(stored["life"]), claims, 0, stored["stale_after"])
         return verdict, summary.summarize(summary.current_session(events)).claim if events else None
     except MALFORMED:

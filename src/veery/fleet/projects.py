@@ -1,17 +1,18 @@
 """The repositories under `project_dirs`, whether or not an agent works in them."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from veery.config.keys.fleet import PROJECT_DIRS
 from veery.config.settings import Settings
 from veery.model.checkout import Checkout
+from veery.model.errors import Warn
 from veery.system import checkout, files
 
 DEPTH = 3  # enough for HOST/OWNER/REPOSITORY
 
 
-def repositories(settings: Settings, warn: Callable[[str], None]) -> list[Checkout]:
+def repositories(settings: Settings, warn: Warn) -> list[Checkout]:
     """By name, each once however many worktrees it has. It starts no program."""
     found: dict[str, Checkout] = {}
     for root in settings.get(PROJECT_DIRS):
@@ -23,7 +24,7 @@ def repositories(settings: Settings, warn: Callable[[str], None]) -> list[Checko
     return sorted(found.values(), key=lambda place: (place.project.lower(), place.project_path))
 
 
-def _checkouts(folder: str, depth: int, warn: Callable[[str], None]) -> Iterator[str]:
+def _checkouts(folder: str, depth: int, warn: Warn) -> Iterator[str]:
     is_root = depth == DEPTH
     if os.path.exists(os.path.join(folder, ".git")):
         yield folder

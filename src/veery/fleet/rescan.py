@@ -1,92 +1,136 @@
-"""Brings a large fleet up to date by reading again only the agents that have stirred.
+"""Reads a few known agents again, at a cost that does not grow with the fleet.
 
-That is possible for an agent whose evidence is all its own. Whatever else has happened, such as a
-new agent, is left to a whole look.
+That is possible for an agent that is `standalone`. Whatever else may have happened, such as a new
+agent, is left to a whole scan.
 """
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from veery.agents.protocols.reader import readers
+from veery.agents.protocols.reader import programs_in_use, readers
 from veery.agents.protocols.scan_context import ScanContext
 from veery.config.keys.fleet import DEBUG, STALE_AFTER
+from veery.config.settings import Settings
 from veery.fleet import attention, groups, stopped, workers
 from veery.fleet.entries import complete_and_sort, make_agent
 from veery.fleet.scan import all_panes
 from veery.fleet.spool_reader import SpoolReader
 from veery.model.agent import Agent, Fleet
+from veery.model.errors import VeeryError
 from veery.model.evidence import Life
+from veery.model.process import short_id
 from veery.store import spool
+from veery.store import workers as stored_workers
 from veery.system.processes import Processes
+from veery.system.tmux import Tmux
+
+_MOST = 8  # agents; each costs a call of tmux, where a whole scan makes one for all
 
 
-def refreshed(
+def rescan(agents: Sequence[Agent], settings: Settings) -> Fleet | None:
+    """A fleet of just these agents as they are now, or None if that takes a whole scan."""
+    if len(agents) > _MOST or settings.get(DEBUG) or not all(a.standalone for a in agents):
+        return None
+    try:
+        own_workers = [stored_workers.read(agent.id) for agent in agents if agent.worker]
+        panes = [pane for a in agents if a.tmux for pane in Tmux(a.tmux.socket).panes(a.tmux)]
+    except VeeryError:
+        return None
+    processes, warnings = Processes(), list[str]()
+    roots = (*(agent.process for agent in agents), *(worker.process for worker in own_workers))
+    live = [process for root in roots if root and (process := processes.find(root))]
+    only = list(
+        dict.fromkeys([*live, *(p for top in live for p in processes.descendants(top.pid))])
+    )
+    ids = {process.id.agent_id for process in only}
+    ids |= {short_id(agent.program, agent.session_id) for agent in agents}
+    records = SpoolReader(readers(settings), time.time(), warnings.append).run(ids).records
+    own_records = [records[id] for id in ids & records.keys()]
+    context = ScanContext(
+        settings, time.time(), processes, panes, own_records, own_workers, only=only
+    )
+    fresh = _read(agents, context)
+    if set(map(_identity, fresh)) != set(map(_identity, agents)):
+        return None
+    warnings = [*settings.warnings, *warnings, *context.warnings]
+    return Fleet(tuple(fresh), (), tuple(dict.fromkeys(warnings)), context.now)
+
+
+def _identity(agent: Agent) -> tuple[object, ...]:
+    """What must be unchanged for the files and the pane that were read to be the right ones."""
+    return agent.id, agent.standalone, agent.session_id, agent.tmux and agent.tmux[2:]
+
+
+def _read(agents: Sequence[Agent], context: ScanContext) -> list[Agent]:
+    known = readers(context.settings)
+    programs = [
+        *programs_in_use(known, context),
+        *(a.program for a in agents if a.program in known),
+    ]
+    observed = [
+        (p, each) for p in dict.fromkeys(programs) for each in known[p].observations(context)
+    ]
+    context.now, stale_after_s = time.time(), context.settings.get(STALE_AFTER) * 60
+    found = {each.id: make_agent(name, each, context, stale_after_s) for name, each in observed}
+    for agent in agents:
+        if agent.process and not context.processes.find(agent.process):
+            id = agent.process.agent_id
+            found[id] = stopped.just_ended(agent._replace(id=id), context.now)
+    wanted = {agent.id for agent in agents}
+    merged = workers.merge(list(found.values()), context)
+    return complete_and_sort([agent for agent in merged if agent.id in wanted], context)
+
+
+def update_fleet(
     fleet: Fleet, context: ScanContext, files: Collection[str], pids: Collection[int]
 ) -> tuple[Fleet, list[Agent]] | None:
-    """The fleet, and those in it that were read again; None if that takes a whole look.
+    """The fleet brought up to date, and the agents that were read again; None for a whole scan.
 
     `files` have changed, and something may have happened to the processes with those `pids`.
     """
-    alone = [agent for agent in fleet.agents if agent.presence and agent.process]
+    settings = context.settings
+    watched = {a.process.pid: a for a in fleet.agents if a.presence and a.process}
     spooled = {file for file in files if file.startswith(spool.folder())}
-    others = {*files} - spooled - {agent.presence for agent in alone}
-    if (
-        others
-        or {*pids} - {a.process.pid for a in alone if a.process}
-        or context.settings.get(DEBUG)
-    ):
+    others = {*files} - spooled - {agent.presence for agent in watched.values()}
+    if others or {*pids} - watched.keys() or settings.get(DEBUG):
         return None
     if not (files or pids):
         return fleet._replace(now=time.time()), []
     warnings: list[str] = []
     records = before = {record.agent_id: record for record in context.records}
     if spooled:
-        records = SpoolReader(readers(context.settings), time.time(), warnings.append).run().records
-    # Another command may have folded the events, so the records tell who has had any.
+        records = SpoolReader(readers(settings), time.time(), warnings.append).run().records
+    # Another command may have taken the events, so the records tell who has had any.
     hooked = {id for id, record in records.items() if record != before.get(id)}
-    hooked_pids = {records[id].pid for id in hooked}
-    stirred = {
-        agent.process.agent_id: agent
-        for agent in alone
-        if agent.process
-        if agent.presence in files or agent.process.pid in pids or agent.process.pid in hooked_pids
+    pids = {*pids, *(records[id].pid for id in hooked)}
+    changed = {
+        a.process: a for p, a in watched.items() if a.process and (a.presence in files or p in pids)
     }
-    if hooked - stirred.keys():
+    record_ids, ids = {process.agent_id for process in changed}, {a.id for a in changed.values()}
+    if hooked - record_ids:
         return None
-    ids = {agent.id for agent in stirred.values()}
-    few = ScanContext(
-        context.settings,
+    processes = Processes()
+    narrow = ScanContext(
+        settings,
         time.time(),
-        Processes(),
+        processes,
         context.panes,
-        [records[id] for id in stirred if id in records],
+        [records[id] for id in record_ids & records.keys()],
         [worker for worker in context.workers if worker.id in ids],
-        only=[p for a in stirred.values() if a.process and (p := Processes().find(a.process))],
+        only=[*filter(None, map(processes.find, changed))],
     )
-    fresh = _read_again(stirred, few)
-    if {agent.id for agent in fresh} != ids or {*warnings, *few.warnings} - {*fleet.warnings}:
+    fresh = _read(list(changed.values()), narrow)
+    trusted = {agent.id for agent in fresh if agent.presence or agent.has_ended}
+    if trusted != ids or {*warnings, *narrow.warnings} - {*fleet.warnings}:
         return None
     context.records = list(records.values())
     agents = sorted([*fresh, *(a for a in fleet.agents if a.id not in ids)], key=attention.order)
     rolled_up = groups.regroup(fleet.groups, agents, context.panes) if fresh else fleet.groups
-    return Fleet(tuple(agents), rolled_up, fleet.warnings, few.now), fresh
-
-
-def _read_again(stirred: dict[str, Agent], few: ScanContext) -> list[Agent]:
-    known, programs = readers(few.settings), {agent.program for agent in stirred.values()}
-    observed = [
-        (name, observation) for name in programs for observation in known[name].observations(few)
-    ]
-    few.now, stale_after = time.time(), few.settings.get(STALE_AFTER) * 60
-    found = {each.id: make_agent(name, each, few, stale_after) for name, each in observed}
-    for id, agent in stirred.items():
-        if agent.process and not few.processes.find(agent.process):
-            found[id] = stopped.just_ended(agent._replace(id=id), few.now)
-    return complete_and_sort(workers.merge(list(found.values()), few), few)
+    return Fleet(tuple(agents), rolled_up, fleet.warnings, narrow.now), fresh
 
 
 def relist_panes(context: ScanContext) -> bool:
-    """For which of them are in view. False if one is new or has moved, which takes a whole look."""
+    """Update which panes are in view. False if one is new or has moved: that takes a whole scan."""
     panes, unanswered = all_panes(
         context.settings, [*context.records, *context.workers], lambda _: None
     )

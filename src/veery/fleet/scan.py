@@ -1,17 +1,17 @@
 """Computes the fleet from what is on disk and in the process table. It needs no daemon."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from veery.agents.protocols.reader import programs_in_use, readers
 from veery.agents.protocols.scan_context import ScanContext
 from veery.config.keys.fleet import DEBUG, STALE_AFTER, TMUX_SOCKET, TMUX_SOCKETS
 from veery.config.settings import Settings
-from veery.fleet import groups, reported, stopped, workers
+from veery.fleet import groups, index, reported, stopped, workers
 from veery.fleet.entries import complete_and_sort, make_agent
 from veery.fleet.spool_reader import SpoolReader
 from veery.model.agent import Fleet
-from veery.model.errors import VeeryError
+from veery.model.errors import VeeryError, Warn
 from veery.model.events import HookRecord
 from veery.store import reports
 from veery.store import workers as stored_workers
@@ -26,14 +26,15 @@ def scan_fleet(settings: Settings | None = None) -> Fleet:
 
 def scan_with_context(settings: Settings | None = None) -> tuple[Fleet, ScanContext]:
     """The fleet, and the panes and processes that it was drawn from."""
-    settings = settings or Settings.load()
+    settings, began_at = settings or Settings.load(), time.time()
     warnings: list[str] = []
     known = readers(settings)
-    folder = SpoolReader(known, time.time(), warnings.append).run()
-    records, (crew, faults) = list(folder.records.values()), stored_workers.read_all()
-    warnings += faults
-    panes, unanswered = all_panes(settings, [*records, *crew], warnings.append)
-    context = ScanContext(settings, time.time(), Processes(), panes, records, crew, unanswered)
+    spooled = SpoolReader(known, time.time(), warnings.append).run()
+    records, own_workers = list(spooled.records.values()), stored_workers.read_all(warnings.append)
+    panes, unanswered = all_panes(settings, [*records, *own_workers], warnings.append)
+    context = ScanContext(
+        settings, time.time(), Processes(), panes, records, own_workers, unanswered
+    )
 
     observed = [
         (name, s)
@@ -57,17 +58,18 @@ def scan_with_context(settings: Settings | None = None) -> tuple[Fleet, ScanCont
     debug = settings.get(DEBUG)
     warnings = list(dict.fromkeys([*settings.warnings, *warnings, *context.warnings]))
     fleet = Fleet(tuple(agents), rolled_up, tuple(warnings), now)
-    if debug and (folder.folded or folder.errors):
+    index.save(fleet, began_at, settings)
+    if debug and (spooled.taken or spooled.errors):
         from veery.fleet.debug_log import log_events
 
-        log_events(folder, fleet)
+        log_events(spooled, fleet)
     return fleet, context
 
 
 def all_panes(
-    settings: Settings, placed: Iterable[HookRecord | Worker], warn: Callable[[str], None]
+    settings: Settings, placed: Iterable[HookRecord | Worker], warn: Warn
 ) -> tuple[list[tmux.Pane], frozenset[str]]:
-    """Those of every server of the user's, and the sockets of the servers that did not answer."""
+    """The panes of all the user's servers, and the sockets of the servers that did not answer."""
     named = [*settings.get(TMUX_SOCKETS), settings.get(TMUX_SOCKET)]
     sockets = tmux.sockets(
         {*map(tmux.socket_path, filter(None, named)), *(p.socket for p in placed)}

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent
+from veery.model.errors import VeeryError
 from veery.model.evidence import Life
 from veery.model.states import State
 from veery.store import hook_records, roster
@@ -14,13 +15,13 @@ from veery.system import files
 LISTED_FOR_S = 3600.0
 _MOST = 200
 _REFRESH_S = 60.0  # how stale `alive_at` may get, and so how far off the time of an exit can be
+_LOCK_TIMEOUT_S = 0.2
 _GONE = "The process is gone."
 
 
 def with_stopped(agents: Sequence[Agent], context: ScanContext) -> list[Agent]:
     """The live agents, and those that stopped within the last hour."""
-    stored, writable = roster.load(context.warn)
-    before = stored or {}
+    before = roster.load(context.warn)
     after = {a.id: _known(a, before.get(a.id), context.now) for a in agents if _has_process(a)}
     found = {agent.id: agent for agent in agents}
     for id in before.keys() - after.keys():
@@ -40,18 +41,18 @@ def with_stopped(agents: Sequence[Agent], context: ScanContext) -> list[Agent]:
     dead = sorted((a for a in found.values() if a.life is Life.DEAD), key=lambda a: -a.since)
     old = {a.id for i, a in enumerate(dead) if i >= _MOST or context.now - a.since > LISTED_FOR_S}
     after = {id: known for id, known in after.items() if id not in old}
-    with suppress(OSError):  # a reader works without a state folder, too
-        if writable and after != before:
-            roster.save(after.values())
+    with suppress(OSError, VeeryError):  # a reader works without a state folder, too
+        if after != before:
+            roster.change(before, after, _LOCK_TIMEOUT_S)
         for id in (old & {record.agent_id for record in context.records}) | _orphans(
             found, context
         ):
-            hook_records.remove(id)
+            hook_records.FORMAT.remove(id)
     return [agent for agent in found.values() if agent.id not in old]
 
 
 def just_ended(agent: Agent, now: float) -> Agent:
-    """For one that lived a moment ago."""
+    """The entry for an agent that lived a moment ago."""
     return _agent(_known(agent, None, now), State.STOPPED, now, Life.DEAD, _GONE)
 
 
@@ -87,6 +88,7 @@ def _known(agent: Agent, before: RosterEntry | None, now: float) -> RosterEntry:
         agent.config_dir,
         agent.tmux,
         alive_at=before.alive_at if before and fresh else now,
+        ended_at=None,
     )
 
 

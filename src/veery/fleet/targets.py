@@ -10,11 +10,11 @@ from veery.system import checkout, paths, tmux
 
 
 class Ambiguous(NoSuchTarget):
-    pass
+    code = "ambiguous_target"
 
 
 def resolve(fleet: Fleet, target: str, *, exact: bool = False) -> Agent:
-    """By name, `project/name`, id or pane id; unless `exact`, by the start of an id or name."""
+    """The agent with this name, `project/name`, id or pane id; unless `exact`, a prefix will do."""
     tests: list[Callable[[Agent], bool]] = [
         lambda agent: target in (agent.target, f"{agent.project}/{agent.name}"),
         lambda agent: target in (agent.id, agent.session_id),
@@ -26,7 +26,8 @@ def resolve(fleet: Fleet, target: str, *, exact: bool = False) -> Agent:
         if found := _narrow([agent for agent in fleet.agents if test(agent)], number == 0):
             if len(found) > 1:
                 choices = ", ".join(f"{agent.project}/{agent.name} ({agent.id})" for agent in found)
-                raise Ambiguous(f"{target!r} could mean {choices}", "Use the id.")
+                ids = [agent.id for agent in found]
+                raise Ambiguous(f"{target!r} could mean {choices}", "Use the id.", ids=ids)
             return found[0]
     hint = " This command takes no abbreviations." if exact else ""
     raise NoSuchTarget(f"there is no agent {target!r}", f"`veery ls --all` lists them.{hint}")
@@ -47,7 +48,7 @@ def _narrow(found: Sequence[Agent], by_name: bool) -> Sequence[Agent]:
 
 
 def resolve_or_folder(fleet: Fleet, word: str) -> Agent | str:
-    """For commands that take a path too: an agent, or an absolute path."""
+    """The agent that the word means, or else the absolute path of the folder."""
     if not word.startswith((".", "/", "~")):
         try:
             return resolve(fleet, word, exact=os.path.isdir(word))

@@ -7,13 +7,13 @@ from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.evidence import Claim, Life, Source
-from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
 from veery.model.text import one_line
-from veery.model.worker import Conversation
+from veery.model.worker import Conversation, WorkerInfo, WorkerMode
 from veery.store import workers as store
 from veery.store.workers import Worker
+from veery.system.processes import Processes
 from veery.system.tmux import Pane
 
 _EXIT_TIMEOUT_S = 1.0  # for all launchers together
@@ -40,7 +40,7 @@ def _with_exit(worker: Worker, context: ScanContext, deadline: float) -> Worker:
     with suppress(VeeryError, OSError):
         if worker.ended_at or worker.is_alive(context.processes):
             return worker
-        worker = store.read(worker.id)  # it may have been started or ended since the first look
+        worker = store.read(worker.id)  # it may have been started or ended since the first reading
         if worker.launcher and context.processes.find(worker.launcher):
             while not (worker.ended_at or worker.is_alive(context.processes)):
                 if time.monotonic() > deadline:
@@ -99,7 +99,7 @@ def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: Scan
         name=worker.name,
         cwd=agent.cwd or worker.cwd,
         tmux=pane.place if pane else agent.tmux,
-        worker=_describe(worker, alive),
+        worker=_describe(worker, context.processes),
     )
 
 
@@ -115,6 +115,7 @@ def _judged(worker: Worker, claim: Claim, life: Life) -> Agent:
         life=life,
         claims=(claim,),
         rule=claim.note,
+        standalone=life is not Life.DEAD and worker.process is not None,
         headless=bool(worker.program) and not worker.interactive,
     )
 
@@ -171,16 +172,16 @@ def _remember(worker: Worker, agent: Agent) -> None:
             store.write(store.read(worker.id).holding(held))
 
 
-def _describe(worker: Worker, alive: bool) -> Json:
-    return {
-        "command": list(worker.command),
-        "tags": list(worker.tags),
-        "exit_code": worker.exit_code,
-        "signal": worker.signal,
-        "mode": "tmux" if worker.socket else "background",
-        "worktree": worker.worktree or None,
-        "prompt": worker.prompt or None,
-        "killed": worker.killed,
-        "lost": not alive and not worker.killed and worker.cut_short,
-        "started_by_agent": worker.started_by_agent,
-    }
+def _describe(worker: Worker, processes: Processes) -> WorkerInfo:
+    return WorkerInfo(
+        worker.command,
+        worker.tags,
+        worker.exit_code,
+        worker.signal,
+        WorkerMode.TMUX if worker.socket else WorkerMode.BACKGROUND,
+        worker.worktree or None,
+        worker.prompt,
+        worker.killed,
+        worker.is_lost(processes),
+        worker.started_by_agent,
+    )

@@ -6,17 +6,13 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from veery.fleet.caller import calling_agent
-from veery.fleet.scan import scan_fleet
 from veery.mcp import results
-from veery.mcp.caller import Caller, meta_of
-from veery.mcp.results import Outcome, packed
+from veery.mcp.results import Outcome, meta_of, packed
 from veery.model.agent import Agent
 from veery.model.errors import Refused
 from veery.model.text import plain
-from veery.operations import send, spawn, targets, wait
-from veery.watcher import control
-from veery.workers import terminate
+from veery.operations import clean, send, spawn, wait
+from veery.operations.caller import Caller
 
 Name = Annotated[str, Field(description="A worker's whole name or id.")]
 Answered = Annotated[CallToolResult, Outcome]
@@ -29,17 +25,7 @@ class ControlTools:
         self._caller = caller
 
     def _worker(self, context: Context, name: str) -> Agent:
-        """Another project's takes its id or `project/name`, so that none is hit by mistake."""
-        fleet, project = scan_fleet(), self._caller.place(context).project_path
-        meant = tuple(
-            agent
-            for agent in fleet.agents
-            if agent.name != name or (agent.checkout and agent.checkout.project_path == project)
-        )
-        (worker,) = targets.workers_named(fleet._replace(agents=meant), [name])
-        if worker is calling_agent(fleet.agents, meta_of(context)):
-            raise Refused(f"{name} is the agent that is calling")
-        return worker
+        return self._caller.find_worker(name, meta_of(context))
 
     def spawn(
         self,
@@ -54,12 +40,11 @@ class ControlTools:
         spawned = spawn.spawn(
             name,
             agent=agent,
-            cwd=self._caller.place(context).worktree,
+            cwd=self._caller.place(meta_of(context)).worktree,
             prompt=prompt or None,
             worktree=worktree,
             by_agent=True,
         )
-        control.ensure()
         where = {"path": spawned.worker.cwd, "branch": spawned.branch}
         result = Outcome.model_validate({"name": name, "outcome": "started", **where})
         return packed(result, list(spawned.notes))
@@ -72,7 +57,7 @@ class ControlTools:
         try:
             receipt = send.send(worker, text)
         except Refused as refusal:
-            raise Refused(refusal.cause, _ASK_THE_USER) from None
+            raise Refused(refusal.cause, _ASK_THE_USER, code=refusal.code) from None
         return packed(Outcome(name=worker.name, outcome=receipt), [])
 
     def wait(
@@ -97,5 +82,5 @@ class ControlTools:
     def kill(self, context: Context, name: Name) -> Answered:
         """End a worker, with all that it started. Its worktree and files stay."""
         worker = self._worker(context, name)
-        outcome = "killed" if terminate.kill([worker.id]) else "had ended already"
+        outcome = "killed" if clean.kill([worker])[0] else "had ended already"
         return packed(Outcome(name=worker.name, outcome=outcome), [])

@@ -8,25 +8,19 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from veery.agents.protocols.reader import readers
-from veery.config.settings import Settings
-from veery.fleet.caller import calling_agent
-from veery.fleet.scan import scan_fleet
-from veery.fleet.spool_reader import SpoolReader
 from veery.mcp import results
-from veery.mcp.caller import Caller, meta_of
-from veery.mcp.results import packed
+from veery.mcp.results import meta_of, packed
 from veery.model.checkout import Checkout
 from veery.model.loose import Json
-from veery.model.times import ago, span
-from veery.operations.broadcast import announce
-from veery.overview.fleet import is_listed
-from veery.sharing import activity, overlaps, store, view, worktrees
-from veery.sharing.activity import STALE_AFTER, Activity
-from veery.sharing.fleet import catch_up
-from veery.sharing.store import Warn
-from veery.sharing.team import members, membership
-from veery.store import spool
+from veery.model.sharing import Activity
+from veery.model.times import ago
+from veery.model.wording import age_words
+from veery.operations.activity import find_overlaps, list_worktrees
+from veery.operations.broadcast import broadcast
+from veery.operations.caller import Caller, calling_agent
+from veery.operations.targets import find_agents
+from veery.operations.team import TeamStatus, cached_team
+from veery.system import checkout
 
 Repository = Annotated[str, Field(description="A folder of another repository. Default: yours.")]
 _MERGES = {True: "would conflict", False: "merges cleanly", None: "not tried"}
@@ -34,25 +28,22 @@ _MERGES = {True: "would conflict", False: "merges cleanly", None: "not tried"}
 
 def _about(place: Checkout, own: Checkout) -> Json:
     is_own = place.worktree == own.worktree
-    return {"id": worktrees.label(place), "branch": place.branch, "own": is_own}
+    return {"id": place.label, "branch": place.branch, "own": is_own}
 
 
-def _row(about: Json, told: Activity, now: float) -> results.Activity:
-    stale = now - (told.updated_at or now) > STALE_AFTER
-    return _ageless(told, tuple(about.items())).model_copy(
-        update={"age": ago(told.updated_at, now), "stale": stale}
+def _row(about: Json, activity: Activity, now: float) -> results.Activity:
+    return _ageless(activity, tuple(about.items())).model_copy(
+        update={"age": ago(activity.updated_at, now), "stale": activity.aged(now).stale}
     )
 
 
 @lru_cache(maxsize=512)
-def _ageless(told: Activity, about: tuple[tuple[str, object], ...]) -> results.Activity:
-    return results.Activity.model_validate(told._asdict() | dict(about))
+def _ageless(activity: Activity, about: tuple[tuple[str, object], ...]) -> results.Activity:
+    return results.Activity.model_validate(activity._asdict() | dict(about))
 
 
-def _team_rows(team: members.Team, now: float, warn: Warn) -> list[results.Activity]:
-    for warning in team.warnings:
-        warn(warning)
-    pairs = [(member, change) for member in team.members for change in member.changes]
+def _team_rows(status: TeamStatus, now: float) -> list[results.Activity]:
+    pairs = [(member, change) for member in status.team.members for change in member.changes]
     pairs.sort(key=lambda pair: pair[1].activity.updated_at or 0, reverse=True)
     return [
         _row(
@@ -76,8 +67,8 @@ class ReadTools:
 
     def _places(self, context: Context, repository: str) -> tuple[Checkout, Checkout]:
         """The caller's own, and the one asked about."""
-        own = self._caller.place(context)
-        return own, worktrees.here(repository) if repository else own
+        own = self._caller.place(meta_of(context))
+        return own, checkout.here(repository) if repository else own
 
     def get_activity(
         self, context: Context, repository: Repository = ""
@@ -86,17 +77,13 @@ class ReadTools:
         the latest first. Call it before you start a task, to avoid doing another's work."""
         own, place = self._places(context, repository)
         warnings: list[str] = []
-        if spool.entries():
-            SpoolReader(readers(Settings.load()), time.time(), warnings.append).run()
-        catch_up(warnings.append)
-        now = time.time()
-        told = list(activity.read_each(worktrees.of(place), warnings.append).items())
-        told.sort(key=lambda pair: (pair[0].worktree != own.worktree, -(pair[1].updated_at or 0)))
-        team = members.cached(store.repository(place), warnings.append)
+        found, now = list_worktrees(place, own, warn=warnings.append), time.time()
+        found.sort(key=lambda each: (not each.own, -(each.activity.updated_at or 0)))
+        status = cached_team(place, warnings.append)
         result = results.Activities(
-            worktrees=[_row(_about(each, own), found, now) for each, found in told],
-            team=_team_rows(team, now, warnings.append),
-            team_synced=ago(team.synced_at, now),
+            worktrees=[_row(_about(each.place, own), each.activity, now) for each in found],
+            team=_team_rows(status, now),
+            team_synced=ago(status.team.synced_at, now),
         )
         return packed(result, warnings)
 
@@ -104,16 +91,17 @@ class ReadTools:
         self, context: Context, repository: Repository = ""
     ) -> Annotated[CallToolResult, results.Team]:
         """What colleagues on other machines are working on, as of the last sync."""
-        subject = store.repository(self._places(context, repository)[1])
         warnings: list[str] = []
-        joined, now = membership.load(subject, warnings.append), time.time()
-        team = members.cached(subject, warnings.append)
+        status, now = (
+            cached_team(self._places(context, repository)[1], warnings.append),
+            time.time(),
+        )
         result = results.Team(
-            joined=joined is not None,
-            name=joined.name if joined else "",
-            synced=ago(team.synced_at, now),
-            error=team.error,
-            team=_team_rows(team, now, warnings.append),
+            joined=status.joined is not None,
+            name=status.joined.name if status.joined else "",
+            synced=ago(status.team.synced_at, now),
+            error=status.team.error,
+            team=_team_rows(status, now),
         )
         return packed(result, warnings)
 
@@ -121,17 +109,17 @@ class ReadTools:
         self, context: Context, repository: Repository = ""
     ) -> Annotated[CallToolResult, results.Places]:
         """The repository's git worktrees, with their paths, branches and agents."""
-        (own, place), fleet = self._places(context, repository), scan_fleet()
+        (own, place), warnings = self._places(context, repository), list[str]()
         rows = [
             results.Place(
-                **_about(each, own),
-                path=each.worktree,
-                agent_status=view.status_of(each, fleet.agents),
-                agents=[agent.name for agent in view.agents_in(each, fleet.agents)],
+                **_about(each.place, own),
+                path=each.place.worktree,
+                agent_status=each.state,
+                agents=[agent.name for agent in each.agents],
             )
-            for each in worktrees.of(place)
+            for each in list_worktrees(place, own, find_agents([], warnings.append))
         ]
-        return packed(results.Places(worktrees=rows), list(fleet.warnings))
+        return packed(results.Places(worktrees=rows), warnings)
 
     def get_ralph_status(
         self, context: Context, repository: Repository = ""
@@ -140,9 +128,9 @@ class ReadTools:
         own, place = self._places(context, repository)
         warnings: list[str] = []
         rows = [
-            results.LoopPlace(**_about(each, own), **loop)
-            for each in worktrees.of(place)
-            if (loop := view.loop(each.worktree, warnings.append))
+            results.LoopPlace(**_about(each.place, own), **each.loop._asdict())
+            for each in list_worktrees(place, own, warn=warnings.append)
+            if each.loop
         ]
         return packed(results.Loops(loops=rows), warnings)
 
@@ -154,8 +142,9 @@ class ReadTools:
     ) -> Annotated[CallToolResult, results.Agents]:
         """The coding agents and workers on this machine, with their states. `needs_you` means
         that one waits for the user."""
-        wanted, fleet = store.repository(self._places(context, repository)[1]), scan_fleet()
-        caller = calling_agent(fleet.agents, meta_of(context))
+        place, warnings = self._places(context, repository)[1], list[str]()
+        agents = [agent for agent in find_agents([], warnings.append) if agent.is_listed]
+        caller = calling_agent(agents, meta_of(context))
         rows = [
             results.Agent(
                 id=agent.id,
@@ -166,17 +155,17 @@ class ReadTools:
                 reason=agent.reason or "",
                 detail=agent.detail,
                 task=agent.task,
-                age=span(fleet.now - agent.since),
+                age=age_words(agent, time.time()),
                 needs_you=agent.needs_you,
                 project=agent.project if everywhere else "",
-                worktree=worktrees.label(agent.checkout) if agent.checkout else "",
-                branch=(agent.checkout and agent.checkout.branch) or "",
+                worktree=agent.checkout.label if agent.checkout else "",
+                branch=agent.branch,
                 worker=agent.worker is not None,
             )
-            for agent in filter(is_listed, fleet.agents)
-            if everywhere or (agent.checkout and store.repository(agent.checkout) == wanted)
+            for agent in agents
+            if everywhere or (agent.checkout and agent.checkout.repository == place.repository)
         ]
-        return packed(results.Agents(agents=rows), list(fleet.warnings))
+        return packed(results.Agents(agents=rows), warnings)
 
     def get_overlaps(
         self, context: Context, repository: Repository = ""
@@ -192,7 +181,7 @@ class ReadTools:
                 merge=_MERGES[conflict],
                 own=any(side.path == own.worktree for side in sides),
             )
-            for path, sides, conflict in overlaps.find(place, warnings.append)
+            for path, sides, conflict in find_overlaps(place, warnings.append)
         ]
         rows.sort(key=lambda row: not row.own)
         return packed(results.Overlaps(overlaps=rows), warnings)
@@ -204,7 +193,7 @@ class ReadTools:
     ) -> Annotated[CallToolResult, results.Activities]:
         """Say what your worktree is working on, in place of its last message. Other agents see
         it, and so does the user's team, so put no secret in it."""
-        own = self._caller.place(context)
+        own = self._caller.place(meta_of(context))
         warnings: list[str] = []
-        row = _row(_about(own, own), announce(own, message, warnings.append), time.time())
+        row = _row(_about(own, own), broadcast(own, message, warnings.append), time.time())
         return packed(results.Activities(worktrees=[row]), warnings)

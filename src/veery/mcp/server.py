@@ -11,14 +11,13 @@ from mcp.types import Tool as ListedTool
 from pydantic import BaseModel
 
 from veery import __version__
-from veery.agents.protocols.installer import MCP_NAME
-from veery.mcp.caller import Caller
 from veery.mcp.control_tools import ControlTools
 from veery.mcp.read_tools import ReadTools
-from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.model.text import one_line
-from veery.system import files
+from veery.operations.caller import Caller
+from veery.store.logs import as_veery_error
+from veery.system import installation
 
 Tool = Callable[..., CallToolResult]
 _INSTRUCTIONS = (
@@ -42,12 +41,11 @@ def _explained(tool: Tool) -> Tool:
     def call(**arguments: object) -> CallToolResult:
         try:
             return tool(**arguments)
-        except VeeryError as error:
+        except Exception as failure:
+            error = as_veery_error(failure)
             raise ToolError(
                 one_line(". ".join(filter(None, (error.cause, error.fix))), 800)
             ) from None
-        except OSError as error:
-            raise ToolError(one_line(files.describe(error))) from None
 
     return call
 
@@ -72,7 +70,7 @@ class _Server(MCPServer):
 
     def __init__(self) -> None:
         super().__init__(
-            MCP_NAME, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+            "veery", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
         )
         self._results: dict[str, type[BaseModel]] = {}
 
@@ -95,6 +93,8 @@ class _Server(MCPServer):
 
 
 def build(allow_control: bool) -> MCPServer:
+    # It lives as long as its agent, and cannot restart itself when veery is upgraded.
+    installation.import_all()
     server = _Server()
     caller = Caller()
     see, control = ReadTools(caller), ControlTools(caller)

@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 from veery.model.checkout import Checkout
 from veery.model.evidence import Claim, Life, Task
 from veery.model.process import ProcessId
+from veery.model.sharing import Activity, FileOverlap, Loop
 from veery.model.states import Attention, Reason, State
+from veery.model.worker import WorkerInfo
+from veery.model.workflow import Workflow
 
 
 class Place(NamedTuple):
@@ -35,27 +38,59 @@ class Agent(NamedTuple):
     pid: int | None = None
     process: ProcessId | None = None
     session_id: str = ""
-    task: str = ""
+    task: str = ""  # the conversation's title, or else its first prompt
+    last_prompt: str = ""
     cwd: str = ""
     checkout: Checkout | None = None
     host: str | None = None
     tmux: Place | None = None
     subagents: tuple[Task, ...] = ()
     background: tuple[Task, ...] = ()
-    worker: Mapping[str, Any] | None = None  # as in the JSON
+    worker: WorkerInfo | None = None
     headless: bool = False
     version: str = ""
     transcript: str = ""
-    presence: str = ""  # as in its `Observation`
+    presence: str = ""  # this and the next are as in its `Observation`
+    standalone: bool = False
     config_dir: str = ""
     life: Life = Life.UNCHECKED
     claims: tuple[Claim, ...] = ()
     rule: str = ""
-    extras: Mapping[str, Any] = MappingProxyType({})  # JSON fields that the features add
+    workflow: Workflow | None = None  # this and the next three are added by `overview`
+    activity: Activity | None = None
+    loop: Loop | None = None
+    overlaps: tuple[FileOverlap, ...] = ()
+    unknown_fields: Mapping[str, Any] = MappingProxyType({})  # from a host with a later veery
 
     @property
     def needs_you(self) -> bool:
         return self.attention is not None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.life is Life.DEAD or self.state is State.STOPPED
+
+    @property
+    def is_busy(self) -> bool:
+        """The agent is in the middle of a turn."""
+        return self.state in (State.RUNNING, State.WAITING)
+
+    @property
+    def is_listed(self) -> bool:
+        """The agent shows without `--all`. A worker does until it is cleaned."""
+        return self.state is not State.STOPPED or self.worker is not None
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self.worker.tags if self.worker else ()
+
+    @property
+    def branch(self) -> str:
+        return (self.checkout and self.checkout.branch) or ""
+
+    @property
+    def worktree(self) -> str:
+        return self.checkout.worktree if self.checkout else ""
 
     @property
     def project(self) -> str:
@@ -63,7 +98,7 @@ class Agent(NamedTuple):
 
     @property
     def target(self) -> str:
-        """What to call it on screen, in a form that commands accept."""
+        """The name to show, in a form that commands accept."""
         return f"{self.host}:{self.name}" if self.host else self.name
 
 

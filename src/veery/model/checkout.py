@@ -12,3 +12,13 @@ class Checkout(NamedTuple):
     branch: str | None = None  # a short hash when detached
     git_dir: str | None = None  # this worktree's own
     common_dir: str | None = None
+
+    @property
+    def label(self) -> str:
+        """The name of the worktree's folder."""
+        return self.worktree.rpartition("/")[2] or self.worktree
+
+    @property
+    def repository(self) -> str:
+        """The path that is the same for all its worktrees. Outside git, that is the folder."""
+        return self.common_dir or self.worktree

@@ -1,5 +1,13 @@
 """The failures that a user is told about. Each has a stable `code`, and an exit code."""
 
+from collections.abc import Callable
+
+Warn = Callable[[str], object]  # takes the text of a warning
+
+
+def ignore(warning: str) -> None:
+    """The `Warn` of a caller that has nobody to tell."""
+
 
 class VeeryError(Exception):
     """A failure, with its cause and, where there is one, the fix.
@@ -14,8 +22,16 @@ class VeeryError(Exception):
         super().__init__(f"{cause}\n{fix}" if fix else cause)
         self.cause, self.fix, self.code, self.data = cause, fix, code or self.code, data
 
+    def json(self) -> dict[str, object]:
+        about = {"code": self.code, "message": self.cause, "fix": self.fix or None}
+        return {**about, "data": self.data} if self.data else {**about}
+
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self).__new__, (type(self), *self.args), vars(self)  # whatever __init__ takes
+        return _restore, (type(self), self.args), vars(self)  # whatever `__init__` takes
+
+
+def _restore(kind: type[VeeryError], args: tuple[object, ...]) -> VeeryError:
+    return kind.__new__(kind, *args)
 
 
 class UsageError(VeeryError):

@@ -5,7 +5,6 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from veery.model.loose import Json
 from veery.model.process import ProcessId
 
 
@@ -36,7 +35,7 @@ class Event(NamedTuple):
 
     # From the payload, by the agent's reader.
     kind: Kind
-    name: str  # the program's own name for the event
+    name: str = ""  # the program's own name for the event
     session_id: str = ""
     cwd: str = ""
     transcript: str = ""
@@ -50,7 +49,7 @@ class Event(NamedTuple):
     skill_args: str = ""
     files: tuple[str, ...] = ()  # absolute paths that a finished tool call edited
     extra: Mapping[str, Any] = MappingProxyType({})  # see below
-    # From the spool, by folding.
+    # From the spool.
     id: str = ""
     at: float = 0.0
     program: str = ""
@@ -65,22 +64,6 @@ BUILT_IN = "built_in"  # whether a typed command is the program's own, where it 
 TODOS = "todos"  # changes to the agent's task list: [{"id", "status", "title"}]
 ALL_TODOS = "all_todos"  # the same, in place of the whole list
 
-_EMPTY: Json = {"kind": "", "name": "", **Event._field_defaults, "files": [], "extra": {}}
-_TYPES = list(map(type, _EMPTY.values()))
-
-
-def event_to_json(event: Event) -> Json:
-    return {key: value for key, value in zip(Event._fields, event, strict=True) if value}
-
-
-def event_from_json(data: Json) -> Event:
-    """Raises ValueError or TypeError for what `event_to_json` did not write."""
-    fields = _EMPTY | data  # in the order of the fields, and then those of a later veery
-    if list(map(type, fields.values()))[: len(_TYPES)] != _TYPES:
-        raise TypeError("a field of an event has the wrong type")
-    fields["kind"], fields["files"] = Kind(fields["kind"]), tuple(map(str, fields["files"]))
-    return Event._make(list(fields.values())[: len(_TYPES)])
-
 
 class HookRecord(NamedTuple):
     """What hooks have told of one process: the events that still matter, and where it runs."""
@@ -89,7 +72,7 @@ class HookRecord(NamedTuple):
     program: str
     pid: int  # 0 for the events of one conversation, from a process that serves many agents
     process: ProcessId | None  # None if it had ended before veery could look at it
-    socket: str = ""
-    pane: str = ""  # as a hook named it: a hint, since panes are matched by ancestry
-    config_dir: str = ""
-    events: tuple[Event, ...] = ()  # oldest first
+    socket: str
+    pane: str  # as a hook named it: a hint, since panes are matched by ancestry
+    config_dir: str
+    events: tuple[Event, ...]  # oldest first, without their `program` and `agent_id`

@@ -1,66 +1,83 @@
-"""Activity, loops and overlaps in words. Their JSON may be another host's, so none is trusted."""
+"""What is going on in an agent's worktree: its activity, its loop and its overlaps."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from veery.model import loose
 from veery.model.loose import Json
-from veery.model.text import count, one_line
+from veery.model.text import one_line
+from veery.model.times import iso
 
-_FILES_NAMED = 5
-
-
-def skill_words(activity: Json) -> str:
-    skill = loose.text(activity, "skill")
-    return one_line(f"/{skill} {loose.text(activity, 'skill_args')}") if skill else ""
+STALE_AFTER_S = 300
+FILES_NAMED = 5
 
 
-def loop_words(loop: Json) -> str:
-    """Such as `ralph 3/10 running`."""
-    numbers = (loose.number(loop, key) for key in ("iteration", "max_iterations"))
-    rounds = "/".join(f"{number:.0f}" for number in numbers if number is not None)
-    status = loose.text(loop, "status")
-    gone = loop.get("alive") is False and status not in ("done", "stopped")
-    return one_line(f"ralph {rounds} {status}{' (process gone)' * gone}") if loop else ""
+class Activity(NamedTuple):
+    skill: str = ""
+    skill_args: str = ""
+    broadcast: str = ""
+    modified_files: tuple[str, ...] = ()  # relative, the latest last
+    updated_at: float | None = None
+    stale: bool = False  # set by `aged`, and never stored
+
+    def aged(self, now: float) -> "Activity":
+        return self._replace(stale=now - (self.updated_at or now) > STALE_AFTER_S)
+
+    def published(self) -> Json:
+        """The fields of the mirror, and of a member's file."""
+        texts = {key: getattr(self, key) or None for key in ("skill", "skill_args", "broadcast")}
+        edited = list(self.modified_files)
+        return {**texts, "modified_files": edited, "updated_at": iso(self.updated_at)}
+
+    def json(self) -> Json:
+        return {**self.published(), "stale": self.stale}
+
+    @property
+    def skill_words(self) -> str:
+        return one_line(f"/{self.skill} {self.skill_args}") if self.skill else ""
+
+    def labels(self) -> list[str]:
+        broadcast = self.broadcast and f"“{one_line(self.broadcast)}”{' (stale)' * self.stale}"
+        return [*filter(None, (broadcast, "" if self.stale else one_line(self.skill_words, 50)))]
 
 
-def file_words(listed: object) -> str:
-    names = [one_line(str(name), 80) for name in listed] if isinstance(listed, list) else []
-    more = len(names) - _FILES_NAMED
-    return ", ".join(names[-_FILES_NAMED:]) + f" and {more} more" * (more > 0)
+class Loop(NamedTuple):
+    """An autonomous "Ralph" loop. Its times are ISO 8601."""
+
+    status: str = "unknown"
+    iteration: int | None = None
+    max_iterations: int | None = None
+    task: str | None = None
+    started_at: str | None = None
+    updated_at: str | None = None
+    alive: bool | None = None
+    file: str = ""
+
+    @property
+    def words(self) -> str:
+        """The loop in a few words, such as `ralph 3/10 running`."""
+        rounds = "/".join(str(n) for n in (self.iteration, self.max_iterations) if n is not None)
+        gone = self.alive is False and self.status not in ("done", "stopped")
+        return one_line(f"ralph {rounds} {self.status}{' (process gone)' * gone}")
 
 
-def _overlap_words(overlaps: list[Json]) -> str:
-    files = {loose.text(overlap, "path") for overlap in overlaps}
-    conflicts = {loose.text(overlap, "path") for overlap in overlaps if overlap.get("conflict")}
-    if conflicts:
-        return f"{count(len(conflicts), 'file')} would conflict"
-    return count(len(files), "overlap") if files else ""
+class FileOverlap(NamedTuple):
+    """A file that another worktree has changed too."""
+
+    path: str
+    other: str  # `with` in the JSON
+    conflict: bool | None  # None where no merge could be tried
+
+    def json(self) -> Json:
+        return {"path": self.path, "with": self.other, "conflict": self.conflict}
+
+    @classmethod
+    def parse(cls, row: Json) -> "FileOverlap":
+        conflict = row.get("conflict")
+        return cls(str(row.get("path")), str(row.get("with")), conflict and bool(conflict))
 
 
-def labels(extras: Mapping[str, object]) -> list[str]:
-    fields = dict(extras)
-    activity = loose.table(fields, "activity")
-    stale = activity.get("stale") is True
-    said = one_line(loose.text(activity, "broadcast"))
-    words = (
-        _overlap_words(loose.tables(fields, "overlaps")),
-        loop_words(loose.table(fields, "ralph")),
-        said and f"“{said}”{' (stale)' * stale}",
-        "" if stale else one_line(skill_words(activity), 50),
-    )
-    return [each for each in words if each]
-
-
-def particulars(extras: Mapping[str, object]) -> list[str]:
-    """Lines that go beyond the labels."""
-    fields = dict(extras)
-    task = loose.text(loose.table(fields, "ralph"), "task")
-    edited = file_words(loose.table(fields, "activity").get("modified_files"))
-    overlaps = [
-        loose.text(each, "path")
-        + (" would conflict with " if each.get("conflict") else " is also changed in ")
-        + loose.text(each, "with")
-        for each in loose.tables(fields, "overlaps")[:_FILES_NAMED]
-    ]
-    lines = (task and f"loop: {task}", edited and f"edited: {edited}", *overlaps)
-    return [one_line(line, 400) for line in lines if line]
+def file_words(paths: Sequence[str]) -> str:
+    """The last few of these files, and how many more there are."""
+    more = len(paths) - FILES_NAMED
+    names = ", ".join(one_line(path, 80) for path in paths[-FILES_NAMED:])
+    return names + f" and {more} more" * (more > 0)

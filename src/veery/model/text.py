@@ -8,13 +8,19 @@ _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 
 DETAIL_LENGTH = 200
 TASK_LENGTH = 80
+LONGEST_PROMPT = 2 << 20  # bytes
 
 
 def plain(text: str) -> str:
-    """Without escape codes, and without control characters other than tab and newline."""
+    """The text without escape codes, and without control characters but tab and newline."""
     if text.isprintable():
         return text
     return re.sub(_CONTROLS, "", re.sub(_ESCAPES, "", text))
+
+
+def visible(text: str) -> str:
+    """The whole text, with control characters as escapes, so that none can hide a part of it."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
 def one_line(text: str, limit: int = DETAIL_LENGTH) -> str:

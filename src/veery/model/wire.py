@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from veery.model.agent import Agent, Fleet, Group
+from veery.model.codec import to_json
 from veery.model.evidence import Task
 from veery.model.loose import Json
 from veery.model.times import iso
@@ -30,6 +31,7 @@ def agent_json(agent: Agent) -> Json:
         "needs_you": agent.needs_you,
         "attention": agent.attention,
         "task": agent.task or None,
+        "last_prompt": agent.last_prompt or None,
         "last_activity_at": iso(agent.last_activity_at),
         "dialog_id": agent.dialog_id,
         "cwd": agent.cwd or None,
@@ -42,8 +44,12 @@ def agent_json(agent: Agent) -> Json:
         "headless": agent.headless,
         "subagents": _tasks(agent.subagents),
         "background": _tasks(agent.background),
-        "worker": agent.worker and dict(agent.worker),
-        **agent.extras,
+        "worker": agent.worker and to_json(agent.worker),
+        "workflow": agent.workflow.json if agent.workflow else None,
+        "activity": agent.activity and agent.activity.json(),
+        "ralph": agent.loop and agent.loop._asdict(),
+        "overlaps": [overlap.json() for overlap in agent.overlaps],
+        **agent.unknown_fields,
     }
 
 

@@ -1,14 +1,15 @@
 """How every surface puts an agent's state into words."""
 
+import re
 from collections.abc import Iterable
 
-from veery.model import sharing, workflow
 from veery.model.agent import Agent
+from veery.model.sharing import FILES_NAMED, file_words
 from veery.model.states import Attention, Reason, State
-from veery.model.text import one_line
+from veery.model.text import count, one_line
 from veery.model.times import span
 
-QUIET_AFTER = 600.0
+QUIET_AFTER_S = 600.0
 _WORDS = {State.WAITING: "waiting"}
 
 
@@ -19,12 +20,28 @@ def state_words(agent: Agent) -> str:
     return words if agent.certain or agent.state is State.UNKNOWN else f"{words}?"
 
 
+def relative_detail(agent: Agent) -> str:
+    """The detail, with the paths in the agent's worktree relative to it."""
+    inside = rf"(?<![\w./~-]){re.escape(agent.worktree)}/(?=[\w.])"
+    return re.sub(inside, "", agent.detail) if agent.worktree[1:] else agent.detail
+
+
+def task_words(agent: Agent) -> str:
+    return agent.last_prompt or agent.task
+
+
+def age_words(agent: Agent, now: float) -> str:
+    """How long the agent has been in its state."""
+    return span(now - agent.since) if agent.since > 0 else "?"
+
+
 def detail_words(agent: Agent, now: float) -> str:
-    """The detail, after a word of warning if a running agent has long done nothing."""
+    """The detail with paths relative to the worktree, after a word if the agent is long quiet."""
+    detail = relative_detail(agent)
     silence = now - (agent.last_activity_at or now)
-    if agent.state is not State.RUNNING or not agent.program or silence < QUIET_AFTER:
-        return agent.detail
-    return " · ".join(filter(None, (f"quiet {span(silence)}", agent.detail)))
+    if agent.state is not State.RUNNING or not agent.program or silence < QUIET_AFTER_S:
+        return detail
+    return " · ".join(filter(None, (f"quiet {span(silence)}", detail)))
 
 
 def place_words(agent: Agent) -> str:
@@ -48,8 +65,32 @@ def tally(agents: Iterable[Agent]) -> dict[str, int]:
     return {kind.value: number for kind, number in counts.items()}
 
 
+def workflow_words(agent: Agent) -> str:
+    return agent.workflow.label(with_agents=not agent.subagents) if agent.workflow else ""
+
+
 def labels(agent: Agent) -> list[str]:
     """What the features add to an agent, each in a few words."""
-    tags = [f"#{one_line(str(tag), 30)}" for tag in (agent.worker or {}).get("tags", ())]
-    steps = workflow.label(agent.extras.get("workflow"), with_agents=not agent.subagents)
-    return [*filter(None, [steps]), *sharing.labels(agent.extras), *tags]
+    files = {overlap.path for overlap in agent.overlaps}
+    conflicts = {overlap.path for overlap in agent.overlaps if overlap.conflict}
+    overlaps = count(len(files), "overlap") if files else ""
+    words = (
+        workflow_words(agent),
+        f"{count(len(conflicts), 'file')} would conflict" if conflicts else overlaps,
+        agent.loop.words if agent.loop else "",
+        *(agent.activity.labels() if agent.activity else ()),
+        *(f"#{one_line(tag, 30)}" for tag in agent.tags),
+    )
+    return [each for each in words if each]
+
+
+def sharing_lines(agent: Agent) -> list[str]:
+    """The loop's task, the edited files and the overlaps, which the labels have no room for."""
+    edited = file_words(agent.activity.modified_files if agent.activity else ())
+    overlaps = (
+        f"{path} {'would conflict with' if conflict else 'is also changed in'} {other}"
+        for path, other, conflict in agent.overlaps[:FILES_NAMED]
+    )
+    task = agent.loop.task if agent.loop else ""
+    lines = (task and f"loop: {task}", edited and f"edited: {edited}", *overlaps)
+    return [one_line(line, 400) for line in lines if line]

@@ -1,12 +1,44 @@
-"""What veery knows of a worker: how to start it, and which processes it had.
+"""A worker is a program that veery started. These are the parts of one that others read."""
 
-Whether they live is never stored.
-"""
-
+from enum import StrEnum
 from typing import NamedTuple
 
 
+class WorkerMode(StrEnum):
+    TMUX = "tmux"
+    BACKGROUND = "background"
+
+
+class PromptStatus(StrEnum):
+    """What has become of a worker's first prompt. The last four are the receipts of `send`."""
+
+    KEPT = "kept"  # until the worker is ready for it
+    SENDING = "sending"
+    FAILED = "failed"
+    DELIVERED = "delivered"
+    QUEUED = "queued"
+    UNCONFIRMED = "unconfirmed"
+    SENT = "sent"
+
+
+class WorkerInfo(NamedTuple):
+    """The field `worker` of an agent."""
+
+    command: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    exit_code: int | None = None
+    signal: int | None = None
+    mode: WorkerMode = WorkerMode.TMUX
+    worktree: str | None = None
+    prompt: PromptStatus | None = None
+    killed: bool = False
+    lost: bool = False  # it neither lives, nor finished, nor was killed by veery
+    started_by_agent: bool = False
+
+
 class Conversation(NamedTuple):
+    """A conversation that a worker's agent has held, and can resume."""
+
     program: str
     session_id: str
     transcript: str

@@ -1,4 +1,4 @@
-"""Puts a workflow into words. It takes the JSON of `veery workflow show`, from any host."""
+"""A worktree's workflow as one agent sees it. The status line uses it, so it is a plain class."""
 
 from veery.model import loose
 from veery.model.loose import Json
@@ -10,50 +10,49 @@ _LONGEST_TASK = 20
 _LONGEST_NAME = 40
 
 
-def label(workflow: object, *, with_agents: bool = True) -> str:
-    """Such as `build · 🔴 RED 3/8 · 🤖 Explore: Find the tests ✓`. Empty for no workflow."""
-    if not isinstance(workflow, dict):
-        return ""
-    phase, agents = phase_words(workflow), agent_words(workflow) if with_agents else ""
-    parts = (
-        step_words(workflow),
-        f"{PHASE_ICONS.get(loose.text(workflow, 'tddPhase'), '')} {phase}".strip(),
-        agents and f"🤖 {agents}",
-    )
-    mark = SUPERVISOR_MARKS.get(loose.text(workflow, "supervisor"), "")
-    words = " · ".join(filter(None, parts))
-    return words and f"{words} {mark}".strip()
-
-
-def step_words(workflow: Json) -> str:
-    return one_line(loose.text(workflow, "activeStep"), _LONGEST_NAME)
-
-
-def progress_words(workflow: Json) -> str:
-    current, total = (
-        loose.number(loose.table(workflow, "progress"), key) for key in ("current", "total")
-    )
-    return f"{current:.0f}/{total:.0f}" if current is not None and total else ""
-
-
-def phase_words(workflow: Json) -> str:
-    """Such as `RED 3/8`; either half can be missing."""
-    phase = loose.text(workflow, "tddPhase")
-    return f"{phase.upper() if phase in PHASE_ICONS else ''} {progress_words(workflow)}".strip()
-
-
 def shows_to(entry: Json, caller: str | None) -> bool:
     """An entry with no owner shows to all, and a caller that is no agent sees every entry."""
     return not caller or entry.get("owner") in (None, caller)
 
 
-def agent_words(workflow: Json, *, with_task: bool = True) -> str:
-    """The caller's oldest subagent, and how many more it has: `Explore: Find the tests +2`."""
-    caller = loose.text(workflow, "caller")
-    own = [entry for entry in loose.tables(workflow, "activeAgents") if shows_to(entry, caller)]
-    if not own:
-        return ""
-    words = one_line(loose.text(own[0], "type"), _LONGEST_NAME) or "agent"
-    if with_task and (task := one_line(loose.text(own[0], "task"))):
-        words += f": {task if len(task) <= _LONGEST_TASK else task[: _LONGEST_TASK - 3] + '...'}"
-    return f"{words} +{len(own) - 1}" if len(own) > 1 else words
+class Workflow:
+    """`json` is that of `veery workflow show`, from any host. A malformed field counts as unset."""
+
+    def __init__(self, json: Json) -> None:
+        self.json = json
+        self.step = one_line(loose.text(json, "activeStep"), _LONGEST_NAME)
+        self.phase = phase if (phase := loose.text(json, "tddPhase")) in PHASE_ICONS else ""
+        self.supervisor = loose.text(json, "supervisor")
+        counts = loose.table(json, "progress")
+        current, total = loose.number(counts, "current"), loose.number(counts, "total")
+        self.progress = f"{current:.0f}/{total:.0f}" if current is not None and total else ""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Workflow) and self.json == other.json
+
+    def __bool__(self) -> bool:
+        return any(value for key, value in self.json.items() if key not in ("lastUpdate", "caller"))
+
+    def phase_words(self) -> str:
+        """The phase and the progress, such as `RED 3/8`. Either can be missing."""
+        return f"{self.phase.upper()} {self.progress}".strip()
+
+    def agent_words(self, *, with_task: bool = True) -> str:
+        """The caller's oldest subagent, and how many more it has: `Explore: Find the tests +2`."""
+        caller = loose.text(self.json, "caller")
+        own = [each for each in loose.tables(self.json, "activeAgents") if shows_to(each, caller)]
+        if not own:
+            return ""
+        words = one_line(loose.text(own[0], "type"), _LONGEST_NAME) or "agent"
+        if with_task and (task := one_line(loose.text(own[0], "task"))):
+            words += (
+                f": {task if len(task) <= _LONGEST_TASK else task[: _LONGEST_TASK - 3] + '...'}"
+            )
+        return f"{words} +{len(own) - 1}" if len(own) > 1 else words
+
+    def label(self, *, with_agents: bool = True) -> str:
+        """All of it on one line, such as `build · 🔴 RED 3/8 · 🤖 Explore: Find the tests ✓`."""
+        agents = self.agent_words() if with_agents else ""
+        phase = f"{PHASE_ICONS.get(self.phase, '')} {self.phase_words()}".strip()
+        words = " · ".join(filter(None, (self.step, phase, agents and f"🤖 {agents}")))
+        return words and f"{words} {SUPERVISOR_MARKS.get(self.supervisor, '')}".strip()

@@ -3,11 +3,12 @@
 import time
 from contextlib import suppress
 
-from veery.agents.protocols.driver import Driver, ScreenView
+from veery.agents.protocols.driver import Driver, ScreenView, driver_for
 from veery.model.agent import Agent
 from veery.model.errors import Refused, TimedOut, UsageError, VeeryError
 from veery.model.states import Reason, State
-from veery.operations.targets import driver_of, refresh_agent
+from veery.operations.targets import refresh_agent
+from veery.remote.call import call
 from veery.store import sends
 from veery.system.polling import poll
 from veery.workers.keyboard import Keyboard
@@ -20,19 +21,22 @@ _NEXT_PAGE_S = 1.0
 
 
 def options(agent: Agent) -> tuple[str, ...]:
-    """Those of the open dialog, as `answer` counts them from 1."""
-    driver = driver_of(agent)
+    """The options of the open dialog, as `answer` counts them from 1."""
+    driver = driver_for(agent.program)
     return driver.view(Keyboard(agent).screen()).options if driver else ()
 
 
 def answer(agent: Agent, choice: str | int, *, dialog_id: str | None = None) -> str:
-    """`choice` is ALLOW, DENY or an option's number. Returns the words of what was chosen.
+    """Choose ALLOW, DENY or an option's number, and return the words of what was chosen.
 
     Raises Refused if no dialog is open, or not the one with `dialog_id`.
     """
+    if agent.host:
+        dialog = [f"--dialog={dialog_id}"] if dialog_id is not None else []
+        return call(agent, str, "answer", str(choice), *dialog, field="answer")
     with sends.typing_into(agent.id):
         agent = refresh_agent(agent)
-        keyboard, driver = Keyboard(agent), driver_of(agent)
+        keyboard, driver = Keyboard(agent), driver_for(agent.program)
         if driver is None:
             raise VeeryError(
                 f"veery does not know the dialogs of {agent.name}", "Use `veery send`."
@@ -48,7 +52,7 @@ def answer(agent: Agent, choice: str | int, *, dialog_id: str | None = None) -> 
         _require_dialog(refresh_agent(agent), agent.dialog_id)
         before = keyboard.screen()
         if option is not None and driver.view(before) != view._replace(selected=option):
-            raise Refused(f"the dialog of {agent.name} changed meanwhile; nothing was answered")
+            raise _changed(agent)
         keyboard.press(driver.dismiss_keys if option is None else driver.choosing(view, option))
         _await_answered(agent, driver, keyboard, before)
     return DENY if option is None else view.options[option]
@@ -56,12 +60,18 @@ def answer(agent: Agent, choice: str | int, *, dialog_id: str | None = None) -> 
 
 def _require_dialog(agent: Agent, dialog_id: str | None) -> None:
     if agent.state is not State.WAITING:
-        raise Refused(f"{agent.name} has no dialog open; nothing was answered")
+        raise Refused(f"{agent.name} has no dialog open; nothing was answered", code="no_dialog")
     if dialog_id is not None and dialog_id != agent.dialog_id:
         raise Refused(
             f"the dialog {dialog_id} is no longer open; nothing was answered",
             f"{agent.name} now asks: {agent.detail} (dialog {agent.dialog_id}).",
+            code="dialog_changed",
         )
+
+
+def _changed(agent: Agent) -> Refused:
+    cause = f"the dialog of {agent.name} changed meanwhile; nothing was answered"
+    return Refused(cause, code="dialog_changed")
 
 
 def _menu(driver: Driver, keyboard: Keyboard) -> ScreenView:
@@ -118,12 +128,12 @@ def _select(
 def _marked(agent: Agent, driver: Driver, keyboard: Keyboard, menu: ScreenView) -> int:
     view = _menu(driver, keyboard)
     if view.selected is None or len(view.options) != len(menu.options):
-        raise Refused(f"the dialog of {agent.name} changed meanwhile; nothing was answered")
+        raise _changed(agent)
     return view.selected
 
 
 def _await_answered(agent: Agent, driver: Driver, keyboard: Keyboard, before: str) -> None:
-    """So that a `wait` that follows does not meet the same dialog."""
+    """Wait for the dialog to close, so that a `wait` that follows does not meet it."""
     for waited in poll(_TIMEOUT_S, first=0.05):
         if refresh_agent(agent).state is not State.WAITING:
             return

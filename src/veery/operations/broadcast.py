@@ -1,17 +1,17 @@
-"""Sets a worktree's message."""
+"""Sets a worktree's message, and takes it to the team. Others wait for it, so it stays light."""
 
 import time
 
 from veery.model.checkout import Checkout
-from veery.model.errors import VeeryError
+from veery.model.errors import VeeryError, Warn, ignore
+from veery.model.sharing import Activity
 from veery.model.text import one_line
 from veery.sharing import activity, mirror, store
-from veery.sharing.activity import LONGEST_BROADCAST, Activity, Kept
-from veery.sharing.store import Warn
+from veery.sharing.activity import LONGEST_BROADCAST, Kept
 
 
-def broadcast(place: Checkout, message: str, warn: Warn) -> Activity:
-    """An empty message clears it. If a team is joined, a sync is then due."""
+def broadcast(place: Checkout, message: str, warn: Warn = ignore) -> Activity:
+    """Replace the message. An empty one clears it."""
     text = one_line(message, LONGEST_BROADCAST)
     if len(" ".join(message.split())) > LONGEST_BROADCAST:
         warn(f"the message is cut to {LONGEST_BROADCAST} characters")
@@ -22,22 +22,20 @@ def broadcast(place: Checkout, message: str, warn: Warn) -> Activity:
         )
 
     if not text and not (present := activity.read(place, warn)).broadcast:
-        return present
+        return present.aged(time.time())
     result = activity.change(place, replace, warn)
     if text:
         mirror.opt_in(place, warn)
     if mirror.is_opted_in(place):
         mirror.write(place, warn)
-    if store.has(repository := store.repository(place), store.JOINED):
+    if store.has(repository := place.repository, store.JOINED):
         store.write(repository, store.URGENT, {})
+        _sync_soon(place, warn)
     return result
 
 
-def announce(place: Checkout, message: str, warn: Warn) -> Activity:
-    """The watcher syncs, so that nobody waits for the network. While it is held, this does."""
-    result = broadcast(place, message, warn)
-    if not store.has(store.repository(place), store.URGENT):
-        return result
+def _sync_soon(place: Checkout, warn: Warn) -> None:
+    """The watcher syncs, so that nobody waits for the network. While it is stopped, this does."""
     from veery.watcher import control
 
     control.ensure()
@@ -49,4 +47,3 @@ def announce(place: Checkout, message: str, warn: Warn) -> Activity:
             sync(place, current_fleet().agents, warn)
         except VeeryError as error:
             warn(f"the team has not got it yet: {error.cause}")
-    return result

@@ -1,5 +1,6 @@
-"""Forgets workers that have ended, and removes their worktrees when nothing would be lost."""
+"""Ends agents, forgets them, and removes their worktrees when nothing would be lost."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from veery.fleet import reported
 from veery.fleet.scan import scan_fleet
 from veery.model.agent import Agent, Fleet
 from veery.model.errors import Refused, VeeryError
-from veery.operations.targets import has_ended
+from veery.remote.call import call
 from veery.store import hook_records, roster, sends
 from veery.store import workers as store
 from veery.store.workers import Worker
@@ -15,7 +16,9 @@ from veery.system import files, paths
 from veery.system.processes import Processes
 from veery.workers import sessions, terminate
 from veery.worktrees import remove
-from veery.worktrees.losses import Loss, losses_in
+from veery.worktrees.losses import NO_CONSENT, Consent, Loss, WouldLose, losses_in
+
+__all__ = ["Cleaned", "Consent", "Loss", "WouldLose", "clean", "delete", "kill", "would_lose"]
 
 
 class Cleaned(NamedTuple):
@@ -28,20 +31,24 @@ class Cleaned(NamedTuple):
 
 
 def exclusively() -> AbstractContextManager[None]:
-    """So that no worker is started again while its worktree is being removed."""
+    """The lock by which no worker is started again while its worktree is being removed."""
     return files.lock(paths.state("locks", "cleaning"), 600)
 
 
+def kill(workers: Sequence[Agent]) -> list[bool]:
+    """End workers with all that they started, and return for each whether it was alive."""
+    alive = terminate.kill([worker.id for worker in workers if not worker.host])
+    return [call(w, bool, "kill", field="killed") if w.host else w.id in alive for w in workers]
+
+
 def would_lose(agent: Agent) -> list[Loss]:
-    """What `clean` or `delete` with `force` would destroy."""
-    worker = store.find(agent.id) if agent.worker else None
+    """What removing its worktree would destroy. On another host, `delete` refuses any loss."""
+    worker = store.find(agent.id) if agent.worker and not agent.host else None
     return losses_in(worker.worktree, worker.project) if worker and worker.worktree else []
 
 
-def clean(
-    worker_id: str, *, ignored: bool = False, force: bool = False, dry_run: bool = False
-) -> Cleaned:
-    """Raises Refused for a live worker, and WouldLose; then the worker stays as it is."""
+def clean(worker_id: str, consent: Consent = NO_CONSENT, *, dry_run: bool = False) -> Cleaned:
+    """Forget a worker. Raises Refused for a live one, and WouldLose; then it stays as it is."""
     with exclusively():
         if (worker := store.find(worker_id)) is None:
             return Cleaned()
@@ -49,12 +56,13 @@ def clean(
             raise Refused(
                 f"{worker.name} is still running",
                 f"`veery kill {worker.name}` ends it; `veery delete {worker.name}` cleans it too.",
+                code="still_running",
             )
         cleaned = Cleaned()
         if worker.worktree:
             require_unused(worker.worktree, scan_fleet(), but=worker.id)
             removed, notes = remove.remove(
-                worker.worktree, worker.project, ignored=ignored, force=force, dry_run=dry_run
+                worker.worktree, worker.project, consent, dry_run=dry_run
             )
             cleaned = Cleaned(worker.worktree if removed else None, notes)
         if not dry_run:
@@ -67,17 +75,21 @@ def clean(
 def require_unused(worktree: str, fleet: Fleet, but: str = "") -> None:
     for agent in fleet.agents:
         inside = agent.cwd and paths.is_within(agent.cwd, worktree)
-        if inside and agent.id != but and agent.pid and not has_ended(agent):
-            raise Refused(f"{agent.name} still runs in {worktree}", "End it first.")
+        if inside and agent.id != but and agent.pid and not agent.has_ended:
+            raise Refused(
+                f"{agent.name} still runs in {worktree}", "End it first.", code="still_running"
+            )
 
 
-def delete(agent: Agent, *, ignored: bool = False, force: bool = False) -> Cleaned:
+def delete(agent: Agent, consent: Consent = NO_CONSENT) -> Cleaned:
     """End any agent and forget it. A refusal over its worktree comes before it is ended.
 
     Of an agent that veery did not start, the pane and the folder are left as they are.
     """
+    if agent.host:
+        return call(agent, Cleaned, "delete")
     if agent.worker is None:
-        if not reported.end(agent) and not has_ended(agent):
+        if not reported.end(agent) and not agent.has_ended:
             if agent.process is None:
                 raise VeeryError(f"{agent.name} has no process of its own that veery could end")
             terminate.end_processes([agent.process])
@@ -85,9 +97,9 @@ def delete(agent: Agent, *, ignored: bool = False, force: bool = False) -> Clean
         return Cleaned()
     fleet = scan_fleet()
     if (worker := store.read(agent.id)).worktree:
-        remove.remove(worker.worktree, worker.project, ignored=ignored, force=force, dry_run=True)
+        remove.remove(worker.worktree, worker.project, consent, dry_run=True)
     terminate.kill([agent.id])
-    cleaned = clean(agent.id, ignored=ignored, force=force)
+    cleaned = clean(agent.id, consent)
     if place := agent.tmux:
         for entry in fleet.agents:
             here = entry.tmux and entry.tmux.session == place.session
@@ -97,16 +109,14 @@ def delete(agent: Agent, *, ignored: bool = False, force: bool = False) -> Clean
 
 
 def forget_agents_of(worker: Worker) -> None:
-    """They were listed as the worker, and would come back as agents that stopped lately."""
+    """A worker's agents would otherwise come back as agents that stopped lately."""
     ids = {worker.id, *(held.agent_id for held in worker.conversations)}
     _forget(ids | ({worker.process.agent_id} if worker.process else set()))
 
 
 def _forget(ids: set[str]) -> None:
-    with suppress(OSError):
+    with suppress(OSError, VeeryError):
         for id in ids:
-            hook_records.remove(id)
-            sends.remove(id)
-        known, writable = roster.load(lambda warning: None)
-        if known and writable and ids & known.keys():
-            roster.save(entry for id, entry in known.items() if id not in ids)
+            hook_records.FORMAT.remove(id)
+            sends.FORMAT.remove(id)
+        roster.change(ids, {}, timeout=10)

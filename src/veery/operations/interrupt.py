@@ -4,11 +4,13 @@ import os
 import signal
 import time
 
-from veery.agents.protocols.driver import Driver
+from veery.agents.protocols.driver import Driver, driver_for
 from veery.model.agent import Agent
 from veery.model.errors import Refused, TimedOut, VeeryError
 from veery.model.states import Reason, State
-from veery.operations.targets import driver_of, has_ended, refresh_agent
+from veery.model.worker import WorkerMode
+from veery.operations.targets import refresh_agent
+from veery.remote.call import call
 from veery.store import sends
 from veery.system.polling import poll
 from veery.system.processes import Processes
@@ -20,13 +22,15 @@ _KEY_GAP_S = 0.3
 
 
 def interrupt(agent: Agent) -> bool:
-    """Returns False if there was no turn to cut off. A plain program gets its Ctrl-C."""
+    """Cut the turn off, and return whether there was one. A plain program gets its Ctrl-C."""
+    if agent.host:
+        return call(agent, bool, "interrupt", field="interrupted")
     with sends.typing_into(agent.id):
         agent = refresh_agent(agent)
-        if has_ended(agent):
-            raise VeeryError(f"{agent.name} has stopped")
-        driver = driver_of(agent)
-        if agent.worker and agent.worker["mode"] == "background":
+        if agent.has_ended:
+            raise VeeryError(f"{agent.name} has stopped", code="stopped")
+        driver = driver_for(agent.program)
+        if agent.worker and agent.worker.mode is WorkerMode.BACKGROUND:
             if agent.process and Processes().find(agent.process):
                 os.killpg(os.getpgid(agent.process.pid), signal.SIGINT)
             return True
@@ -36,12 +40,12 @@ def interrupt(agent: Agent) -> bool:
         keyboard = Keyboard(agent)
         if agent.reason is Reason.STARTUP:
             raise Refused(f"{agent.name} is at a start-up dialog, and has no turn to cut off")
-        if agent.state not in (State.RUNNING, State.WAITING):
+        if not agent.is_busy:
             return False
         next_press = 0.0
         for waited in poll(_TIMEOUT_S, first=0.05):
             now = refresh_agent(agent)
-            if now.state not in (State.RUNNING, State.WAITING):
+            if not now.is_busy:
                 return True
             if now.state is State.RUNNING and now.since > agent.since + _SAME_TURN_S:
                 return True  # a queued prompt has begun the next turn
@@ -52,7 +56,7 @@ def interrupt(agent: Agent) -> bool:
 
 
 def _takes_more(agent: Agent, driver: Driver, keyboard: Keyboard) -> bool:
-    """A dialog can be deaf. Elsewhere a key too many would do something else."""
+    """A new dialog ignores keys. Elsewhere a key too many would do something else."""
     return agent.state is State.WAITING or driver.asks_to_confirm(keyboard.screen())
 
 

@@ -6,7 +6,7 @@ from veery.agents.protocols.driver import Driver, driver_for
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import State
-from veery.operations.targets import driver_of, has_ended, refresh_agent
+from veery.operations.targets import refresh_agent
 from veery.store import workers as store
 from veery.system.polling import poll
 from veery.system.processes import Processes
@@ -16,21 +16,21 @@ from veery.workers.logfile import LogReader
 _LAST_WORDS = 10
 
 
-def lines(agent: Agent, *, follow: bool = False, screen: bool = False) -> Iterator[list[str]]:
-    """First all that there is; with `follow`, then what is new, until it ends.
+def logs(agent: Agent, *, follow: bool = False, screen: bool = False) -> Iterator[list[str]]:
+    """Batches of lines: first all that there is; with `follow`, then what is new, until it ends.
 
     A full-screen agent only ever redraws, so its conversation is given instead, unless `screen`.
     """
     worker = store.read(agent.id) if agent.worker else None
-    driver = driver_for(worker.program) if worker else driver_of(agent)
+    driver = driver_for(worker.program) if worker else driver_for(agent.program)
     if driver and not screen and (worker is None or worker.interactive):
         earlier = [held.transcript for held in worker.conversations] if worker else []
-        if agent.transcript or earlier or (follow and not has_ended(agent)) or not worker:
+        if agent.transcript or earlier or (follow and not agent.has_ended) or not worker:
             return _conversation(agent, driver, earlier, follow)
     return _printed(agent, follow)
 
 
-def raw(agent: Agent, *, follow: bool = False) -> Iterator[bytes]:
+def raw_logs(agent: Agent, *, follow: bool = False) -> Iterator[bytes]:
     if not agent.worker:
         raise VeeryError(f"{agent.name} is no worker, so veery has no log of it")
     log = LogReader(store.run_folder(agent.id))
@@ -53,7 +53,7 @@ def _is_over(worker_id: str) -> bool:
 
 def _printed(agent: Agent, follow: bool) -> Iterator[list[str]]:
     terminal = Terminal()
-    for data in raw(agent, follow=follow):
+    for data in raw_logs(agent, follow=follow):
         terminal.feed(data)
         yield terminal.take(everything=not follow)
     yield terminal.take(everything=True)
@@ -67,18 +67,18 @@ def _conversation(
         agent = refresh_agent(agent) if follow else agent
         if agent.transcript:
             positions.setdefault(agent.transcript, 0)
-        told = []
+        found = []
         for transcript, position in positions.items():
             new, positions[transcript] = driver.render_transcript(transcript, position)
-            told += new
-        over = not follow or has_ended(agent)
+            found += new
+        over = not follow or agent.has_ended
         if over and agent.worker and (not any(positions.values()) or _crashed(agent)):
             printed = readable(LogReader(store.run_folder(agent.id)).read())
-            told += printed[-_LAST_WORDS:] if any(positions.values()) else printed
-        yield told[:-1] if over and told[-1:] == [""] else told
+            found += printed[-_LAST_WORDS:] if any(positions.values()) else printed
+        yield found[:-1] if over and found[-1:] == [""] else found
         if over:
             return
 
 
 def _crashed(agent: Agent) -> bool:
-    return has_ended(agent) and agent.state is State.ERROR
+    return agent.has_ended and agent.state is State.ERROR

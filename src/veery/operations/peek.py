@@ -1,7 +1,8 @@
-"""A closer look at one agent: its conversation's end, its dialog and its pane."""
+"""Shows one agent closely: its conversation's end, its dialog and its pane."""
 
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 from veery.agents.protocols.reader import readers
 from veery.config.settings import Settings
@@ -9,49 +10,60 @@ from veery.fleet.verdict import SETTLE_S
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.evidence import Exchange
-from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.text import plain
+from veery.operations import answer
+from veery.operations.logs import logs
+from veery.operations.targets import refresh_agent
+from veery.remote.call import call
 from veery.system import tmux
 
 
-def conversation(agent: Agent) -> Json:
-    """`dialog` has the whole command, question or plan, and the options as `answer` counts them."""
-    if agent.state is State.WAITING:
-        from veery.operations.targets import refresh_agent
+class Dialog(NamedTuple):
+    id: str | None
+    reason: str | None
+    text: str  # the command, question or plan
+    whole: bool  # false if `text` is only the agent's shortened detail
+    options: tuple[str, ...]  # as `answer` counts them
 
-        time.sleep(
-            min(max(agent.since + SETTLE_S - time.time(), 0), SETTLE_S)
-        )  # the transcript lags
+    def numbered(self) -> str:
+        """The text, with the numbered options below it."""
+        return "\n".join([self.text, *(f"  {n}. {text}" for n, text in enumerate(self.options, 1))])
+
+
+class Peek(NamedTuple):
+    prompt: str
+    reply: str
+    dialog: Dialog | None
+
+
+class Screen(NamedTuple):
+    screen: str | None  # with its colour codes
+
+
+def peek(agent: Agent) -> Peek:
+    if agent.host:
+        return call(agent, Peek, "peek")
+    if agent.state is State.WAITING:
+        time.sleep(min(max(agent.since + SETTLE_S - time.time(), 0), SETTLE_S))  # transcripts lag
         agent = refresh_agent(agent)
     reader = readers(Settings.load()).get(agent.program)
-    said = reader.exchange(agent) if reader else Exchange()
-    dialog = None
+    exchange, dialog = reader.exchange(agent) if reader else Exchange(), None
     if agent.state is State.WAITING:
-        from veery.operations.answer import options
-
-        offered: tuple[str, ...] = ()
+        options = exchange.options
         with suppress(VeeryError):
-            offered = options(agent)
-        dialog = {
-            "id": agent.dialog_id,
-            "reason": agent.reason,
-            "text": plain(said.pending or agent.detail),
-            "whole": bool(said.pending),
-            "options": [plain(option) for option in offered or said.options],
-        }
-    return {"prompt": plain(said.prompt), "reply": plain(said.reply), "dialog": dialog}
+            options = answer.options(agent) or options
+        text, whole = plain(exchange.pending or agent.detail), bool(exchange.pending)
+        dialog = Dialog(agent.dialog_id, agent.reason, text, whole, tuple(map(plain, options)))
+    return Peek(plain(exchange.prompt), plain(exchange.reply), dialog)
 
 
-def screen(agent: Agent) -> Json:
-    """With its colour codes. For a worker without a pane, the end of its log."""
-    if agent.tmux and agent.tmux.pane:
+def peek_screen(agent: Agent) -> Screen:
+    """The agent's pane. For a worker without one, the end of its log."""
+    if agent.host:
+        return call(agent, Screen, "peek", "--screen")
+    if agent.tmux and agent.tmux.pane and agent.is_listed:
         capture = ["capture-pane", "-pe", "-t", tmux.checked(agent.tmux.pane)]
         with suppress(tmux.TmuxError):
-            if agent.worker or agent.state is not State.STOPPED:
-                return {"screen": tmux.Tmux(agent.tmux.socket).run(capture).rstrip()}
-    if not agent.worker:
-        return {"screen": None}
-    from veery.operations.logs import lines
-
-    return {"screen": "\n".join(next(lines(agent), [])[-200:])}
+            return Screen(tmux.Tmux(agent.tmux.socket).run(capture).rstrip())
+    return Screen("\n".join(next(logs(agent), [])[-200:]) if agent.worker else None)

@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from enum import Enum, auto
-from typing import NamedTuple
 
-from veery.agents.protocols.driver import Receipt
-from veery.fleet.scan import scan_fleet
+from veery.agents.protocols.driver import Receipt, driver_for
+from veery.config.keys.workers import READY_TIMEOUT
+from veery.config.settings import Settings
 from veery.model.agent import Agent
-from veery.model.errors import NoSuchTarget, Refused, TimedOut, VeeryError
+from veery.model.errors import Refused, TimedOut, VeeryError
 from veery.model.states import Reason, State
-from veery.operations.send import owes_first_prompt, send
-from veery.operations.targets import driver_of, has_ended
+from veery.model.worker import PromptStatus
+from veery.operations.send import owes_first_prompt, send, unconfirmed
+from veery.operations.targets import find_agent, refresh_agent
 from veery.store import workers as store
 from veery.store.logs import log
 from veery.store.workers import Worker
-from veery.system import files
+from veery.system import files, installation
 from veery.system.polling import poll
 from veery.system.terminal import Terminal
 from veery.workers import launch_pipe
@@ -36,19 +37,14 @@ class Stage(Enum):
     ENDED = auto()
 
 
-class Ready(NamedTuple):
-    agent: Agent
-    receipt: Receipt | None  # of the first prompt, if there is one
-
-
 def shows_ready(lines: Iterable[str], pattern: str = "") -> bool:
-    """A `pattern` takes the place of the usual signs."""
+    """Whether a line says that it is ready. A `pattern` takes the place of the usual signs."""
     signs = re.compile(pattern) if pattern else _SIGNS
     return any(map(signs.search, lines))
 
 
 class ReadinessProbe:
-    """Reads the log and not the pane, since there nothing wraps or scrolls away."""
+    """Tells whether a worker is ready. It reads the log and not the pane, where lines wrap."""
 
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
@@ -56,13 +52,15 @@ class ReadinessProbe:
         self._terminal = Terminal()
         self._last: list[str] = []
         self._sign_seen = False
+        self._agent: Agent | None = None
 
-    def look(self) -> tuple[Agent, Stage]:
-        self._read()  # first, so that the look at the fleet knows of any agent that wrote this
-        agent = next((a for a in scan_fleet().agents if a.id == self._worker.id), None)
-        if agent is None:
-            raise NoSuchTarget(f"{self._worker.name} has been cleaned")
-        if has_ended(agent):
+    def check(self) -> tuple[Agent, Stage]:
+        self._read()  # first, so that the scan knows of any agent that wrote this
+        store.read(self._worker.id)  # which raises if it has been cleaned
+        agent = self._agent = (
+            refresh_agent(self._agent) if self._agent else find_agent(self._worker.id)
+        )
+        if agent.has_ended:
             self._read()
             return agent, Stage.ENDED
         return agent, self._stage(agent)
@@ -78,7 +76,7 @@ class ReadinessProbe:
         if agent.state is State.WAITING:
             begun = agent.reason in (Reason.PERMISSION, Reason.QUESTION, Reason.PLAN)
             return Stage.READY if begun and not owes_first_prompt(agent) else Stage.AT_DIALOG
-        driver = driver_of(agent)
+        driver = driver_for(agent.program)
         if driver is None or self._worker.ready_pattern:
             described = agent.state is State.IDLE and not self._worker.ready_pattern
             ready = self._sign_seen or described
@@ -93,7 +91,7 @@ class ReadinessProbe:
 
     def was_ready(self, agent: Agent) -> bool:
         """Whether a worker that has ended well had been ready before that."""
-        finished = agent.worker is not None and agent.worker["exit_code"] == 0
+        finished = agent.worker is not None and agent.worker.exit_code == 0
         return finished and not self._worker.interactive and (self._sign_seen or agent.headless)
 
     def last_lines(self) -> str:
@@ -102,39 +100,45 @@ class ReadinessProbe:
         return "\n".join(["Its last lines:", *lines]) if lines else "It has printed nothing."
 
 
-def await_ready(worker_id: str, timeout: float) -> Ready:
-    """Until the worker is ready and has taken its first prompt, if it has one.
+def wait_until_ready(worker_id: str, timeout: float | None = None) -> None:
+    """Wait until the worker is ready and has taken its first prompt, if it has one.
 
     Raises Refused at a start-up dialog, TimedOut, or VeeryError if it dies. The worker stays.
     """
-    lookout = ReadinessProbe(store.read(worker_id))
+    timeout = Settings.load().get(READY_TIMEOUT) if timeout is None else timeout
+    probe = ReadinessProbe(store.read(worker_id))
     for waited in poll(None, first=0.04):
-        agent, stage = lookout.look()
-        prompt = agent.worker["prompt"] if agent.worker else None
-        kept = " The prompt is kept, and goes in once it is ready." if prompt == "kept" else ""
+        agent, stage = probe.check()
+        prompt = agent.worker.prompt if agent.worker else None
+        kept = (
+            " The prompt is kept, and goes in once it is ready."
+            if prompt is PromptStatus.KEPT
+            else ""
+        )
         if stage is Stage.ENDED:
-            if prompt in ("kept", "failed") or not lookout.was_ready(agent):
+            if prompt in (PromptStatus.KEPT, PromptStatus.FAILED) or not probe.was_ready(agent):
                 cause = f"{agent.name} ended before it was ready ({agent.detail})"
-                raise VeeryError(cause, lookout.last_lines())
-            return Ready(agent, prompt and Receipt.SENT)
-        if prompt == "failed":
+                raise VeeryError(cause, probe.last_lines())
+            return
+        if prompt is PromptStatus.FAILED:
             raise VeeryError(
                 f"{agent.name} runs, but its prompt was not typed: {_failure(worker_id)}"
             )
-        if prompt in list(Receipt) and (agent.tmux or stage is Stage.READY):
-            return Ready(agent, Receipt(prompt))
-        if stage is Stage.READY and prompt is None:
-            return Ready(agent, None)
-        if stage is Stage.AT_DIALOG and prompt != "sending":
+        if prompt is PromptStatus.UNCONFIRMED:
+            raise unconfirmed(agent)
+        typed = prompt is not None and prompt.value in list(Receipt)
+        if (typed and agent.tmux) or (stage is Stage.READY and (typed or prompt is None)):
+            return
+        if stage is Stage.AT_DIALOG and prompt is not PromptStatus.SENDING:
             raise Refused(
                 f"{agent.name} is at a start-up dialog ({agent.detail})",
                 f"Answer it in the pane (`veery attach {agent.name}`), or with "
                 f"`veery answer {agent.name} allow`.{kept}",
+                code="dialog_open",
             )
-        if waited >= timeout and prompt != "sending":
+        if waited >= timeout and prompt is not PromptStatus.SENDING:
             cause = f"{agent.name} is not ready after {timeout:g} s, and goes on running.{kept}"
-            raise TimedOut(cause, lookout.last_lines())
-    raise AssertionError
+            raise TimedOut(cause, probe.last_lines())
 
 
 def _failure(worker_id: str) -> str:
@@ -149,22 +153,25 @@ def deliver(worker_id: str) -> None:
     path = launch_pipe.kept_prompt(worker_id)
 
     def mark() -> None:
-        store.update(worker_id, prompt="sending")
+        store.update(worker_id, prompt=PromptStatus.SENDING)
         files.remove(path)
 
-    lookout = ReadinessProbe(store.read(worker_id))
+    if (worker := store.read(worker_id)).prompt is not PromptStatus.KEPT:
+        return  # this process has been restarted after it began to type
+    probe = ReadinessProbe(worker)
     for _ in poll(None, first=0.05, longest=1):
+        installation.restart_if_upgraded()
         try:
-            agent, stage = lookout.look()
+            agent, stage = probe.check()
             if stage is Stage.ENDED:
                 return
             if stage is Stage.READY:
                 text = files.read_bytes(path).decode()
                 receipt = send(agent, text, wait=True, before_typing=mark)
-                store.update(worker_id, prompt=receipt.value)
+                store.update(worker_id, prompt=PromptStatus(receipt))
                 return
         except TimedOut as error:
-            if store.read(worker_id).prompt != "kept":
+            if store.read(worker_id).prompt is not PromptStatus.KEPT:
                 raise
             log("workers", f"{worker_id}: {error.cause}")
         except VeeryError as error:

@@ -4,8 +4,8 @@ import os
 import time
 from contextlib import suppress
 
-from veery.model.errors import VeeryError
-from veery.model.states import State
+from veery.model.errors import VeeryError, Warn, ignore
+from veery.model.states import Reason, State
 from veery.model.text import one_line
 from veery.store import reports
 from veery.system import paths, tmux
@@ -24,9 +24,15 @@ def _session(given: str | None, pane: tmux.Pane | None) -> str:
 
 
 def report(
-    state: State, session: str | None, id: str | None, reason: str | None, detail: str
-) -> list[str]:
-    """Returns warnings. Without a `session`, it is the caller's."""
+    state: State,
+    *,
+    session: str | None = None,
+    id: str | None = None,
+    reason: Reason | None = None,
+    detail: str = "",
+    warn: Warn = ignore,
+) -> None:
+    """Store the state. Without a `session`, it is filed under the caller's."""
     pane = _own_pane()
     session = _session(session, pane)
     more = {
@@ -35,14 +41,10 @@ def report(
         "cwd": paths.current_folder(),
         "pane": pane.id if pane and pane.session_name == session else None,
     }
-    warnings: list[str] = []
     given = {key: value for key, value in more.items() if value}
-    reports.put(session, id or reports.DEFAULT_ID, state, time.time(), given, warnings.append)
-    return warnings
+    reports.put(session, id or reports.DEFAULT_ID, state, time.time(), given, warn)
 
 
-def end(session: str | None, id: str | None) -> list[str]:
-    warnings: list[str] = []
+def end_report(*, session: str | None = None, id: str | None = None, warn: Warn = ignore) -> None:
     session = _session(session, _own_pane() if session is None else None)
-    reports.end(session, id or reports.DEFAULT_ID, warnings.append)
-    return warnings
+    reports.end(session, id or reports.DEFAULT_ID, warn)

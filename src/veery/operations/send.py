@@ -11,33 +11,45 @@ from veery.agents.protocols.driver import (
     ScreenView,
     SentPrompt,
     digest,
+    driver_for,
     is_command,
 )
 from veery.model.agent import Agent
 from veery.model.errors import Refused, TimedOut, VeeryError
 from veery.model.states import State
 from veery.model.text import one_line
-from veery.operations.targets import driver_of, refresh_agent
+from veery.model.worker import PromptStatus
+from veery.operations.targets import refresh_agent
+from veery.remote.call import call
 from veery.store import sends
 from veery.system.polling import poll
 from veery.system.processes import Processes
 from veery.workers.keyboard import Keyboard, typable
 
+__all__ = [
+    "RECEIPT_TIMEOUT_S",
+    "Receipt",
+    "find_receipt",
+    "owes_first_prompt",
+    "send",
+    "unconfirmed",
+]
 RECEIPT_TIMEOUT_S = 20.0
 _START_TIMEOUT_S = 60.0
 _REDRAW_S = 0.5  # a dialog or draft that has just gone can show for this long
 _ENTER_LOST_AFTER_S = 3.0  # a busy program reads it together with the paste, as a line break
-_OWED = ("kept", "sending")
+_OWED = (PromptStatus.KEPT, PromptStatus.SENDING)
 
 
 class Obstacle(NamedTuple):
     cause: str
     fix: str = ""
     passes: bool = False  # by itself, without anybody's help
+    code: str = "not_ready"
 
 
 def owes_first_prompt(agent: Agent) -> bool:
-    return bool(agent.worker and agent.worker["prompt"] in _OWED)
+    return bool(agent.worker and agent.worker.prompt in _OWED)
 
 
 def send(
@@ -49,18 +61,22 @@ def send(
     timeout: float | None = None,
     before_typing: Callable[[], None] | None = None,
 ) -> Receipt:
-    """Raises Refused at a dialog or a draft, and TimedOut if `wait` has waited in vain.
+    """Type a prompt. Raises Refused at a dialog or a draft, and TimedOut if `wait` waits in vain.
 
     In both cases nothing was typed. `timeout` bounds that wait, and then the one for the receipt.
     Whoever passes `before_typing` brings the worker's first prompt, which others go after.
     """
     text = typable(text)
+    if agent.host:
+        options = ["--wait"] * wait + ["--force"] * force
+        options += [] if timeout is None else [f"--timeout={timeout}"]
+        return call(agent, Receipt, "send", "-", *options, field="receipt", text=text)
     limit = timeout if timeout is not None else None if wait else _START_TIMEOUT_S
     blocked_at = None
     for waited in poll(limit, first=0.05):
         with sends.typing_into(agent.id):
             agent = refresh_agent(agent)
-            keyboard, driver = Keyboard(agent), driver_of(agent)
+            keyboard, driver = Keyboard(agent), driver_for(agent.program)
             obstacle = _obstacle(agent, driver, keyboard, force, first=before_typing is not None)
             if obstacle is None:
                 keyboard.check_line_lengths(text)
@@ -68,14 +84,25 @@ def send(
                     before_typing()
                 if driver is None:
                     return _type_blindly(agent, keyboard, text)
-                patience = RECEIPT_TIMEOUT_S if timeout is None else timeout
-                return _submit(agent, driver, keyboard, text, patience)
+                timeout_s = RECEIPT_TIMEOUT_S if timeout is None else timeout
+                return _submit(agent, driver, keyboard, text, timeout_s)
         blocked_at = None if obstacle.passes else waited if blocked_at is None else blocked_at
         if blocked_at is not None and waited - blocked_at >= _REDRAW_S and not wait:
             break
     assert obstacle is not None
     error = TimedOut if wait or obstacle.passes else Refused
-    raise error(f"{agent.name} {obstacle.cause}; nothing was sent", obstacle.fix)
+    raise error(
+        f"{agent.name} {obstacle.cause}; nothing was sent", obstacle.fix, code=obstacle.code
+    )
+
+
+def unconfirmed(agent: Agent) -> TimedOut:
+    """The error for a front end to which the receipt UNCONFIRMED is a failure."""
+    return TimedOut(
+        f"the text was typed, but {agent.name} has not confirmed it",
+        "It may still arrive. Look at the pane before you send it again.",
+        code="unconfirmed",
+    )
 
 
 def _obstacle(
@@ -87,6 +114,7 @@ def _obstacle(
         return Obstacle(
             f"is at a dialog{about}",
             "Answer it in the pane or with `veery answer`, or pass --wait.",
+            code="dialog_open",
         )
     if driver is None:
         return None
@@ -108,6 +136,7 @@ def _obstacle(
         return Obstacle(
             f"has a draft in its input box ({one_line(view.draft, 60)})",
             "Pass --wait to wait until it is gone, or --force to clear it.",
+            code="draft_present",
         )
     return None
 
@@ -138,14 +167,14 @@ def _type_blindly(agent: Agent, keyboard: Keyboard, text: str) -> Receipt:
 
 
 def _submit(
-    agent: Agent, driver: Driver, keyboard: Keyboard, text: str, patience: float
+    agent: Agent, driver: Driver, keyboard: Keyboard, text: str, timeout_s: float
 ) -> Receipt:
     """Enter is pressed only while the text stands in the box: a dialog would take it for a yes."""
     send = sends.Send(time.time(), digest(text), agent.session_id, agent.pid or 0)
     sends.save(agent.id, send)
     try:
         keyboard.paste(driver.as_typed(text))
-        for _ in poll(max(patience, RECEIPT_TIMEOUT_S), first=0.01):
+        for _ in poll(max(timeout_s, RECEIPT_TIMEOUT_S), first=0.01):
             if driver.view(keyboard.screen()).draft:
                 time.sleep(driver.submit_pause)
                 if typed := driver.view(keyboard.screen()).draft:
@@ -155,12 +184,12 @@ def _submit(
         keyboard.press(["Enter"])
     except TimedOut:  # a stalled tmux may still deliver it
         return Receipt.UNCONFIRMED
-    next_look, next_enter = 1.0, _ENTER_LOST_AFTER_S
-    for waited in poll(patience):
-        if looks := waited > next_look:  # the conversation may begin with this prompt
-            agent, next_look = refresh_agent(agent), waited + 1
-        taken = follow_up(agent, driver, send)
-        if looks and not taken:
+    next_refresh, next_enter = 1.0, _ENTER_LOST_AFTER_S
+    for waited in poll(timeout_s):
+        if refreshes := waited > next_refresh:  # the conversation may begin with this prompt
+            agent, next_refresh = refresh_agent(agent), waited + 1
+        taken = find_receipt(agent, driver, send)
+        if refreshes and not taken:
             try:
                 view = driver.view(Keyboard(agent).screen())
                 if view.draft == typed and waited > next_enter:
@@ -184,8 +213,8 @@ def _on_screen(view: ScreenView, text: str) -> PromptReceipt | None:
     return PromptReceipt(Receipt.DELIVERED, time.time()) if is_command(text) else None
 
 
-def follow_up(agent: Agent, driver: Driver, send: sends.Send) -> PromptReceipt | None:
-    """What has become of a prompt that was submitted."""
+def find_receipt(agent: Agent, driver: Driver, send: sends.Send) -> PromptReceipt | None:
+    """The evidence of what has become of a prompt that was submitted."""
     return driver.receipt(
         agent, SentPrompt(send.at, send.digest, send.session_id or agent.session_id)
     )

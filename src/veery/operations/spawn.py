@@ -1,8 +1,8 @@
-"""Makes a new worker."""
+"""Starts a new worker."""
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -10,20 +10,31 @@ from veery.agents.protocols.driver import Launch, starters
 from veery.config.keys.workers import AGENT, COMMAND, SESSION
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
+from veery.model.worker import PromptStatus
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system import files, paths
 from veery.system.checkout import locate
 from veery.system.processes import own_id
+from veery.watcher import control
 from veery.workers import launch_pipe, names, sessions, startup
 from veery.workers.keyboard import typable
 from veery.worktrees import create
+from veery.worktrees.approvals import Unapproved
+
+__all__ = ["Spawned", "Unapproved", "spawn", "spawn_choices"]
 
 
 class Spawned(NamedTuple):
     worker: Worker
     branch: str | None  # of its new worktree
     notes: tuple[str, ...]  # for the user
+
+    def describe(self) -> str:
+        where = "in tmux" if self.worker.socket else "in the background"
+        if self.branch:
+            where += f", on the branch {self.branch} in {paths.tilde(self.worker.worktree)}"
+        return f"started {self.worker.name} {where}"
 
 
 def spawn(
@@ -44,12 +55,12 @@ def spawn(
     base: str = "",
     setup: bool = True,
     by_agent: bool = False,
-    approve: Callable[[str], bool] | None = None,
+    approve: str | None = None,
 ) -> Spawned:
-    """Returns once the command runs; the prompt follows when it is ready for one.
+    """Start a worker, and return once its command runs. The prompt follows when it is ready.
 
-    `approve` is asked about a project's set-up command that is new to the user. Without it, such
-    a command raises `making.Unapproved`. Whatever fails, nothing is left behind.
+    A project's set-up command that is new to the user raises Unapproved, unless `approve` is its
+    exact text. Whatever fails, nothing is left behind.
     """
     names.check(name)
     _check_pattern(ready_pattern)
@@ -74,7 +85,7 @@ def spawn(
         interactive=interactive,
         ready_pattern=ready_pattern,
         started_by_agent=by_agent or any(map(os.environ.get, startup.session_markers(settings))),
-        prompt="" if prompt is None else "kept",
+        prompt=None if prompt is None else PromptStatus.KEPT,
     ).fresh_run(own_id())
     if tmux or session or socket or interactive:
         worker = _placed(worker, session, socket, settings)
@@ -99,8 +110,16 @@ def spawn(
             files.write_atomic(launch_pipe.kept_prompt(worker.id), data, durable=True)
         worker = startup.start(worker, Launch(command, {}), settings)
         undo.pop_all()
+    control.ensure()
     notes = (*settings.warnings, *(plan.notes if plan else ()))
     return Spawned(worker, plan.branch if plan else None, notes)
+
+
+def spawn_choices() -> tuple[list[str], str]:
+    """The agent programs that can be spawned, and the default among them."""
+    settings = Settings.load()
+    agents = list(starters(settings))
+    return agents, settings.get(AGENT) if settings.get(AGENT) in agents else agents[0]
 
 
 def _check_pattern(pattern: str) -> None:

@@ -1,45 +1,64 @@
-"""Fresh looks at the agents that commands act on."""
+"""Finds the agents that operations act on, and keeps their entries fresh."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from veery.agents.protocols.driver import Driver, driver_for
+from veery.config.settings import Settings
+from veery.fleet import index
+from veery.fleet.rescan import rescan
 from veery.fleet.scan import scan_fleet
-from veery.fleet.targets import Ambiguous, resolve
+from veery.fleet.targets import Ambiguous, resolve, resolve_or_folder
 from veery.model.agent import Agent, Fleet
-from veery.model.errors import NoSuchTarget
+from veery.model.errors import NoSuchTarget, Warn, ignore
 from veery.model.evidence import Life
 from veery.model.states import State
 
 
-def refresh_agent(agent: Agent, fleet: Fleet | None = None) -> Agent:
-    """The agent as it is now. One that is no longer listed has stopped."""
-    for listed in (fleet or scan_fleet()).agents:
-        if listed.id == agent.id:
-            return listed
-    return agent._replace(
-        state=State.STOPPED, life=Life.DEAD, reason=None, detail="", dialog_id=None, tmux=None
-    )
+def scan_for(targets: Sequence[str], warn: Warn = ignore, *, neighbours: bool = False) -> Fleet:
+    """A fleet with at least the agents that these targets can mean."""
+    settings = Settings.load()
+    known = index.find(targets, settings, neighbours=neighbours) if targets else None
+    fleet = rescan(known, settings) if known else None
+    if fleet is None or {a.name for a in fleet.agents} != {a.name for a in known or ()}:
+        fleet = scan_fleet(settings)
+    for warning in fleet.warnings:
+        warn(warning)
+    return fleet
 
 
-def has_ended(agent: Agent) -> bool:
-    return agent.life is Life.DEAD or agent.state is State.STOPPED
+def find_agent(target: str, warn: Warn = ignore) -> Agent:
+    return resolve(scan_for([target], warn), target)
 
 
-def driver_of(agent: Agent) -> Driver | None:
-    return driver_for(agent.program)
+def find_agents(targets: Sequence[str], warn: Warn = ignore) -> list[Agent]:
+    """The agents with these targets, or all of them for no target."""
+    fleet = scan_for(targets, warn)
+    return [resolve(fleet, target) for target in targets] or list(fleet.agents)
 
 
-def all_workers(fleet: Fleet) -> list[Agent]:
-    return sorted((agent for agent in fleet.agents if agent.worker), key=lambda agent: agent.name)
+def find_agent_or_folder(target: str, warn: Warn = ignore) -> Agent | str:
+    return resolve_or_folder(scan_for([target], warn), target)
+
+
+def find_workers(names: Sequence[str], warn: Warn = ignore) -> list[Agent]:
+    """The workers with these whole names or ids, or all of them for no name."""
+    return workers_named(scan_for([], warn), names)
+
+
+def find_to_delete(target: str, warn: Warn = ignore) -> Agent:
+    """A worker with this whole name or id goes before an agent that merely has its name."""
+    fleet = scan_for([], warn)
+    try:
+        return workers_named(fleet, [target])[0]
+    except NoSuchTarget:
+        return resolve(fleet, target, exact=True)
 
 
 def workers_named(fleet: Fleet, names: Iterable[str]) -> list[Agent]:
-    """By whole names and ids. An agent that merely has the same name is never meant."""
-    workers = fleet._replace(agents=tuple(all_workers(fleet)))
+    workers = sorted((agent for agent in fleet.agents if agent.worker), key=lambda a: a.name)
     found = {}
     for name in names:
         try:
-            worker = resolve(workers, name, exact=True)
+            worker = resolve(fleet._replace(agents=tuple(workers)), name, exact=True)
         except Ambiguous:
             raise
         except NoSuchTarget:
@@ -48,4 +67,21 @@ def workers_named(fleet: Fleet, names: Iterable[str]) -> list[Agent]:
                 fix = "That is an agent which veery did not start. `veery delete` ends any agent."
             raise NoSuchTarget(f"there is no worker {name!r}", fix) from None
         found[worker.id] = worker
-    return list(found.values())
+    return list(found.values()) or workers
+
+
+def refresh_agents(agents: Sequence[Agent]) -> list[Agent]:
+    """The agents as they are now. One that is no longer listed has stopped."""
+    settings = Settings.load()
+    listed = {a.id: a for a in (rescan(agents, settings) or scan_fleet(settings)).agents}
+    return [listed.get(agent.id) or _gone(agent) for agent in agents]
+
+
+def refresh_agent(agent: Agent) -> Agent:
+    return refresh_agents([agent])[0]
+
+
+def _gone(agent: Agent) -> Agent:
+    return agent._replace(
+        state=State.STOPPED, life=Life.DEAD, reason=None, detail="", dialog_id=None, tmux=None
+    )

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from veery.agents.protocols.driver import Receipt
+from veery.agents.protocols.driver import Receipt, driver_for
 from veery.agents.protocols.reader import readers
 from veery.config.settings import Settings
 from veery.fleet.attention import mark_seen
-from veery.fleet.scan import scan_fleet
 from veery.model.agent import Agent
-from veery.model.errors import VeeryError
+from veery.model.errors import Refused, VeeryError
 from veery.model.evidence import Exchange
 from veery.model.states import Reason, State
-from veery.operations.send import RECEIPT_TIMEOUT_S, follow_up, owes_first_prompt
-from veery.operations.targets import driver_of, has_ended, refresh_agent
+from veery.model.worker import PromptStatus, WorkerInfo
+from veery.operations.send import RECEIPT_TIMEOUT_S, find_receipt, owes_first_prompt
+from veery.operations.targets import refresh_agents
 from veery.store import sends
 from veery.system.polling import poll
 
@@ -23,6 +23,7 @@ _SETTLE_S = 0.3  # sources lag behind each other, so a state this fresh may yet 
 _NO_TURN_AFTER_S = (
     3.0  # at rest for this long after taking a prompt: it was one that starts no turn
 )
+_UNTYPED = (PromptStatus.FAILED, PromptStatus.UNCONFIRMED)
 
 
 class Outcome(StrEnum):
@@ -40,6 +41,12 @@ class WaitResult(NamedTuple):
     outcome: Outcome
     note: str = ""
 
+    def error(self) -> VeeryError | None:
+        """The outcome as a failure, for a front end to which it is one."""
+        kind = {Outcome.NEEDS_INPUT: Refused, Outcome.FAILED: VeeryError, Outcome.GONE: VeeryError}
+        cause = f"{self.agent.name}: {self.outcome.replace('_', ' ')}"
+        return kind[self.outcome](cause, code=self.outcome) if self.outcome in kind else None
+
 
 def wait(
     agents: Sequence[Agent],
@@ -48,28 +55,27 @@ def wait(
     any_one: bool = False,
     timeout: float | None = None,
 ) -> list[WaitResult]:
-    """One result for each agent. At the timeout it returns, with some of them PENDING."""
+    """Return one result for each agent. At the timeout it returns, with some of them PENDING."""
     results = {agent.id: WaitResult(agent, Outcome.PENDING) for agent in agents}
-    pending = {agent.id: _Watch(until) for agent in agents}
+    pending = {agent.id: _Waiter(until) for agent in agents}
     for _ in poll(timeout, first=0.05):
-        fleet = scan_fleet()
-        for id, watch in list(pending.items()):
-            results[id] = watch.judge(refresh_agent(results[id].agent, fleet), fleet.now)
-            if results[id].outcome is not Outcome.PENDING:
-                del pending[id]
+        for agent in refresh_agents([results[id].agent for id in pending]):
+            results[agent.id] = pending[agent.id].judge(agent, time.time())
+            if results[agent.id].outcome is not Outcome.PENDING:
+                del pending[agent.id]
         if not pending or (any_one and len(pending) < len(results)):
             break
     mark_seen(result.agent for id, result in results.items() if id not in pending)
     return list(results.values())
 
 
-class _Watch:
+class _Waiter:
     def __init__(self, until: State | Reason | None) -> None:
         self._until = until
         self._resting_since: float | None = None
 
     def judge(self, agent: Agent, now: float) -> WaitResult:
-        if has_ended(agent):
+        if agent.has_ended:
             return WaitResult(agent, self._of_ended(agent))
         at_rest = agent.state in (State.IDLE, State.ERROR)
         self._resting_since = (self._resting_since or now) if at_rest else None
@@ -93,19 +99,18 @@ class _Watch:
             return Outcome.REACHED if reached else Outcome.GONE
         if agent.state is State.ERROR:
             return Outcome.FAILED
-        worker = agent.worker or {}
-        cut_short = worker.get("killed") or worker.get("lost")
-        unasked = bool(agent.program) and worker.get("prompt") in ("kept", "failed")
-        finished = worker.get("exit_code") == 0 and not cut_short and not unasked
+        worker = agent.worker or WorkerInfo()
+        unasked = agent.program and worker.prompt in (PromptStatus.KEPT, PromptStatus.FAILED)
+        finished = worker.exit_code == 0 and not (worker.killed or worker.lost or unasked)
         return Outcome.DONE if finished else Outcome.GONE
 
     def _from_before_a_prompt(self, agent: Agent, now: float) -> WaitResult | None:
-        """None if the agent's rest comes after all that was sent to it."""
+        """The result for a rest that began before the last prompt; None for one after it."""
         pending = WaitResult(agent, Outcome.PENDING)
         if owes_first_prompt(agent):
             return pending
-        send, driver = sends.load(agent.id), driver_of(agent)
-        untyped = agent.worker and agent.worker["prompt"] in ("failed", Receipt.UNCONFIRMED)
+        send, driver = sends.FORMAT.load(agent.id), driver_for(agent.program)
+        untyped = agent.worker and agent.worker.prompt in _UNTYPED
         if untyped and send is None and agent.reason is Reason.READY:
             return WaitResult(agent, Outcome.FAILED, "its first prompt never reached it")
         if send is None or send.pid != agent.pid:
@@ -113,7 +118,7 @@ class _Watch:
         rested = now - max(self._resting_since or now, min(send.at, now))
         taken_at = send.taken_at if send.receipt in (Receipt.DELIVERED, Receipt.SENT) else None
         if taken_at is None and driver:
-            taken = follow_up(agent, driver, send)
+            taken = find_receipt(agent, driver, send)
             taken_at = taken.at if taken and taken.receipt is Receipt.DELIVERED else None
             if taken is None and agent.since > send.at + RECEIPT_TIMEOUT_S:
                 return None  # too far back to find, and a turn has ended since
@@ -133,8 +138,7 @@ def reply(agent: Agent) -> Exchange:
         raise VeeryError(f"{agent.name} is no agent whose answers veery can read", fix)
     exchange = reader.exchange(agent)
     if not exchange.reply:
-        busy = agent.state in (State.RUNNING, State.WAITING)
-        fix = f"`veery wait {agent.name}` waits for it." if busy else ""
-        raise VeeryError(f"{agent.name} has not answered", fix)
+        fix = f"`veery wait {agent.name}` waits for it." if agent.is_busy else ""
+        raise VeeryError(f"{agent.name} has not answered", fix, code="no_reply")
     mark_seen([agent])
     return exchange

@@ -3,8 +3,8 @@
 from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
 from veery.fleet.scan import scan_with_context
-from veery.model.agent import Agent, Fleet
-from veery.model.states import State
+from veery.model.agent import Fleet
+from veery.model.errors import Warn, ignore
 from veery.sharing.fleet import with_sharing
 from veery.workflow.fleet import with_workflows
 
@@ -14,14 +14,13 @@ def scan_overview(settings: Settings | None = None) -> tuple[Fleet, ScanContext]
     return with_features(fleet), context
 
 
-def with_features(fleet: Fleet) -> Fleet:
-    return with_sharing(with_workflows(fleet))
+def with_features(fleet: Fleet, warn: Warn = ignore) -> Fleet:
+    """New warnings are added to the fleet's, and also go to `warn`."""
+    whole = with_sharing(with_workflows(fleet))
+    for warning in whole.warnings[len(fleet.warnings) :]:
+        warn(warning)
+    return whole
 
 
 def current_fleet(settings: Settings | None = None) -> Fleet:
     return scan_overview(settings)[0]
-
-
-def is_listed(agent: Agent) -> bool:
-    """Whether it shows without `--all`. A worker does until it is cleaned."""
-    return agent.state is not State.STOPPED or agent.worker is not None

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from veery.fleet.groups import roll_up
 from veery.fleet.projects import repositories
 from veery.model import wire
 from veery.model.agent import Agent, Fleet
-from veery.model.errors import NoSuchTarget, VeeryError
+from veery.model.errors import NoSuchTarget, VeeryError, Warn
 from veery.model.evidence import Claim, Life
 from veery.model.loose import Json
 from veery.model.states import Reason, State
@@ -159,10 +159,10 @@ def status_json(found: ProjectStatus) -> Json:
     }
 
 
-def listed(settings: Settings, warn: Callable[[str], None]) -> list[str]:
+def listed(settings: Settings, warn: Warn) -> list[str]:
     """The projects that are shown with or without agents: those found, and those added."""
     found = {place.project_path for place in repositories(settings, warn)}
-    return sorted(found | set(added.load(warn)), key=lambda path: (os.path.basename(path), path))
+    return sorted(found | added.load(warn), key=lambda path: (os.path.basename(path), path))
 
 
 def status_or_cause(

@@ -1,15 +1,24 @@
 """Reads an agent back from another veery's JSON, which is trusted no more than any other text."""
 
+from contextlib import suppress
+from typing import TypeVar
+
 from veery.model import loose
 from veery.model.agent import Agent, Place
 from veery.model.checkout import Checkout
+from veery.model.codec import from_json
+from veery.model.errors import MALFORMED
 from veery.model.evidence import Task
 from veery.model.loose import Json
+from veery.model.sharing import Activity, FileOverlap, Loop
 from veery.model.states import Attention, Reason, State
 from veery.model.text import one_line
 from veery.model.times import parse_iso
 from veery.model.wire import agent_json
+from veery.model.worker import WorkerInfo
+from veery.model.workflow import Workflow
 
+T = TypeVar("T")
 _OWN_FIELDS = frozenset(agent_json(Agent("", "", "", State.UNKNOWN, 0)))
 
 
@@ -24,6 +33,21 @@ def _tasks(source: Json, key: str) -> tuple[Task, ...]:
     )
 
 
+def _record(kind: type[T], fields: Json) -> T | None:
+    """A field that this veery cannot read, such as a later one's new value, counts as unset."""
+    readable: Json = {}
+    for key, value in fields.items():
+        with suppress(*MALFORMED):
+            from_json(kind, {key: value})
+            readable[key] = value
+    return from_json(kind, readable) if fields else None
+
+
+def _activity(fields: Json) -> Activity | None:
+    times = {"updated_at": parse_iso(fields.get("updated_at"))}
+    return _record(Activity, fields and fields | times)
+
+
 def agent_from(fields: Json, host: str, skew: float) -> Agent:
     """`skew` is how far this machine's clock is ahead of the host's."""
     state, reason, attention = (_text(fields, key) for key in ("state", "reason", "attention"))
@@ -36,7 +60,7 @@ def agent_from(fields: Json, host: str, skew: float) -> Agent:
         name=_text(fields, "name"),
         program=_text(fields, "agent"),
         state=State(state) if state in list(State) else State.UNKNOWN,
-        since=(since or 0) + skew,
+        since=since + skew if since else 0,
         reason=Reason(reason) if reason in list(Reason) else None,
         detail=_text(fields, "detail"),
         certain=fields.get("confidence") == "certain",
@@ -46,15 +70,20 @@ def agent_from(fields: Json, host: str, skew: float) -> Agent:
         pid=int(loose.number(fields, "pid") or 0) or None,
         session_id=_text(fields, "session_id"),
         task=_text(fields, "task"),
+        last_prompt=_text(fields, "last_prompt"),
         cwd=_text(fields, "cwd"),
         checkout=checkout if checkout.project_path else None,
         host=host,
         tmux=Place(*(_text(place, key) for key in Place._fields)) if place else None,
         subagents=_tasks(fields, "subagents"),
         background=_tasks(fields, "background"),
-        worker=loose.table(fields, "worker") or None,
+        worker=_record(WorkerInfo, loose.table(fields, "worker")),
         headless=fields.get("headless") is True,
-        extras={key: value for key, value in fields.items() if key not in _OWN_FIELDS},
+        workflow=Workflow(loose.table(fields, "workflow")) or None,
+        activity=_activity(loose.table(fields, "activity")),
+        loop=_record(Loop, loose.table(fields, "ralph")),
+        overlaps=tuple(map(FileOverlap.parse, loose.tables(fields, "overlaps"))),
+        unknown_fields={key: value for key, value in fields.items() if key not in _OWN_FIELDS},
     )
 
 

@@ -4,29 +4,27 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from veery.config.keys.remote import HOSTS
 from veery.config.settings import Settings
 from veery.fleet import groups
 from veery.fleet.attention import order
 from veery.model.agent import Fleet
+from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.model.times import iso, span
 from veery.remote.link import CONNECTING, SLOW, UP, Host, Link
-from veery.store import documents
-from veery.system import paths
+from veery.store.format import Format
 
-_VERSION = 1
 _PATIENCE = 5.0
 
 
-def _last_answers() -> documents.Loaded[dict[str, float]]:
-    return documents.load_lenient(
-        paths.state("cache", "hosts.json"),
-        _VERSION,
-        lambda stored: {name: float(at) for name, at in stored["answered_at"].items()},
-        lambda warning: None,
-    )
+class _LastAnswers(NamedTuple):
+    answered_at: dict[str, float]
+
+
+_FORMAT = Format("cache/hosts.json", _LastAnswers)
 
 
 class Hosts:
@@ -42,7 +40,9 @@ class Hosts:
         for name in self._links.keys() - set(names):
             self._links.pop(name).close()
         for name in set(names) - self._links.keys():
-            host = Host(name, answered_at=(_last_answers().value or {}).get(name))
+            host = Host(
+                name, answered_at=(_FORMAT.load() or _LastAnswers({})).answered_at.get(name)
+            )
             self._links[name] = Link(host, settings, self._changed)
         return [self._links[name].host() for name in dict.fromkeys(names)]
 
@@ -51,10 +51,9 @@ class Hosts:
         for link in links.values():
             link.close()
         answers = {name: at for name, link in links.items() if (at := link.host().answered_at)}
-        if answers and _last_answers().writable:
-            with suppress(OSError):
-                path = paths.state("cache", "hosts.json")
-                documents.save(path, _VERSION, {"answered_at": answers})
+        if answers:
+            with suppress(OSError, VeeryError):
+                _FORMAT.save(_LastAnswers(answers))
 
 
 def ask_once(settings: Settings) -> list[Host]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from veery.config.keys.remote import HOSTS, REMOTE_COMMAND
 from veery.config.settings import Settings
+from veery.model.errors import VeeryError
 
 _OPTIONS = ("BatchMode=yes", "ConnectTimeout=10", "ServerAliveInterval=5", "ServerAliveCountMax=3")
 UNREACHABLE = 255  # ssh's own exit code
@@ -18,6 +19,11 @@ def command(
     options = [word for option in _OPTIONS for word in ("-o", option)]
     line = f"{veery} {shlex.join(arguments)}"
     return ["ssh", "-t" if terminal else "-T", *options, "--", host, line]
+
+
+def unreachable(host: str) -> VeeryError:
+    fix = f"`ssh {host}` must work without a question."
+    return VeeryError(f"cannot reach {host}", fix, code="host_unreachable")
 
 
 def split(target: str, settings: Settings) -> tuple[str, str] | None:

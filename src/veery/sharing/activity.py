@@ -2,42 +2,24 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from veery.model import loose
 from veery.model.checkout import Checkout
+from veery.model.errors import Warn
 from veery.model.loose import Json
+from veery.model.sharing import Activity
 from veery.model.text import one_line
-from veery.model.times import iso, parse_iso
+from veery.model.times import parse_iso
 from veery.sharing import store
-from veery.sharing.store import Warn
 from veery.system import files
 from veery.system.memo import until_changed
 
-STALE_AFTER = 300
 MOST_FILES = 200
 LONGEST_BROADCAST = 500
 _LENGTHS = {"skill": 80, "skill_args": 200, "broadcast": LONGEST_BROADCAST}
-_LARGEST_MIRROR = 256 << 10
-
-
-class Activity(NamedTuple):
-    skill: str = ""
-    skill_args: str = ""
-    broadcast: str = ""
-    modified_files: tuple[str, ...] = ()  # relative, the latest last
-    updated_at: float | None = None
-
-    def published(self) -> Json:
-        """As in the mirror, and in a member's file."""
-        texts = {key: getattr(self, key) or None for key in _LENGTHS}
-        edited = list(self.modified_files)
-        return {**texts, "modified_files": edited, "updated_at": iso(self.updated_at)}
-
-    def shown(self, now: float) -> Json:
-        stale = self.updated_at is not None and now - self.updated_at > STALE_AFTER
-        return {**self.published(), "stale": stale}
+LARGEST_MIRROR = 256 << 10
 
 
 class Kept(NamedTuple):
@@ -68,23 +50,17 @@ def parse(source: Json, root: str = "") -> Activity:
 
 def load_mirror(path: str) -> Json:
     """Raises OSError or ValueError."""
-    return loose.parse_object(files.read_bytes(path, _LARGEST_MIRROR))
+    return loose.parse_object(files.read_bytes(path, LARGEST_MIRROR))
 
 
 @until_changed
 def _fields_in(mirror: str) -> Json:
     document = load_mirror(mirror)
-    return {key: document[key] for key in Activity._fields if key in document}
+    return {key: document[key] for key in Activity().published() if key in document}
 
 
 def read(place: Checkout, warn: Warn) -> Activity:
-    return read_each([place], warn)[place]
-
-
-def read_each(places: Sequence[Checkout], warn: Warn) -> dict[Checkout, Activity]:
-    stored = store.read_each((place.worktree for place in places), store.ACTIVITY, warn)
-    pairs = zip(places, stored, strict=True)
-    return {place: _kept(place, each, warn).activity for place, each in pairs}
+    return _kept(place, store.read(place.worktree, store.ACTIVITY, warn), warn).activity
 
 
 def _kept(place: Checkout, stored: Json, warn: Warn) -> Kept:
@@ -129,9 +105,10 @@ def change(place: Checkout, edit: Callable[[Kept], Kept], warn: Warn) -> Activit
         before = _kept(place, store.read(place.worktree, store.ACTIVITY, warn), warn)
         kept = edit(before)
         stored = kept.activity._asdict() | {"modified_files": list(kept.activity.modified_files)}
+        del stored["stale"]
         about = {"skill_at": kept.skill_at, "mirrored": kept.mirrored, "born": _born(place)}
         store.write(place.worktree, store.ACTIVITY, stored | about)
-        if kept.activity != before.activity and store.has(store.repository(place), store.OPTED_IN):
+        if kept.activity != before.activity and store.has(place.repository, store.OPTED_IN):
             store.write(place.worktree, store.UNMIRRORED, {})
     return kept.activity
 

@@ -8,13 +8,13 @@ import os
 from veery.agents import LOOP_FILES
 from veery.model.agent import Fleet
 from veery.model.checkout import Checkout
+from veery.model.errors import Warn
 from veery.model.events import Event, Kind
 from veery.model.loose import Json
 from veery.sharing import store
-from veery.sharing.store import Warn
 from veery.store import cursors
 
-_NOTHING: Json = {"activity": None, "ralph": None, "overlaps": []}
+_NOTHING: Json = {"activity": None, "loop": None, "overlaps": ()}
 _SIGNS = (store.MIRROR, *LOOP_FILES)
 _SIGN_FOLDERS = {os.path.dirname(sign) for sign in _SIGNS}
 
@@ -48,8 +48,7 @@ def with_sharing(fleet: Fleet) -> Fleet:
             fields[place] = of_worktree(place, fleet.now, warnings.append)
     return fleet._replace(
         agents=tuple(
-            agent._replace(extras={**agent.extras, **fields.get(agent.checkout, _NOTHING)})
-            for agent in fleet.agents
+            agent._replace(**fields.get(agent.checkout, _NOTHING)) for agent in fleet.agents
         ),
         warnings=tuple(dict.fromkeys([*fleet.warnings, *warnings])),
     )
@@ -58,7 +57,7 @@ def with_sharing(fleet: Fleet) -> Fleet:
 def _has_something(place: Checkout, stored: set[str]) -> bool:
     if stored and (
         store.name(place.worktree, store.ACTIVITY) in stored
-        or store.name(store.repository(place), store.OVERLAPS) in stored
+        or store.name(place.repository, store.OVERLAPS) in stored
     ):
         return True
     return _has_any(place.worktree, *_SIGN_FOLDERS) and _has_any(place.worktree, *_SIGNS)

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from veery.agents.protocols.extensions import extensions
 from veery.config.settings import Settings
 from veery.model.checkout import Checkout
-from veery.model.errors import VeeryError
+from veery.model.errors import VeeryError, Warn
 from veery.model.events import Event, Kind
 from veery.sharing import activity, store
 from veery.sharing.activity import Kept
-from veery.sharing.store import Warn
 from veery.system import checkout, paths
 
 _TYPED_COMMAND = r"/([\w.:-]+)(?:\s+(.*))?$"

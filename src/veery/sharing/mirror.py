@@ -5,49 +5,49 @@ import os
 import time
 from contextlib import suppress
 
-from veery.model import loose
 from veery.model.checkout import Checkout
-from veery.model.errors import VeeryError
+from veery.model.errors import Damaged, VeeryError, Warn
 from veery.model.loose import Json
 from veery.sharing import activity, store, worktrees
 from veery.sharing.activity import Kept
-from veery.sharing.store import MIRROR, Warn
+from veery.sharing.store import MIRROR
+from veery.store.format import Format
 from veery.system import checkout, files, paths
 from veery.system.git import Git
 
 THROTTLE = 10.0
-_VERSION = 1
+_FORMAT = Format("{key}", Json, limit=activity.LARGEST_MIRROR)
 # It begins with a line break, since the file's last line may lack its own.
 _EXCLUDED = f"\n# veery's activity\n/{MIRROR}\n/.claude/.activity.json.*.tmp\n".encode()
 
 
 def is_opted_in(place: Checkout) -> bool:
-    return store.has(store.repository(place), store.OPTED_IN)
+    return store.has(place.repository, store.OPTED_IN)
 
 
 def opt_in(place: Checkout, warn: Warn) -> None:
-    repository = store.repository(place)
+    repository = place.repository
     with store.locked(repository, store.OPTED_IN):
         try:
             if place.common_dir and _EXCLUDED not in _exclusions(place):
                 files.append(_exclude_file(place), _EXCLUDED)
         except OSError as error:
-            return warn(f"cannot make git ignore {MIRROR}: {files.describe(error)}")
+            warn(f"cannot make git ignore {MIRROR}: {files.describe(error)}")
+            return
         if not is_opted_in(place):
             store.write(repository, store.OPTED_IN, {})
             for each in worktrees.of(place):
                 if store.has(each.worktree, store.ACTIVITY):
                     store.write(each.worktree, store.UNMIRRORED, {})
-    return None
 
 
 def opt_out(place: Checkout) -> None:
-    store.remove(store.repository(place), store.OPTED_IN)
+    store.remove(place.repository, store.OPTED_IN)
     for each in worktrees.of(place):
         store.remove(each.worktree, store.UNMIRRORED)
         path = os.path.join(each.worktree, MIRROR)
         with suppress(OSError, ValueError):
-            if activity.load_mirror(path).get("version") == _VERSION and _is_ignored(each):
+            if activity.load_mirror(path).get("version") == _FORMAT.version and _is_ignored(each):
                 os.unlink(path)
                 os.rmdir(os.path.dirname(path))
     if place.common_dir and _EXCLUDED in (before := _exclusions(place)):
@@ -95,14 +95,12 @@ def write(place: Checkout, warn: Warn) -> None:
 
     def replace(kept: Kept) -> Kept:
         present: Json = {}
-        with suppress(FileNotFoundError, ValueError):
-            present = activity.load_mirror(path)
-        if (loose.number(present, "version") or 0) > _VERSION:
-            raise VeeryError("a newer veery wrote it")
+        with suppress(Damaged):
+            present = _FORMAT.read(path) or {}
         with suppress(FileExistsError):
             os.mkdir(os.path.dirname(path))
         fields = kept.activity.published()
-        text = json.dumps(present | {"version": _VERSION} | fields, indent=2)
+        text = json.dumps(present | {"version": _FORMAT.version} | fields, indent=2)
         files.write_atomic(path, f"{text}\n".encode(), mode=0o644)
         return kept._replace(mirrored=fields)
 

@@ -31,7 +31,7 @@ def before_editing(file: str) -> str:
     if not sides:
         return ""
     known = view.stored_overlaps(place, _unsaid)
-    conflicts = {o.get("with") for o in known if o.get("path") == name and o.get("conflict")}
+    conflicts = {each.other for each in known if each.path == name and each.conflict}
     named = [
         repr(one_line(side.label, 80)) + " (the two would conflict)" * (side.label in conflicts)
         for side in sides[:_MOST_NAMED]

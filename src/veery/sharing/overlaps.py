@@ -6,11 +6,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from veery.model.checkout import Checkout
-from veery.model.errors import VeeryError
+from veery.model.errors import VeeryError, Warn
 from veery.model.loose import Json
+from veery.model.sharing import FileOverlap
 from veery.sharing import changes, store, worktrees
 from veery.sharing.changes import WorktreeChanges
-from veery.sharing.store import Warn
 from veery.sharing.team import members, membership
 
 _MOST_STORED = 100  # for one worktree; conflicts first
@@ -38,7 +38,7 @@ class Overlap(NamedTuple):
 
 
 def side(place: Checkout) -> Side:
-    return Side(worktrees.label(place), place.branch, place.worktree)
+    return Side(place.label, place.branch, place.worktree)
 
 
 class OverlapFinder:
@@ -108,14 +108,14 @@ def team_sides(place: Checkout, warn: Warn) -> list[tuple[Side, frozenset[str]]]
     now = time.time()
     return [
         (Side(change.id, change.branch, member=member.name), frozenset(change.files))
-        for member in members.cached(store.repository(place), warn).members
+        for member in members.cached(place.repository, warn).members
         if not member.is_gone(now)
         for change in member.changes
     ]
 
 
 def _with_the_team(place: Checkout, works: list[WorktreeChanges], warn: Warn) -> Iterator[Overlap]:
-    joined = membership.load(store.repository(place), warn)
+    joined = membership.load(place.repository, warn)
     if not joined or not (others := team_sides(place, warn)):
         return
     trunk = changes.trunk(place, joined.remote)
@@ -130,14 +130,8 @@ def _store(place: Checkout, found: list[Overlap]) -> None:
     for overlap in found:
         for own, other in (overlap.sides, overlap.sides[::-1]):
             if own.path and len(listed := by_worktree.setdefault(own.path, [])) < _MOST_STORED:
-                about = {"with": other.label, "conflict": overlap.conflict}
-                listed.append({"path": overlap.path, **about})
+                listed.append(FileOverlap(overlap.path, other.label, overlap.conflict).json())
     if by_worktree:
-        store.write(store.repository(place), store.OVERLAPS, {"worktrees": by_worktree})
+        store.write(place.repository, store.OVERLAPS, {"worktrees": by_worktree})
     else:
-        store.remove(store.repository(place), store.OVERLAPS)
-
-
-def find(place: Checkout, warn: Warn) -> list[Overlap]:
-    survey = OverlapFinder()
-    return survey.overlaps(place, survey.look(worktrees.require_git(place), warn), warn)
+        store.remove(place.repository, store.OVERLAPS)

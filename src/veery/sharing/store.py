@@ -3,18 +3,15 @@
 One listing tells what there is, so that a look at the fleet opens nothing in vain.
 """
 
-from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 
 from veery.model import loose
-from veery.model.checkout import Checkout
-from veery.model.errors import Damaged, VeeryError
+from veery.model.errors import Warn
 from veery.model.loose import Json
-from veery.store import versioned
+from veery.store.format import Format
 from veery.system import files, paths
-from veery.system.memo import until_changed
 
-VERSION = 1
+_FORMAT = Format("sharing/{key}.json", Json, cached=True)
 MIRROR = paths.ACTIVITY_FILE
 
 # About a worktree.
@@ -27,83 +24,39 @@ JOINED = "joined"
 TEAM = "team"  # what the last sync brought
 URGENT = "urgent"  # a broadcast waits for a sync
 
-Warn = Callable[[str], None]
-
-
-def repository(checkout: Checkout) -> str:
-    """What a repository's files go by. Outside git, that is the folder."""
-    return checkout.common_dir or checkout.worktree
-
 
 def name(subject: str, kind: str) -> str:
-    return f"{paths.key(subject)}.{kind}.json"
-
-
-def folder() -> str:
-    return paths.state("sharing")
-
-
-def path(subject: str, kind: str) -> str:
-    return f"{folder()}/{name(subject, kind)}"
+    return f"{paths.key(subject)}.{kind}"
 
 
 def names() -> set[str]:
     with suppress(OSError):
-        return set(files.names_in(folder()))
+        return set(_FORMAT.list())
     return set()
 
 
 def has(subject: str, kind: str) -> bool:
-    return files.modified_at(path(subject, kind)) is not None
-
-
-@until_changed
-def _load(file: str) -> Json:
-    return versioned.load(file, VERSION) or {}
-
-
-def _read(file: str, warn: Warn) -> Json:
-    try:
-        return _load(file)
-    except (FileNotFoundError, NotADirectoryError):
-        pass
-    except VeeryError as error:
-        warn(error.cause)
-    except OSError as error:
-        warn(f"cannot read {files.describe(error)}")
-    return {}
+    return files.modified_at(_FORMAT.path(name(subject, kind))) is not None
 
 
 def read(subject: str, kind: str, warn: Warn) -> Json:
-    """Empty if it is absent or unreadable. The result is shared: do not change it."""
-    return _read(path(subject, kind), warn)
-
-
-def read_each(subjects: Iterable[str], kind: str, warn: Warn) -> list[Json]:
-    within = folder()
-    return [_read(f"{within}/{name(subject, kind)}", warn) for subject in subjects]
+    """The content, empty if it is absent or unreadable. It is shared: do not change it."""
+    return _FORMAT.load(name(subject, kind), warn) or {}
 
 
 def subjects(kind: str) -> list[str]:
     """The worktrees or repositories that have a file of this kind."""
-    found = (name for name in sorted(names()) if name.endswith(f".{kind}.json"))
-    stored = (_read(f"{folder()}/{name}", lambda _: None) for name in found)
+    stored = (_FORMAT.load(key) or {} for key in sorted(names()) if key.endswith(f".{kind}"))
     return [subject for each in stored if (subject := loose.text(each, "subject"))]
 
 
 def write(subject: str, kind: str, content: Json) -> None:
-    """Only a real change is written, since each wakes the watcher. Raises TooNew or OSError."""
-    file, content = path(subject, kind), {**content, "subject": subject}
-    try:
-        if versioned.load(file, VERSION) == {**content, "version": VERSION}:
-            return
-    except Damaged:
-        versioned.set_aside(file)
-    versioned.save(file, VERSION, content)
+    """Write the file if that changes it: each write wakes the watcher. Raises TooNew or OSError."""
+    _FORMAT.save({**content, "subject": subject}, name(subject, kind))
 
 
 def remove(subject: str, kind: str) -> None:
-    files.remove(path(subject, kind))
+    _FORMAT.remove(name(subject, kind))
 
 
 def locked(subject: str, kind: str, timeout: float = 10) -> AbstractContextManager[None]:

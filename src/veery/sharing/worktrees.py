@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from veery.model.checkout import Checkout
 from veery.model.errors import UsageError
-from veery.system import checkout, files, git_files, paths
+from veery.system import checkout, files, git_files
 from veery.system.memo import until_changed
 
 
@@ -51,19 +51,7 @@ def _says_bare(config: str) -> bool:
     return bool(re.search(rb"(?im)^\s*bare\s*=\s*true\b", files.read_bytes(config)))
 
 
-def here(folder: str | None = None) -> Checkout:
-    """The checkout of this folder, or else of the current one."""
-    folder = paths.absolute(folder) if folder else paths.require_current_folder()
-    if not os.path.isdir(folder):
-        raise UsageError(f"there is no folder {folder}")
-    return checkout.locate(folder)
-
-
 def require_git(place: Checkout) -> Checkout:
     if not place.common_dir:
         raise UsageError(f"{place.worktree} is in no git worktree", "Run this in a repository.")
     return place
-
-
-def label(place: Checkout) -> str:
-    return os.path.basename(place.worktree) or place.worktree

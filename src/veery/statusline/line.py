@@ -9,6 +9,7 @@ from veery.model import loose
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.model.text import one_line
+from veery.model.workflow import Workflow
 from veery.statusline import layout
 from veery.statusline.segments import segments
 from veery.statusline.sources import Sources
@@ -43,7 +44,7 @@ def render(stdin: bytes, wrap: str = "", *, inherit: bool = False) -> str:
         folder.encode(errors="replace").decode()
     )
     options: Json = _LEAST
-    workflow: Json = {}
+    workflow = Workflow({})
     with _dispensable():
         sources = Sources(worktree)
         options = sources.options()
@@ -59,7 +60,7 @@ def _unwrapped(command: str) -> str:
     return (status_command.parse(command) or ("", command))[1]
 
 
-def _look(sources: Sources, facts: Json, options: Json, worktree: str, *, in_git: bool) -> Json:
+def _look(sources: Sources, facts: Json, options: Json, worktree: str, *, in_git: bool) -> Workflow:
     """Adds to `facts` what the chosen segments need, and returns the workflow."""
     chosen, session = set(loose.text(options, "segments").split()), facts["session"] or None
     fleet: Json = {}
@@ -71,10 +72,10 @@ def _look(sources: Sources, facts: Json, options: Json, worktree: str, *, in_git
         facts["changed"] = sources.changed_files()
     key, own = ("owner", session) if session else ("worktree", worktree)
     subagents = [entry for entry in loose.tables(fleet, "subagents") if entry.get(key) == own]
-    return view(store.read(worktree, lambda _: None), subagents, session)
+    return view(store.read(worktree), subagents, session)
 
 
-def _lay_out(facts: Json, workflow: Json, options: Json, wrapped: list[str]) -> str:
+def _lay_out(facts: Json, workflow: Workflow, options: Json, wrapped: list[str]) -> str:
     """What the wrapped command printed goes below the line, as far as it is not in it."""
     given = os.environ.get("COLUMNS", "").strip()
     width = int(given) if given.isdecimal() and len(given) < 6 else 0

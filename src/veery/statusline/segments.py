@@ -1,9 +1,9 @@
 """The text of each segment. No I/O."""
 
 from veery.model import loose
-from veery.model import workflow as words
 from veery.model.loose import Json
 from veery.model.text import one_line
+from veery.model.workflow import PHASE_ICONS, SUPERVISOR_MARKS, Workflow
 
 _SIGNS = {
     "emoji": {
@@ -14,8 +14,8 @@ _SIGNS = {
         "context": "🧠 ",
         "limit": "⏳ ",
         "fleet": "🟡 ",
-        **{phase: f"{icon} " for phase, icon in words.PHASE_ICONS.items()},
-        **words.SUPERVISOR_MARKS,
+        **{phase: f"{icon} " for phase, icon in PHASE_ICONS.items()},
+        **SUPERVISOR_MARKS,
     },
     "ascii": {
         "clean": "clean",
@@ -30,7 +30,7 @@ _SIGNS = {
 _LONGEST = 80
 
 
-def segments(facts: Json, workflow: Json, options: Json) -> dict[str, list[str]]:
+def segments(facts: Json, workflow: Workflow, options: Json) -> dict[str, list[str]]:
     """Each segment's forms, the fullest first. One with nothing to say has none.
 
     `facts` are the agent program's, with `project`, `branch`, `changed`, `need_you` and `wrapped`.
@@ -44,15 +44,15 @@ def segments(facts: Json, workflow: Json, options: Json) -> dict[str, list[str]]
         return one_line(loose.text(facts, key), _LONGEST)
 
     context, cost = loose.number(facts, "context"), loose.number(facts, "cost") or 0
-    agents = words.agent_words(workflow), words.agent_words(workflow, with_task=False)
+    agents = workflow.agent_words(), workflow.agent_words(with_task=False)
     found = {
         "model": signed("", said("model") and f"[{said('model')}]"),
         "project": signed("", said("project")),
         "branch": signed("branch", said("branch")),
         "changes": signed("", _changes(facts, signs)),
-        "phase": signed(loose.text(workflow, "tddPhase"), words.phase_words(workflow)),
-        "activity": signed("activity", *(agents if agents[0] else [words.step_words(workflow)])),
-        "supervisor": signed("", signs.get(loose.text(workflow, "supervisor"), "")),
+        "phase": signed(workflow.phase, workflow.phase_words()),
+        "activity": signed("activity", *(agents if agents[0] else [workflow.step])),
+        "supervisor": signed("", signs.get(workflow.supervisor, "")),
         "context": signed("context", "" if context is None else f"{context:.0f}%"),
         "cost": signed("", f"${cost:.2f}" if cost >= 0.005 else ""),
         "limit": signed("limit", _limits(facts, loose.number(options, "limit_from") or 0)),

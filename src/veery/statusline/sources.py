@@ -16,12 +16,12 @@ class Sources:
         """Starts the watcher if none runs."""
         self._worktree = worktree
         self._watched = files.is_locked(paths.state("locks", "watcher"))
-        snapshot.want(worktree)
+        snapshot.request(worktree)
         if not self._watched:
             from veery.watcher import control
 
             control.ensure()
-        self._prepared = snapshot.read(paths.key(worktree))
+        self._prepared = snapshot.FACTS.load(paths.key(worktree)) or {}
 
     def options(self) -> Json:
         options = loose.table(self._prepared, "options")
@@ -42,8 +42,9 @@ class Sources:
 
     def fleet(self) -> Json:
         """With `stale` set if the watcher has not confirmed it lately."""
-        if self._watched and (fleet := snapshot.read(snapshot.FLEET)):
-            return fleet | {"stale": not _is_fresh(snapshot.confirmed_at(snapshot.FLEET))}
+        if self._watched and (fleet := snapshot.FACTS.load(snapshot.FLEET)):
+            confirmed_at = files.modified_at(snapshot.FACTS.path(snapshot.FLEET)) or 0
+            return fleet | {"stale": not _is_fresh(confirmed_at)}
         from veery.overview import statusline_facts
         from veery.overview.fleet import current_fleet
 

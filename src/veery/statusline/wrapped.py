@@ -7,10 +7,11 @@ from contextlib import suppress
 
 from veery.model import loose
 from veery.model.errors import VeeryError
-from veery.store import versioned
+from veery.model.loose import Json
+from veery.store.format import Format
 from veery.system import files, paths
 
-VERSION = 1
+_FORMAT = Format("cache/statusline-{key}.json", Json)
 _PATIENCE = 1.0
 _TIMEOUT = 15
 _LONGEST = 4000
@@ -23,7 +24,7 @@ class Wrapped:
     """
 
     def __init__(self, command: str, stdin: bytes, session: str) -> None:
-        self._path = paths.state("cache", f"statusline-{paths.key(f'{session} {command}')}.json")
+        self._key = paths.key(f"{session} {command}")
         self._deadline = time.monotonic() + _PATIENCE
         self._reading, writing = os.pipe()
         if os.fork() == 0:
@@ -41,14 +42,14 @@ class Wrapped:
 
         with ExitStack() as stack:
             with suppress(OSError):
-                stack.enter_context(files.lock(f"{self._path}.lock", 0))
+                stack.enter_context(files.lock(f"{_FORMAT.path(self._key)}.lock", 0))
             try:
                 done = programs.run(["/bin/sh", "-c", command], stdin=stdin, timeout=_TIMEOUT)
                 output = done.out[:_LONGEST]
             except VeeryError:
                 output = ""
-            with suppress(OSError):
-                versioned.save(self._path, VERSION, {"output": output})
+            with suppress(OSError, VeeryError):
+                _FORMAT.save({"output": output}, self._key)
         os.write(writing, os.fsencode(output or "\n"))
 
     def output(self) -> str:
@@ -57,10 +58,7 @@ class Wrapped:
             ready = select.select([pipe], [], [], max(self._deadline - time.monotonic(), 0))[0]
             if ready and (fresh := pipe.read()):
                 return os.fsdecode(fresh)
-        try:
-            return loose.text(versioned.load(self._path, VERSION) or {}, "output")
-        except (OSError, VeeryError):
-            return ""
+        return loose.text(_FORMAT.load(self._key) or {}, "output")
 
 
 def _detach() -> None:

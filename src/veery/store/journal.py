@@ -1,50 +1,56 @@
-"""The trimmed hook events, in the order in which they were folded.
+"""The trimmed hook events, in the order in which they were taken from the spool.
 
 The journal is a few numbered files of JSON lines; the oldest goes as a new one begins. Whoever
 needs events keeps a cursor, and asks for those after it.
 """
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
-from veery.model import loose
-from veery.model.events import Event, event_from_json, event_to_json
-from veery.system import files, paths
+from veery.model.errors import VeeryError
+from veery.model.events import Event
+from veery.store.format import Format
+from veery.system import files
 
-VERSION = 1
+_FORMAT = Format("journal/{key}.v{version}.jsonl", Event)
 SEGMENT_SIZE = 2 << 20
 _SEGMENTS = 4
 
-Cursor = tuple[int, int]  # a segment's number, and an offset in it
-START: Cursor = (0, 0)
+
+class Cursor(NamedTuple):
+    segment: int
+    offset: int
+
+
+class Bookmark(NamedTuple):
+    """A cursor as it is stored."""
+
+    cursor: Cursor
+
+
+START = Cursor(0, 0)
 
 
 def _path(segment: int) -> str:
-    return paths.state("journal", f"{segment:08}.v{VERSION}.jsonl")
+    return _FORMAT.path(f"{segment:08}")
 
 
 def _segments() -> list[int]:
-    numbers = (n.removesuffix(f".v{VERSION}.jsonl") for n in files.names_in(paths.state("journal")))
-    return sorted(int(number) for number in numbers if number.isdecimal())
-
-
-def cursor_in(stored: loose.Json) -> Cursor:
-    segment, offset = stored["cursor"]
-    return int(segment), int(offset)
+    return sorted(int(key) for key in _FORMAT.list() if key.isdecimal())
 
 
 def end() -> Cursor:
     segment = max(_segments(), default=0)
     try:
-        return segment, os.stat(_path(segment)).st_size
+        return Cursor(segment, os.stat(_path(segment)).st_size)
     except (FileNotFoundError, NotADirectoryError):
-        return segment, 0
+        return Cursor(segment, 0)
 
 
 def append(events: Sequence[Event]) -> None:
-    """Only under the folding lock."""
+    """Add events. The caller holds the spool's lock."""
     if not events:
         return
     segment, size = end()
@@ -52,9 +58,8 @@ def append(events: Sequence[Event]) -> None:
         segment += 1
         for old in _segments()[: 1 - _SEGMENTS]:
             files.remove(_path(old))
-    lines = (json.dumps(event_to_json(event), separators=(",", ":")) for event in events)
     # The leading line break keeps these apart from a line that a crash cut short.
-    files.append(_path(segment), ("\n" + "\n".join(lines) + "\n").encode())
+    files.append(_path(segment), b"\n" + b"".join(map(_FORMAT.encode, events)))
 
 
 def after(cursor: Cursor = START) -> Iterator[tuple[Event, Cursor]]:
@@ -62,15 +67,15 @@ def after(cursor: Cursor = START) -> Iterator[tuple[Event, Cursor]]:
     if cursor > end():  # the journal has been removed, and has begun again
         cursor = START
     for segment in _segments():
-        if segment < cursor[0]:
+        if segment < cursor.segment:
             continue
         with suppress(FileNotFoundError), files.open_regular(_path(segment)) as file:
-            offset = file.seek(cursor[1] if segment == cursor[0] else 0)
+            offset = file.seek(cursor.offset if segment == cursor.segment else 0)
             for line in file:
                 offset += len(line)
                 if len(line) > 1 and line.endswith(b"\n"):
                     try:
-                        event = event_from_json(loose.parse_object(line))
-                    except (ValueError, TypeError):
+                        event = _FORMAT.decode(line)
+                    except VeeryError:
                         continue
-                    yield event, (segment, offset)
+                    yield event, Cursor(segment, offset)

@@ -4,6 +4,7 @@ import sys
 import time
 
 from veery import __version__
+from veery.model.errors import VeeryError
 from veery.model.times import iso
 from veery.system import files, paths
 
@@ -20,6 +21,16 @@ def log(name: str, *entries: str) -> str | None:
     except OSError:
         return None
     return path
+
+
+def as_veery_error(error: Exception) -> VeeryError:
+    """Any failure in the form that a user is told. A bug is logged first."""
+    if isinstance(error, VeeryError):
+        return error
+    if isinstance(error, OSError):
+        return VeeryError(files.describe(error), code="system")
+    fix = f"The details for a bug report are in {path}" if (path := log_crash(error)) else ""
+    return VeeryError(f"this is a bug in veery: {type(error).__name__}: {error}", fix, code="bug")
 
 
 def log_crash(error: BaseException) -> str | None:

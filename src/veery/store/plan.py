@@ -9,10 +9,10 @@ from typing import NamedTuple
 from veery.model import loose
 from veery.model.errors import Damaged, VeeryError
 from veery.model.loose import Json
-from veery.store import documents
-from veery.system import files, paths
+from veery.store.format import Format
+from veery.system import files
 
-VERSION = 1
+_MEMOS = Format("setup.json", Json, durable=True)
 PRIVATE, SHARED = 0o600, 0o644
 _LARGEST = 64 << 20  # a program may keep its history beside its settings
 
@@ -79,14 +79,14 @@ class Plan:
 
 
 def load_memos() -> Json:
-    """Without them an undo still works, but cannot tell what was empty from what was absent."""
+    """The memos by file. Without them an undo cannot tell what was empty from what was absent."""
     with suppress(Damaged):
-        return loose.table(documents.load(paths.state("setup.json"), VERSION) or {}, "files")
+        return loose.table(_MEMOS.read() or {}, "files")
     return {}
 
 
 def save_memos(memos: Json) -> None:
     if kept := {path: memo for path, memo in memos.items() if memo}:
-        documents.save(paths.state("setup.json"), VERSION, {"files": kept}, durable=True)
+        _MEMOS.save({"files": kept})
     else:
-        files.remove(paths.state("setup.json"))
+        _MEMOS.remove()

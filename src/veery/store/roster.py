@@ -1,15 +1,12 @@
-"""The last known self of each agent, so that one that leaves no trace can be shown as stopped."""
+"""What was last known of each agent, so that one that leaves no trace can be shown as stopped."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from veery.model.agent import Place
-from veery.model.loose import Json
+from veery.model.errors import Warn
 from veery.model.process import ProcessId
-from veery.store import documents
-from veery.system import paths
-
-VERSION = 1
+from veery.store.format import Format
 
 
 class RosterEntry(NamedTuple):
@@ -25,31 +22,31 @@ class RosterEntry(NamedTuple):
     config_dir: str
     place: Place | None
     alive_at: float
-    ended_at: float | None = None
+    ended_at: float | None
 
 
-def _parse_one(row: Json) -> RosterEntry:
-    texts = ("id", "program", "name", "session_id", "task", "cwd", "transcript", "config_dir")
-    pid, start, boot = row["process"]
-    return RosterEntry(
-        **{key: str(row[key]) for key in texts},
-        pid=row["pid"] and int(row["pid"]),
-        process=ProcessId(int(pid), float(start), str(boot)),
-        place=row["place"] and Place(*map(str, row["place"])),
-        alive_at=float(row["alive_at"]),
-        ended_at=row["ended_at"] and float(row["ended_at"]),
-    )
+class Roster(NamedTuple):
+    agents: tuple[RosterEntry, ...]
 
 
-def _parse(stored: Json) -> dict[str, RosterEntry]:
-    return {known.id: known for known in map(_parse_one, stored["agents"])}
+_FORMAT = Format("roster.json", Roster, lock="roster", cached=True)
 
 
-def load(warn: Callable[[str], None]) -> documents.Loaded[dict[str, RosterEntry]]:
-    return documents.load_lenient(paths.state("roster.json"), VERSION, _parse, warn)
+def load(warn: Warn) -> dict[str, RosterEntry]:
+    return _by_id(_FORMAT.load(warn=warn))
 
 
-def save(agents: Iterable[RosterEntry]) -> None:
-    """Needs no lock: each writer has just seen the whole fleet."""
-    rows = [known._asdict() for known in agents]
-    documents.save(paths.state("roster.json"), VERSION, {"agents": rows})
+def _by_id(roster: Roster | None) -> dict[str, RosterEntry]:
+    return {entry.id: entry for entry in roster.agents} if roster else {}
+
+
+def change(before: Collection[str], after: Mapping[str, RosterEntry], timeout: float) -> None:
+    """Replace the entries with the ids `before`. What others added or removed since stays so."""
+
+    def changed(stored: Roster | None) -> Roster:
+        present = _by_id(stored)
+        added = {id: entry for id, entry in present.items() if id not in before}
+        kept = {id: entry for id, entry in after.items() if id in present or id not in before}
+        return Roster(tuple((added | kept).values()))
+
+    _FORMAT.update(changed, timeout=timeout)

@@ -1,15 +1,11 @@
 """When the user last looked at each agent."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from veery.model.errors import VeeryError
-from veery.model.loose import Json
-from veery.store import documents
-from veery.system import files, paths
+from veery.model.errors import VeeryError, Warn
+from veery.store.format import Format
 
-VERSION = 1
 _MOST = 2000
 
 
@@ -21,27 +17,20 @@ class Seen(NamedTuple):
         return self.agents.get(agent_id, self.first_run)
 
 
-def path() -> str:
-    return paths.state("seen.json")
+_FORMAT = Format("seen.json", Seen, lock="seen")
 
 
-def _parse(stored: Json) -> Seen:
-    return Seen(float(stored["first_run"]), {k: float(v) for k, v in stored["agents"].items()})
-
-
-def load(now: float, warn: Callable[[str], None]) -> Seen:
-    seen, writable = documents.load_lenient(path(), VERSION, _parse, warn)
-    if seen is None and writable:
+def load(now: float, warn: Warn) -> Seen:
+    if (seen := _FORMAT.load(warn=warn)) is None:
         with suppress(OSError, VeeryError):  # a reader works without a state folder, too
             return mark({}, now)
     return seen or Seen(now, {})
 
 
-def mark(looks: dict[str, float], now: float) -> Seen:
-    with files.lock(paths.state("locks", "seen"), timeout=2):
-        seen = documents.load_to_change(path(), VERSION, _parse)
-        first_run, agents = seen or Seen(now, {})
-        newest = sorted((agents | looks).items(), key=lambda item: item[1])
-        seen = Seen(first_run, dict(newest[-_MOST:]))
-        documents.save(path(), VERSION, seen._asdict())
-    return seen
+def mark(seen_at: dict[str, float], now: float) -> Seen:
+    def changed(before: Seen | None) -> Seen:
+        first_run, agents = before or Seen(now, {})
+        newest = sorted((agents | seen_at).items(), key=lambda item: item[1])
+        return Seen(first_run, dict(newest[-_MOST:]))
+
+    return _FORMAT.update(changed, timeout=2)

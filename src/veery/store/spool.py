@@ -12,12 +12,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from veery.model import loose
-from veery.model.errors import TooNew, VeeryError
+from veery.model.errors import TooNew
 from veery.model.loose import Json
-from veery.store import documents
+from veery.store.format import Format
 from veery.system import files, paths
 
-VERSION = 1
+VERSION = 1  # `hook.sh` writes it
+REJECTED = Format("rejected/{key}.json", Json)
 PAGE = 25_000
 LARGEST_PAYLOAD = 16 << 20
 _MOST_SET_ASIDE = 50
@@ -98,17 +99,7 @@ def set_aside(entry: Entry, cause: str) -> None:
     with suppress(OSError), files.open_regular(entry.path) as file:
         start = file.read(8192).split(b"\0", 6)[-1][:_KEPT_OF_PAYLOAD]
     note = {"at": entry.at, "error": cause, "payload": start.decode(errors="replace")}
-    documents.save(paths.state("rejected", f"{entry.at_ns}.{entry.name}.json"), VERSION, note)
+    REJECTED.save(note, f"{entry.at_ns}.{entry.name}")
     remove(entry)
-    for name in sorted(files.names_in(paths.state("rejected")))[:-_MOST_SET_ASIDE]:
-        files.remove(paths.state("rejected", name))
-
-
-def rejected() -> dict[str, Json]:
-    """What was set aside, by path, oldest first."""
-    notes = {}
-    for name in sorted(files.names_in(paths.state("rejected"))):
-        with suppress(OSError, VeeryError):
-            path = paths.state("rejected", name)
-            notes[path] = documents.load(path, VERSION) or {}
-    return notes
+    for key in sorted(REJECTED.list())[:-_MOST_SET_ASIDE]:
+        REJECTED.remove(key)

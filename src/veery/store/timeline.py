@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from veery.system import files, lines, paths
+from veery.model.codec import from_json
+from veery.model.errors import MALFORMED
+from veery.store.format import Format
+from veery.system import files, lines
 
-VERSION = 1
 _LIMIT = 1 << 20  # and as much again for the file before
 UNOBSERVED = "unobserved"
 
@@ -18,23 +20,21 @@ class Entry(NamedTuple):
     phase: str
 
 
-def _path() -> str:
-    return paths.state("journal", f"timeline.v{VERSION}.jsonl")
+_FORMAT = Format("journal/timeline.v{version}.jsonl", Entry)  # a line is a list, to be short
 
 
 def append(entries: Iterable[Entry]) -> None:
     if text := "".join(f"{json.dumps(entry)}\n" for entry in entries):
-        files.append_capped(_path(), text.encode(), _LIMIT)
+        files.append_capped(_FORMAT.path(), text.encode(), _LIMIT)
 
 
 def of(agent_id: str) -> list[Entry]:
-    """In the order in which they were written."""
+    """One agent's entries, in the order in which they were written."""
     found, start = [], json.dumps([agent_id])[:-1].encode()
-    for path in (f"{_path()}.1", _path()):
+    for path in (f"{_FORMAT.path()}.1", _FORMAT.path()):
         with suppress(OSError):
             for line in lines.forwards(path, 2 * _LIMIT):
                 if line.startswith(start):
-                    with suppress(ValueError, TypeError):
-                        _, at, phase = json.loads(line)
-                        found.append(Entry(agent_id, float(at), str(phase)))
+                    with suppress(*MALFORMED):
+                        found.append(from_json(Entry, json.loads(line)))
     return found

@@ -7,28 +7,27 @@ import os
 import signal
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from veery.model.errors import MALFORMED, Damaged, NoSuchTarget, VeeryError
-from veery.model.loose import Json
+from veery.model.errors import Damaged, NoSuchTarget, VeeryError, Warn, ignore
 from veery.model.process import ProcessId
-from veery.model.worker import Conversation
-from veery.store import documents
+from veery.model.worker import Conversation, PromptStatus
+from veery.store.format import DAMAGED, Format
 from veery.system import files, paths
-from veery.system.memo import until_changed
 from veery.system.processes import Processes, send_signal
 
-VERSION = 1
 MARKER = "VEERY_WORKER_ID"  # in the environment of a worker, and so of all that it starts
 LAUNCH = "_launch"
 SYNC = signal.SIGURG  # tells a launcher to look at its record; any other process ignores it
-_WARN_FOR_S = 600  # seconds; the watcher may be the first to meet the damage, and nobody reads it
+_WARN_FOR_S = 600  # the watcher may be the first to meet the damage, and nobody reads it
 
 
 class Worker(NamedTuple):
+    """How to start a worker, and which processes it had. Whether they live is never stored."""
+
     id: str
     name: str
     project: str  # the path within which the name is unique
@@ -43,7 +42,7 @@ class Worker(NamedTuple):
     worktree: str = ""  # one that was made for this worker
     ready_pattern: str = ""
     started_by_agent: bool = False
-    prompt: str = ""  # "kept", "sending", "failed", or the receipt of the first prompt
+    prompt: PromptStatus | None = None
     conversations: tuple[Conversation, ...] = ()  # oldest first
     # The present run. `fresh_run` resets these.
     started_at: float = 0.0
@@ -64,7 +63,7 @@ class Worker(NamedTuple):
         return Worker(*lasting)._replace(started_at=time.time(), starter=starter)
 
     def is_alive(self, processes: Processes) -> bool:
-        """One that is still being started counts."""
+        """A worker that is still being started counts as alive."""
         wanted = self.process or self.starter
         return not self.ended_at and wanted is not None and processes.find(wanted) is not None
 
@@ -74,41 +73,20 @@ class Worker(NamedTuple):
         by_signal = (128 + signal.SIGHUP, 128 + signal.SIGKILL, 128 + signal.SIGTERM)
         return self.exit_code is None or self.hung_up or self.exit_code in by_signal
 
+    def is_lost(self, processes: Processes) -> bool:
+        """The worker neither lives, nor finished, nor was killed by veery."""
+        return not self.is_alive(processes) and not self.killed and self.cut_short
+
     def holding(self, conversation: Conversation) -> "Worker":
         earlier = [c for c in self.conversations if c.session_id != conversation.session_id]
         return self._replace(conversations=(*earlier[-19:], conversation))
 
 
-_SHAPES = Worker("", "", "", (), "", env={})._asdict()
-
-
-def to_json(worker: Worker) -> Json:
-    """Without the fields that are unset."""
-    fields = worker._replace(env=dict(worker.env))._asdict()
-    return {key: value for key, value in fields.items() if value or value != _SHAPES[key]}
-
-
-def from_json(document: Json) -> Worker:
-    values = {key: value for key, value in document.items() if key in _SHAPES}
-    for key, value in values.items():
-        shape = _SHAPES[key]
-        if key in ("starter", "launcher", "process"):
-            values[key] = ProcessId(int(value[0]), float(value[1]), str(value[2]))
-        elif key == "conversations":
-            values[key] = tuple(Conversation(*map(str, entry)) for entry in value)
-        elif isinstance(shape, tuple) and isinstance(value, list):
-            values[key] = tuple(map(int if shape else str, value))
-        elif not isinstance(value, int if shape is None else type(shape)):
-            raise ValueError(f"{key} has the wrong type")
-    return Worker(**values)
-
-
-def folder() -> str:
-    return paths.state("workers")
+FORMAT = Format("workers/{key}.json", Worker, lock="workers", durable=True, cached=True)
 
 
 def run_folder(worker_id: str) -> str:
-    """Its log and its kept prompt."""
+    """The folder of a worker's log and kept prompt."""
     return paths.state("output", worker_id)
 
 
@@ -122,45 +100,27 @@ def launch_arguments(worker_id: str) -> list[str]:
 
 
 def launchers_of(worker_id: str) -> list[ProcessId]:
-    """From the process table, for when the record does not say."""
+    """A worker's launchers from the process table, for when the record does not say."""
     processes, wanted = Processes(), launch_arguments(worker_id)
     return [p.id for p in processes.all() if processes.argv(p.pid)[-3:] == wanted]
 
 
 def locked(timeout: float = 60) -> AbstractContextManager[None]:
-    """Hold this from reading a record to writing it."""
-    return files.lock(paths.state("locks", "workers"), timeout)
+    """The lock to hold from reading a record to writing it."""
+    return FORMAT.locked(timeout=timeout)
 
 
-def _path(worker_id: str) -> str:
-    return f"{folder()}/{worker_id}.json"
-
-
-@until_changed
-def _load(path: str) -> Worker | None:
-    if (document := documents.load(path, VERSION)) is None:
-        return None
-    try:
-        return from_json(document)
-    except MALFORMED as error:
-        raise Damaged(f"{path} is damaged: {error}") from None
-
-
-def peek(worker_id: str, path: str = "") -> Worker | None:
-    """The record as it is on disk. Raises Damaged, TooNew or OSError."""
-    path = path or _path(worker_id)
-    try:
-        worker = _load(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+def read_as_is(worker_id: str, path: str = "") -> Worker | None:
+    """The record as it is on disk. Raises Damaged, TooNew or VeeryError."""
+    worker = FORMAT.read(worker_id, path)
     if worker and (worker.id != worker_id or not worker.command):
-        raise Damaged(f"{path} is damaged: it is not this worker's record")
+        raise Damaged(f"{FORMAT.path(worker_id)} is damaged: it is not this worker's record")
     return worker
 
 
 def find(worker_id: str, path: str = "") -> Worker | None:
     try:
-        return peek(worker_id, path)
+        return read_as_is(worker_id, path)
     except Damaged:
         return _recover(worker_id)
 
@@ -171,26 +131,22 @@ def read(worker_id: str) -> Worker:
     return worker
 
 
-def read_all() -> tuple[list[Worker], list[str]]:
-    """The workers, and warnings about the records that cannot be used."""
-    workers, warnings, where = [], [], folder()
+def read_all(warn: Warn = ignore) -> list[Worker]:
+    workers: list[Worker] = []
     try:
-        names = files.names_in(where)
+        for id, path in FORMAT.list().items():
+            try:
+                workers += filter(None, [find(id, path)])
+            except VeeryError as error:
+                warn(error.cause)
+        _warn_of_damage(warn)
     except OSError as error:
-        return [], [f"cannot read {files.describe(error)}"]
-    for name in names:
-        try:
-            if name.endswith(".json") and (worker := find(name[:-5], f"{where}/{name}")):
-                workers.append(worker)
-        except VeeryError as error:
-            warnings.append(error.cause)
-        except OSError as error:
-            warnings.append(f"cannot use {files.describe(error)}")
-    return workers, [*warnings, *_damage_warnings()]
+        warn(f"cannot read {files.describe(error)}")
+    return workers
 
 
 def write(worker: Worker) -> None:
-    documents.save(_path(worker.id), VERSION, to_json(worker), durable=True)
+    FORMAT.save(worker, worker.id)
     if worker.launcher and worker.launcher.pid != os.getpid():
         send_signal(worker.launcher, SYNC)
 
@@ -206,23 +162,15 @@ def remove(worker_id: str) -> None:
     import shutil
 
     with locked():
-        files.remove(_path(worker_id))
+        files.remove(FORMAT.path(worker_id))
     shutil.rmtree(run_folder(worker_id), ignore_errors=True)
-
-
-def keep_aside(worker_id: str) -> None:
-    """Copy a damaged record. The original holds the worker's place until it is replaced."""
-    with suppress(FileNotFoundError), files.open_regular(_path(worker_id)) as file:
-        data = file.read(16 << 20)
-        name = f"{worker_id}.json.damaged-{zlib.crc32(data):08x}"
-        files.write_atomic(paths.state("damaged", name), data)
 
 
 def _recover(worker_id: str) -> Worker | None:
     with files.lock(paths.state("locks", "recovery"), 30):
         with suppress(Damaged):
-            return peek(worker_id)  # someone else was quicker
-        keep_aside(worker_id)
+            return read_as_is(worker_id)  # someone else was quicker
+        FORMAT.keep_damaged(worker_id)  # the original holds its place until it is replaced
         launchers = launchers_of(worker_id)
         for launcher in launchers:
             send_signal(launcher, SYNC)
@@ -230,19 +178,20 @@ def _recover(worker_id: str) -> Worker | None:
         while True:
             hopeless = not any(map(Processes().find, launchers))
             try:
-                return peek(worker_id)
+                return read_as_is(worker_id)
             except Damaged:
                 if hopeless:
-                    files.remove(_path(worker_id))
+                    files.remove(FORMAT.path(worker_id))
                     return None
                 if time.monotonic() > deadline:
                     raise
             time.sleep(0.01)
 
 
-def _damage_warnings() -> Iterator[str]:
-    for name in files.names_in(paths.state("damaged")):
-        kept, (worker_id, ours, _) = paths.state("damaged", name), name.partition(".json.damaged-")
-        if ours and time.time() - (files.modified_at(kept) or 0) < _WARN_FOR_S:
-            fate = "the worker was recovered" if os.path.exists(_path(worker_id)) else "it is gone"
-            yield f"{_path(worker_id)} was damaged and {fate}; the old content is in {kept}"
+def _warn_of_damage(warn: Warn) -> None:
+    for name in files.names_in(paths.state("workers")):
+        if DAMAGED in name:
+            record = (kept := paths.state("workers", name)).rpartition(DAMAGED)[0]
+            if time.time() - (files.modified_at(kept) or 0) < _WARN_FOR_S:
+                fate = "the worker was recovered" if os.path.exists(record) else "it is gone"
+                warn(f"{record} was damaged and {fate}; the old content is in {kept}")

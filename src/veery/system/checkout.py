@@ -1,9 +1,20 @@
 """Finds where a folder stands in git."""
 
+import os
+
 from veery.model.checkout import Checkout
-from veery.system import git_files
+from veery.model.errors import UsageError
+from veery.system import git_files, paths
 
 
 def locate(folder: str) -> Checkout:
     """Never fails: a folder that is gone or outside git is its own project."""
     return Checkout(*git_files.read(folder))
+
+
+def here(folder: str | os.PathLike[str] | None = None) -> Checkout:
+    """The checkout of this folder, or else of the current one."""
+    folder = paths.absolute(os.fspath(folder)) if folder else paths.require_current_folder()
+    if not os.path.isdir(folder):
+        raise UsageError(f"there is no folder {folder}")
+    return locate(folder)

@@ -5,11 +5,11 @@ import fcntl
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 
-from veery.model.errors import TimedOut
+from veery.model.errors import TimedOut, Warn
 
 
 def make_folder(path: str) -> None:
@@ -28,7 +28,7 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
-def readable_names_in(folder: str, warn: Callable[[str], None]) -> list[str]:
+def readable_names_in(folder: str, warn: Warn) -> list[str]:
     """For a folder that a command can do without."""
     try:
         return names_in(folder)
@@ -137,7 +137,7 @@ def remove(path: str) -> None:
 
 
 class LockHeld(TimedOut):
-    pass
+    code = "locked"
 
 
 @contextmanager

@@ -116,6 +116,11 @@ class Processes:
             listed = self._whole_tree().get(pid, [])
         return [process for child in listed if (process := self.get(child))]
 
+    def descendants(self, pid: int) -> Iterator[Process]:
+        for child in self.children(pid):
+            yield child
+            yield from self.descendants(child.pid)
+
     def _whole_tree(self) -> dict[int, list[int]]:
         if self._tree is None:
             self._tree = {}

@@ -18,7 +18,7 @@ class Finished(NamedTuple):
 
 
 class NotInstalled(VeeryError):
-    pass
+    code = "not_installed"
 
 
 def run(

@@ -114,9 +114,13 @@ class Tmux:
             return []
         return [row.split(f"{token},") for row in out.split(f"{token}.\n")[:-1]]
 
-    def panes(self) -> list[Pane]:
+    def panes(self, window: Place | None = None) -> list[Pane]:
+        """All panes of the server, or those of one window. Raises TmuxError if that has gone."""
+        which = (
+            ["-t", f"{checked(window.session_id)}:{checked(window.window)}"] if window else ["-a"]
+        )
         try:
-            rows = self.rows(["list-panes", "-a"], _PANE_FIELDS)
+            rows = self.rows(["list-panes", *which], _PANE_FIELDS)
         except TmuxError as error:
             if "no current target" in error.cause or "server exited" in error.cause:
                 return []  # a server without sessions, or one that is just ending

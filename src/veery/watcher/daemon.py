@@ -6,19 +6,16 @@ import signal
 import time
 from contextlib import suppress
 
-import veery
 from veery.config.keys.watcher import IDLE_MINUTES
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
-from veery.model.evidence import Life
-from veery.model.states import Reason, State
+from veery.model.states import Reason
 from veery.remote.hosts import Hosts
 from veery.store import spool
 from veery.store.logs import log, log_crash
-from veery.system import files, paths
+from veery.system import files, installation, paths
 from veery.watcher import control
 from veery.watcher.focus import Focus
-from veery.watcher.history import History
 from veery.watcher.marks import Marks
 from veery.watcher.notifications import Notifications
 from veery.watcher.prune import Pruning
@@ -26,6 +23,7 @@ from veery.watcher.sharing import Sharing, has_team
 from veery.watcher.snapshots import Snapshots
 from veery.watcher.stream import Stream
 from veery.watcher.task import Task, Update
+from veery.watcher.timeline import History
 
 
 def duties() -> list[Task]:
@@ -33,15 +31,15 @@ def duties() -> list[Task]:
     return [Focus(), Marks(), Notifications(), Snapshots(), History(), Sharing(), Pruning()]
 
 
-def serve() -> bool:
-    """For the holder of the watcher's lock. Returns whether a successor is to be launched."""
+def serve() -> None:
+    """Watch until there is no more need. The caller holds the watcher's lock."""
     stream = Stream()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stream.stop())
     _allow_many_descriptors()
     files.make_folder(spool.folder())
     control.announce()
-    return _watch(stream)
+    _watch(stream)
 
 
 def _allow_many_descriptors() -> None:
@@ -51,14 +49,6 @@ def _allow_many_descriptors() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 8192)), hard))
 
 
-def _installation() -> tuple[int, int] | None:
-    try:
-        status = os.stat(veery.__file__)
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns
-
-
 def _is_announced() -> bool:
     """Not so once the state folder has been removed."""
     found = control.running()
@@ -66,13 +56,11 @@ def _is_announced() -> bool:
 
 
 def _is_live(agent: Agent) -> bool:
-    over = agent.state is State.STOPPED or agent.reason is Reason.STALE
-    return agent.life is not Life.DEAD and not over
+    return not agent.has_ended and agent.reason is not Reason.STALE
 
 
-def _watch(stream: Stream) -> bool:
-    """Returns whether it ended because veery has been upgraded."""
-    installed, needed_at, upgraded = _installation(), time.monotonic(), False
+def _watch(stream: Stream) -> None:
+    needed_at = time.monotonic()
     work, hosts = duties(), Hosts(stream.wake)
     failures: set[str] = set()
     try:
@@ -83,8 +71,7 @@ def _watch(stream: Stream) -> bool:
             left = needed_at + context.settings.get(IDLE_MINUTES) * 60 - time.monotonic()
             if left < 0 or control.is_held() or not _is_announced():
                 break
-            if (found := _installation()) != installed:
-                upgraded = found is not None
+            if installation.is_changed():
                 break
             moment = Update(fleet, context, stream.wake, remote)
             stream.look_within(left + 0.01)
@@ -94,10 +81,9 @@ def _watch(stream: Stream) -> bool:
     finally:
         hosts.close()
         for duty in work:
-            duty.finish(replaced=upgraded)
+            duty.finish(replaced=installation.is_upgraded())
         if _is_announced():
             files.remove(paths.state("watcher.pid"))
-    return upgraded
 
 
 def _attend(duty: Task, moment: Update, failures: set[str]) -> float | None:

@@ -3,32 +3,32 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import NamedTuple
 
 from veery.config.keys.watcher import NOTIFY_ON
 from veery.fleet import reported
 from veery.model.agent import Agent
+from veery.model.errors import VeeryError
 from veery.model.states import Attention
-from veery.store import documents, muted
-from veery.system import paths
+from veery.store import muted
+from veery.store.format import Format
 from veery.watcher import channels
 from veery.watcher.task import Update
 
 _HOLD = 0.7  # another hook may answer the dialog, or send the agent back to work
 _NEWS_FOR = 30.0  # what is older when the watcher first sees an agent is not announced
-_VERSION = 1
+
+
+class _Notified(NamedTuple):
+    agents: dict[str, float]  # when each agent's last transition was dealt with
+
+
+_FORMAT = Format("notified.json", _Notified)
 
 
 class Notifications:
     def __init__(self) -> None:
-        self._path = paths.state("notified.json")
-        stored = documents.load_lenient(
-            self._path,
-            _VERSION,
-            lambda d: {id: float(at) for id, at in d["agents"].items()},
-            lambda warning: None,
-        )
-        self._writable = stored.writable
-        self._told = stored.value or {}  # when each agent's last transition was dealt with
+        self._told = (_FORMAT.load() or _Notified({})).agents
         self._before: dict[str, Attention | None] = {}
         self._noticed: dict[str, float] = {}
         self._sender = ThreadPoolExecutor(1)
@@ -41,7 +41,7 @@ class Notifications:
         self._before = {agent.id: agent.attention for agent in agents}
         if ripe:
             self._record(ripe, moment)
-            silenced = set(muted.load(lambda warning: None))
+            silenced = set((muted.FORMAT.load() or muted.Muted(())).agents)
             for agent in ripe:
                 del self._noticed[agent.id]
                 names = {muted.EVERYONE, agent.id, agent.host and agent.target}
@@ -68,16 +68,15 @@ class Notifications:
     def _record(self, agents: list[Agent], moment: Update) -> None:
         self._told = {id: at for id, at in self._told.items() if id in self._before}
         self._told |= {agent.id: moment.fleet.now for agent in agents}
-        if self._writable:
-            with suppress(OSError):
-                documents.save(self._path, _VERSION, {"agents": self._told})
+        with suppress(OSError, VeeryError):
+            _FORMAT.save(_Notified(self._told))
 
     def finish(self, *, replaced: bool) -> None:
         self._sender.shutdown()
 
 
 def _is_wanted(agent: Agent, moment: Update) -> bool:
-    unattended = agent.headless or (agent.worker or {}).get("started_by_agent")
+    unattended = agent.headless or (agent.worker and agent.worker.started_by_agent)
     if unattended and agent.attention is Attention.DONE:
         return False
     return agent.attention in moment.settings.get(NOTIFY_ON) and not moment.in_focus(agent)

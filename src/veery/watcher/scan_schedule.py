@@ -65,7 +65,7 @@ class ScanSchedule:
             if paused is None or not rescan.relist_panes(context):
                 return None
             pids |= paused
-        if not (found := rescan.refreshed(fleet, context, news.files, pids)):
+        if not (found := rescan.update_fleet(fleet, context, news.files, pids)):
             return None
         fleet, fresh = found
         self._unsettled = {
@@ -81,7 +81,7 @@ def _with_features(fleet: Fleet, fresh: list[Agent]) -> Fleet:
     """A workflow is shared with the others in the worktree, and shows all their subagents."""
     places = {agent.checkout and agent.checkout.worktree for agent in fresh}
     near = tuple(a for a in fleet.agents if (a.checkout and a.checkout.worktree) in places)
-    if not any(a.subagents or a.extras.get("workflow") for a in near):
+    if not any(a.subagents or a.workflow for a in near):
         near = tuple(fresh)
     done = {agent.id: agent for agent in with_features(fleet._replace(agents=near)).agents}
     return fleet._replace(agents=tuple(done.get(agent.id, agent) for agent in fleet.agents))

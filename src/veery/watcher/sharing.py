@@ -71,10 +71,10 @@ class _Repository:
             return max(self._rests_until - now, _SHORTEST_REST / 2)
         self._active_at = active_at
         self._looked_at = now if overdue else self._looked_at
-        if len(worktrees.of(place)) > 1 or store.has(store.repository(place), store.JOINED):
+        if len(worktrees.of(place)) > 1 or store.has(place.repository, store.JOINED):
             self._looking.start(lambda: self._look(place, None if overdue else stirred))
         else:
-            store.remove(store.repository(place), store.OVERLAPS)
+            store.remove(place.repository, store.OVERLAPS)
         return None
 
     def _look(self, place: Checkout, only: set[str] | None) -> list[WorktreeChanges]:
@@ -94,7 +94,7 @@ class _Repository:
             try:
                 sync.sync(place, agents, _note, self._look(place, set()))
             except BaseException:
-                store.remove(store.repository(place), store.URGENT)  # or it would never rest
+                store.remove(place.repository, store.URGENT)  # or it would never rest
                 raise
             self._look(place, set())  # for the files that the others have changed
 
@@ -114,7 +114,7 @@ class Sharing:
 
     def attend(self, moment: Update) -> float | None:
         stored = store.names()
-        kinds = {name.split(".")[-2] for name in stored if name.endswith(".json")}
+        kinds = {name.rpartition(".")[2] for name in stored}
         waits = [self._mirror() if store.UNMIRRORED in kinds else None]
         places: dict[str, Checkout] = {}
         agents: dict[str, list[Agent]] = {}
@@ -124,7 +124,7 @@ class Sharing:
                 places.setdefault(place.common_dir, place)
                 agents.setdefault(place.common_dir, []).append(agent)
         teams = [p for p, _ in membership.everywhere(_note)] if store.JOINED in kinds else []
-        joined = {store.repository(place): place for place in teams}
+        joined = {place.repository: place for place in teams}
         known, self._repositories = self._repositories, {}
         for path, place in (places | joined).items():
             if path not in joined and not _may_overlap(path, stored):

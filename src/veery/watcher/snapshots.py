@@ -5,6 +5,8 @@ import threading
 import time
 from contextlib import suppress
 
+from veery.model import loose
+from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.overview import statusline_facts
 from veery.store import snapshot
@@ -51,7 +53,7 @@ class _Worktree:
         return None
 
     def _count(self) -> None:
-        with _COUNTING, suppress(OSError):
+        with _COUNTING, suppress(OSError, VeeryError):
             began, clock = time.time(), time.monotonic()
             try:
                 changed = statusline_facts.changed_files(self.path, _GIT_TIMEOUT)
@@ -63,21 +65,21 @@ class _Worktree:
     def _publish(self, facts: Json) -> None:
         with self._writing:
             self._facts |= facts
-            snapshot.write(self.key, self._facts)
+            snapshot.FACTS.save(self._facts, self.key)
 
 
 class Snapshots:
     def __init__(self) -> None:
         self._worktrees: dict[str, _Worktree] = {}
-        self._fleet: Json | None = None
+        self._published = False
 
     def attend(self, moment: Update) -> float | None:
         known = self._worktrees
         self._worktrees = {}
-        for key in snapshot.wanted_keys(moment.fleet.now):
+        for key in snapshot.requested_keys(moment.fleet.now):
             if key in known:
                 self._worktrees[key] = known[key]
-            elif path := snapshot.wanted_worktree(key):
+            elif path := loose.text(snapshot.REQUESTS.load(key) or {}, "worktree"):
                 self._worktrees[key] = _Worktree(key, path)
         if not self._worktrees:
             self.finish(replaced=False)
@@ -88,14 +90,11 @@ class Snapshots:
         return min(filter(None, waits), default=None)
 
     def _publish(self, fleet: Json) -> None:
-        if fleet == self._fleet:
-            with suppress(FileNotFoundError):
-                return snapshot.confirm(snapshot.FLEET)
-        snapshot.write(snapshot.FLEET, fleet)
-        self._fleet = fleet
-        return None
+        snapshot.FACTS.save(fleet, snapshot.FLEET)
+        os.utime(snapshot.FACTS.path(snapshot.FLEET))
+        self._published = True
 
     def finish(self, *, replaced: bool) -> None:
-        if self._fleet is not None and not replaced:
-            snapshot.remove(snapshot.FLEET)
-            self._fleet = None
+        if self._published and not replaced:
+            snapshot.FACTS.remove(snapshot.FLEET)
+            self._published = False

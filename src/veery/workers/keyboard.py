@@ -4,34 +4,34 @@ import os
 import sys
 import termios
 from collections.abc import Sequence
+from contextlib import suppress
 
 from veery.model.agent import Agent
 from veery.model.errors import UsageError, VeeryError
 from veery.model.evidence import Life
-from veery.model.states import State
-from veery.model.text import plain
+from veery.model.text import LONGEST_PROMPT, plain
+from veery.model.worker import WorkerMode
 from veery.system import tmux
 
-LONGEST_TEXT = 2 << 20  # bytes
 LONGEST_LINE = 4095 if sys.platform == "linux" else 1023  # for a terminal in line mode
 _TMUX_TIMEOUT_S = 15.0
 
 
 def typable(text: str) -> str:
-    """Without what would act as keys, or close the brackets around a paste."""
+    """The text without what would act as keys, or close the brackets around a paste."""
     text = plain(text.removeprefix("\ufeff").replace("\r\n", "\n")).rstrip("\n")
     if not text.strip():
         raise UsageError("there is no text to send")
-    if len(text.encode()) > LONGEST_TEXT:
+    if len(text.encode()) > LONGEST_PROMPT:
         raise UsageError(
-            f"the text is longer than {LONGEST_TEXT >> 20} MB",
+            f"the text is longer than {LONGEST_PROMPT >> 20} MB",
             "Put it in a file, and send the file's name.",
         )
     return text
 
 
 def pane_of(agent: Agent) -> tuple[tmux.Tmux, str]:
-    if agent.worker and agent.worker["mode"] == "background":
+    if agent.worker and agent.worker.mode is WorkerMode.BACKGROUND:
         raise VeeryError(
             f"{agent.name} is a background worker, which has no terminal",
             "`veery logs` shows its output. Spawn it with --tmux to type into it.",
@@ -46,27 +46,29 @@ def pane_of(agent: Agent) -> tuple[tmux.Tmux, str]:
 def _ended(agent: Agent) -> VeeryError:
     cause = f"{agent.name} has stopped" + (f" ({agent.detail})" if agent.detail else "")
     fix = f"`veery respawn {agent.name}` starts it again." if agent.worker else ""
-    return VeeryError(f"{cause}: its pane is dead or gone", fix)
+    return VeeryError(f"{cause}: its pane is dead or gone", fix, code="stopped")
 
 
 class Keyboard:
-    """That of a live agent, from a fresh look at the fleet."""
+    """The keyboard and screen of a live agent, whose entry must be fresh."""
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
         self._tmux, self._pane = pane_of(agent)
-        if agent.life is Life.DEAD or agent.state is State.STOPPED:
+        if agent.has_ended:
             raise _ended(agent)
         if agent.life is Life.SUSPENDED:
             raise VeeryError(f"{agent.name} is suspended", "Continue it first, with `fg`.")
         if agent.headless:
             raise VeeryError(f"{agent.name} runs without an input box, and reads no keys")
 
-    def _look(self) -> list[str]:
+    def _pane_state(self) -> list[str]:
         """The pane's terminal device, and whether it is synchronized with its siblings."""
         fields = ("id", "dead", "input_off", "tty", "synchronized")
-        listing = ["list-panes", "-a", "-f", f"#{{==:#{{pane_id}},{self._pane}}}"]
-        rows = self._tmux.rows(listing, [f"#{{pane_{field}}}" for field in fields])
+        listing = ["list-panes", "-t", self._pane, "-f", f"#{{==:#{{pane_id}},{self._pane}}}"]
+        rows = []
+        with suppress(tmux.TmuxError):  # the pane has gone
+            rows = self._tmux.rows(listing, [f"#{{pane_{field}}}" for field in fields])
         if not rows or rows[0][1] == "1":
             raise _ended(self._agent)
         if rows[0][2] == "1":
@@ -84,7 +86,7 @@ class Keyboard:
         longest = max(map(len, text.encode().split(b"\n")))
         if longest <= LONGEST_LINE:
             return
-        descriptor = os.open(self._look()[0], os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        descriptor = os.open(self._pane_state()[0], os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
         try:
             line_mode = termios.tcgetattr(descriptor)[3] & termios.ICANON
         finally:
@@ -98,7 +100,7 @@ class Keyboard:
 
     def paste(self, text: str) -> None:
         """The check is part of the command, since a paste into a dead pane crashes some servers."""
-        self._look()
+        self._pane_state()
         buffer, pane = f"veery-{os.urandom(6).hex()}", self._pane
         refuse = f"delete-buffer -b {buffer} ; display -p dead"
         paste = f"copy-mode -q -t {pane} ; paste-buffer -dpr -b {buffer} -t {pane}"
@@ -122,7 +124,7 @@ class Keyboard:
     def press(self, keys: Sequence[str]) -> None:
         target = ["-t", self._pane]
         commands = [["copy-mode", "-q", *target], ["send-keys", *target, *keys]]
-        if self._look()[1] == "1":  # the keys would go to its siblings too
+        if self._pane_state()[1] == "1":  # the keys would go to its siblings too
             option = "synchronize-panes"
             own = self._tmux.run(["show", "-pqv", *target, option]).strip()
             restore = (

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 
 from veery.model.errors import Damaged, VeeryError
 from veery.model.process import ProcessId
+from veery.model.worker import PromptStatus
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system import files, programs
@@ -35,9 +36,9 @@ def launch(worker_id: str) -> int:
     if not worker.socket and os.fork():  # nobody's child, so that `kill` of a parent spares it
         return 0
     signal.alarm(launch_pipe.TIMEOUT_S)  # in case `spawn` has died
-    given = launch_pipe.read_spec(worker_id)
+    spec = launch_pipe.read_spec(worker_id)
     signal.alarm(0)
-    return Launcher(worker, given).run()
+    return Launcher(worker, spec).run()
 
 
 def _starter(program: str) -> "Starter | None":
@@ -49,12 +50,12 @@ def _starter(program: str) -> "Starter | None":
 
 
 class Launcher:
-    def __init__(self, worker: Worker, given: launch_pipe.LaunchSpec) -> None:
-        self.worker, self.given = worker, given
-        self.capture = Capture(worker, given.log_limit)
+    def __init__(self, worker: Worker, spec: launch_pipe.LaunchSpec) -> None:
+        self.worker, self.spec = worker, spec
+        self.capture = Capture(worker, spec.log_limit)
         self.driver = _starter(worker.program) if worker.program else None
         self.hung_up = False
-        self.courier: subprocess.Popen[bytes] | None = None
+        self.prompt_sender: subprocess.Popen[bytes] | None = None
         self.signals, wake = os.pipe()
         os.set_blocking(wake, False)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
@@ -69,7 +70,7 @@ class Launcher:
             cause = files.describe(error) if isinstance(error, OSError) else error.cause
             self._record(lambda w: w._replace(failure=cause, ended_at=time.time(), exit_code=127))
             return 127
-        code = child.returncode = self._attend(child.pid)
+        code = child.returncode = self._wait_for_exit(child.pid)
         self.capture.drain()
         self._handle_signals(child=None)
         ended_at = time.time()
@@ -94,11 +95,11 @@ class Launcher:
         return code if code >= 0 else 128 - code
 
     def _start(self) -> subprocess.Popen[bytes]:
-        worker, env = self.worker, dict(self.given.env)
-        stdin, stdout = None, self.capture.begin(self.given.env)
+        worker, env = self.worker, dict(self.spec.env)
+        stdin, stdout = None, self.capture.begin(self.spec.env)
         if worker.socket:
             env |= {name: os.environ[name] for name in TERMINAL_VARIABLES if name in os.environ}
-        elif worker.prompt == "kept":
+        elif worker.prompt is PromptStatus.KEPT:
             stdin = os.open(launch_pipe.kept_prompt(worker.id), os.O_RDONLY)
         env |= worker.env
         with store.locked():  # `kill` finds either no process yet, and prevents it, or this one
@@ -106,13 +107,13 @@ class Launcher:
             if worker.killed:
                 raise VeeryError("it was killed before it had started")
             child = subprocess.Popen(
-                self.given.command,
+                self.spec.command,
                 cwd=worker.cwd,
                 env=env,
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stdout,
-                umask=self.given.umask,
+                umask=self.spec.umask,
                 preexec_fn=self._become_job,
             )
             process = Processes().get(child.pid)
@@ -121,7 +122,7 @@ class Launcher:
                 process=process.id if process else ProcessId(child.pid, -1.0, ""),
                 output_from=self.capture.log.position,
                 config_dir=self.driver.config_dir(env) if self.driver else "",
-                prompt=worker.prompt if stdin is None else "sent",
+                prompt=worker.prompt if stdin is None else PromptStatus.SENT,
             )
             try:
                 store.write(self.worker)
@@ -132,8 +133,8 @@ class Launcher:
             os.close(stdout)
         if stdin is not None:
             files.remove(launch_pipe.kept_prompt(worker.id))
-        if self.worker.prompt == "kept":
-            self._send_for_courier()
+        if self.worker.prompt is PromptStatus.KEPT:
+            self._start_prompt_sender()
         return child
 
     def _become_job(self) -> None:
@@ -143,10 +144,10 @@ class Launcher:
             os.tcsetpgrp(0, os.getpid())
         signal.signal(signal.SIGTTOU, signal.SIG_DFL)
 
-    def _send_for_courier(self) -> None:
+    def _start_prompt_sender(self) -> None:
         """A process of its own delivers the prompt, so that this one stays small."""
-        env = {**self.given.env, "VEERY_STATE_DIR": os.environ["VEERY_STATE_DIR"]}
-        self.courier = subprocess.Popen(
+        env = {**self.spec.env, "VEERY_STATE_DIR": os.environ["VEERY_STATE_DIR"]}
+        self.prompt_sender = subprocess.Popen(
             programs.veery_command("_deliver", self.worker.id),
             env=env,
             stdin=subprocess.DEVNULL,
@@ -155,9 +156,9 @@ class Launcher:
             start_new_session=True,
         )
 
-    def _attend(self, child: int) -> int:
+    def _wait_for_exit(self, child: int) -> int:
         """Until the command ends. Returns its exit code, or minus its signal."""
-        next_look = 0.0
+        next_check = 0.0
         while True:
             pid, status = os.waitpid(child, os.WNOHANG | os.WUNTRACED)
             if pid and not os.WIFSTOPPED(status):
@@ -165,12 +166,12 @@ class Launcher:
                 return os.waitstatus_to_exitcode(status)
             if pid and os.WSTOPSIG(status) == signal.SIGTSTP:
                 os.killpg(child, signal.SIGCONT)  # after Ctrl-Z there is no shell to type `fg` in
-            if self.courier and self.courier.poll() is not None:
-                self.courier = None
-                self._record(_after_courier)
-            if time.monotonic() >= next_look:
+            if self.prompt_sender and self.prompt_sender.poll() is not None:
+                self.prompt_sender = None
+                self._record(_after_prompt_sender)
+            if time.monotonic() >= next_check:
                 self._note_conversation()
-                next_look = time.monotonic() + 1
+                next_check = time.monotonic() + 1
             self._serve(child, timeout=1 if self.driver else None)
 
     def _serve(self, child: int | None, timeout: float | None) -> None:
@@ -206,9 +207,8 @@ class Launcher:
     def _stored(self) -> Worker:
         """The record, written again from memory if it is damaged."""
         try:
-            worker = store.peek(self.worker.id)
+            worker = store.read_as_is(self.worker.id)
         except Damaged:
-            store.keep_aside(self.worker.id)
             store.write(worker := self.worker)
         if worker is None or worker.started_at != self.worker.started_at:
             raise VeeryError("the worker has been cleaned, or started again")
@@ -225,7 +225,14 @@ class Launcher:
         return True
 
 
-def _after_courier(worker: Worker) -> Worker:
-    """One that has died must not leave `wait` waiting for the prompt."""
-    outcomes = {"kept": "failed", "sending": "unconfirmed"}
-    return worker._replace(prompt=outcomes.get(worker.prompt, worker.prompt))
+def _after_prompt_sender(worker: Worker) -> Worker:
+    """A sender that has died must not leave `wait` waiting for the prompt."""
+    outcomes = {
+        PromptStatus.KEPT: PromptStatus.FAILED,
+        PromptStatus.SENDING: PromptStatus.UNCONFIRMED,
+    }
+    return (
+        worker._replace(prompt=outcomes.get(worker.prompt, worker.prompt))
+        if worker.prompt
+        else worker
+    )

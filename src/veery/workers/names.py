@@ -1,12 +1,9 @@
 """Workers' names, which are unique within a project."""
 
-from contextlib import suppress
-
 from veery.model.errors import UsageError, VeeryError
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system.processes import Processes
-from veery.workers import sessions
 
 LONGEST = 64
 
@@ -23,22 +20,12 @@ def check(name: str) -> None:
 
 def claim(worker: Worker) -> None:
     """Write the record, unless its name is taken. Hold `store.locked()`."""
-    for other in store.read_all()[0]:
+    for other in store.read_all():
         if (other.name, other.project) == (worker.name, worker.project) and other.id != worker.id:
             ways = "kill and clean it" if other.is_alive(Processes()) else "respawn or clean it"
             raise VeeryError(
                 f"a worker named {worker.name} already exists in this project",
                 f"Choose another name, or {ways}.",
+                code="name_taken",
             )
     store.write(worker)
-
-
-def rename(worker_id: str, name: str) -> Worker:
-    """Its id, branch and worktree stay as they are."""
-    check(name)
-    with store.locked():
-        before = store.read(worker_id)
-        claim(worker := before._replace(name=name))
-    with suppress(VeeryError):  # the window's name is only a label
-        sessions.relabel(worker, before.name)
-    return worker

@@ -2,19 +2,26 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from veery.agents.protocols.extensions import extensions
 from veery.config.keys.workflow import AGENT_TYPES
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.model.events import Event, Kind
-from veery.store import cursors, documents, spool
-from veery.system import paths
+from veery.store import cursors, spool
+from veery.store.format import Format
 from veery.workflow.view import plain_name
 
-VERSION = 1
 CURSOR = "workflow"
 _MOST = 500
+
+
+class _Seen(NamedTuple):
+    types: tuple[str, ...]
+
+
+_FORMAT = Format("workflow/agent-types.json", _Seen)
 
 
 def is_known(name: str, folders: list[str], settings: Settings) -> bool:
@@ -23,7 +30,7 @@ def is_known(name: str, folders: list[str], settings: Settings) -> bool:
 
     return (
         among(settings.get(AGENT_TYPES))
-        or among(_remembered().value or ())
+        or among(_remembered())
         or any(each.knows_agent_type(name, folders, settings) for each in extensions().values())
         or among(_types_in(_events_on_their_way(settings)))
     )
@@ -31,20 +38,13 @@ def is_known(name: str, folders: list[str], settings: Settings) -> bool:
 
 def remember(events: Iterable[Event]) -> None:
     """Only for the holder of the cursor."""
-    if types := list(dict.fromkeys(_types_in(events))):
-        known, writable = _remembered()
-        if writable and (fresh := [name for name in types if name not in (known or ())]):
-            documents.save(_path(), VERSION, {"types": [*(known or ()), *fresh][-_MOST:]})
+    if types := list(_types_in(events)):
+        with suppress(VeeryError):
+            _FORMAT.save(_Seen(tuple(dict.fromkeys([*_remembered(), *types]))[-_MOST:]))
 
 
-def _path() -> str:
-    return paths.state("workflow", "agent-types.json")
-
-
-def _remembered() -> documents.Loaded[list[str]]:
-    return documents.load_lenient(
-        _path(), VERSION, lambda stored: list(map(str, stored["types"])), lambda _: None
-    )
+def _remembered() -> tuple[str, ...]:
+    return (_FORMAT.load() or _Seen(())).types
 
 
 def _types_in(events: Iterable[Event]) -> Iterator[str]:

@@ -1,17 +1,17 @@
 """Joins the stored workflows with what the fleet knows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
 from veery.model.agent import Agent, Fleet
-from veery.model.errors import VeeryError
+from veery.model.errors import VeeryError, Warn
 from veery.model.evidence import Life
 from veery.model.loose import Json
+from veery.model.workflow import Workflow
 from veery.system import files, paths
-from veery.system.memo import until_changed
 from veery.workflow import hook_events, store
 from veery.workflow.state import State
-from veery.workflow.view import is_empty, view
+from veery.workflow.view import view
 
 
 def subagents(agents: Iterable[Agent]) -> list[Json]:
@@ -30,9 +30,7 @@ def subagents(agents: Iterable[Agent]) -> list[Json]:
     ]
 
 
-def of_worktree(
-    fleet: Fleet, worktree: str, caller: str | None, warn: Callable[[str], None]
-) -> Json:
+def of_worktree(fleet: Fleet, worktree: str, caller: str | None, warn: Warn) -> Workflow:
     here = (a for a in fleet.agents if a.checkout and a.checkout.worktree == worktree)
     return view(store.read(worktree, warn), subagents(here), caller)
 
@@ -48,45 +46,23 @@ def with_workflows(fleet: Fleet) -> Fleet:
     stored: set[str] = set()
     with suppress(OSError):
         stored = set(files.names_in(paths.state("workflow")))
-    shown: dict[str, Json] = {}
+    shown: dict[str, Workflow] = {}
     for worktree, agents in by_worktree.items():
         seen = subagents(agents)
         key = paths.key(worktree)
-        waits = f"{key}.waiting" in stored
-        if seen or waits or f"{key}.json" in stored:
-            state = (store.read if waits else _read_again)(worktree, warnings.append)
+        if seen or f"{key}.waiting" in stored or f"{key}.json" in stored:
+            state = store.read(worktree, warnings.append)
             state = _without_the_dead(state, worktree, agents, warnings.append)
-            views = {a.id: view(state, seen, a.session_id or a.id) for a in agents}
-            shown |= {id: workflow for id, workflow in views.items() if not is_empty(workflow)}
+            shown |= {a.id: view(state, seen, a.session_id or a.id) for a in agents}
     return fleet._replace(
         agents=tuple(
-            agent._replace(extras={**agent.extras, "workflow": shown.get(agent.id)})
-            for agent in fleet.agents
+            agent._replace(workflow=shown.get(agent.id) or None) for agent in fleet.agents
         ),
         warnings=tuple(dict.fromkeys([*fleet.warnings, *warnings])),
     )
 
 
-@until_changed
-def _read_file(path: str, worktree: str) -> tuple[State, list[str]]:
-    warnings: list[str] = []
-    return store.read(worktree, warnings.append), warnings
-
-
-def _read_again(worktree: str, warn: Callable[[str], None]) -> State:
-    """For the watcher, which asks at every look. Only where no update waits."""
-    try:
-        state, warnings = _read_file(store.path(worktree), worktree)
-    except OSError:
-        return State({})
-    for warning in warnings:
-        warn(warning)
-    return state
-
-
-def _without_the_dead(
-    state: State, worktree: str, agents: list[Agent], warn: Callable[[str], None]
-) -> State:
+def _without_the_dead(state: State, worktree: str, agents: list[Agent], warn: Warn) -> State:
     """An agent that was killed fired no hook to end its step and its logged subagents."""
     owners = {state.step_hooked_by, *(str(entry.get("owner")) for entry in state.logged)}
     dead = {agent.session_id for agent in agents if agent.life is Life.DEAD and agent.session_id}

@@ -1,6 +1,5 @@
 """The log of each worktree's workflow: one line of JSON for each entry."""
 
-import json
 import os
 from contextlib import suppress
 
@@ -8,19 +7,19 @@ from veery.model import loose
 from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.model.times import iso
+from veery.store.format import Format
 from veery.system import files, paths
 from veery.workflow import store
 
-VERSION = 1
+_FORMAT = Format("workflow/{key}.log", Json)
 _LIMIT = 256 << 10  # for the log, and again for its one predecessor
 _LONGEST = 1000
 
 
 def write(worktree: str, at: float, owner: str | None, kind: str, text: str) -> None:
     entry = {"at": iso(at), "kind": kind, "text": one_line(text, _LONGEST), "owner": owner}
-    line = json.dumps({"version": VERSION, **entry}) + "\n"
-    path = store.path(worktree, "log")
-    files.append(path, line.encode())
+    path = _FORMAT.path(paths.key(worktree))
+    files.append(path, _FORMAT.encode(entry))
     # Under a lock, or the second of two writers would move a fresh log over the full one.
     with suppress(files.LockHeld, FileNotFoundError):
         if os.path.getsize(path) >= _LIMIT:

@@ -1,20 +1,20 @@
 """Moves workflows on by what the hooks tell, so that they need no script."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 
 from veery.agents.protocols.extensions import extensions
+from veery.config.keys.workflow import CHAIN, TDD_COMMANDS
 from veery.config.settings import Settings
 from veery.model import loose
-from veery.model.errors import TooNew
+from veery.model.errors import TooNew, Warn
 from veery.model.events import ALL_TODOS, TODOS, Event, Kind
 from veery.model.loose import Json
+from veery.model.text import TASK_LENGTH, one_line
 from veery.model.workflow import PHASE_ICONS
 from veery.store import cursors
 from veery.system import checkout
 from veery.workflow import agent_types, history, store
-from veery.workflow.reporter import chain, step_name, tdd_commands
 from veery.workflow.view import plain_name
 
 _TYPED_COMMAND = r"/([\w.:-]+)(?:\s|$)"
@@ -22,12 +22,25 @@ _OWN_COMMAND = r"(?:mcp__|plugin:)?veery(?:$|[:_-])"
 _TOLD = (Kind.PROMPT, Kind.COMMAND, Kind.SESSION_END, Kind.SUBAGENT_STOP)
 
 
-def catch_up(warn: Callable[[str], None]) -> None:
+def step_name(word: str) -> str:
+    name = one_line(word, TASK_LENGTH)
+    return plain_name(name) if re.fullmatch(r"/?[\w.:-]+", name) else name
+
+
+def tdd_commands(settings: Settings) -> list[str]:
+    return [step_name(command).lower() for command in settings.get(TDD_COMMANDS)]
+
+
+def chain(settings: Settings) -> list[str]:
+    return [step_name(step) for step in settings.get(CHAIN)]
+
+
+def catch_up(warn: Warn) -> None:
     """Take in the events that have been folded since the last time."""
     cursors.consume(agent_types.CURSOR, lambda events: _follow(events, warn), warn)
 
 
-def _follow(events: list[Event], warn: Callable[[str], None]) -> None:
+def _follow(events: list[Event], warn: Warn) -> None:
     agent_types.remember(events)
     locate, settings = cache(checkout.locate), cache(Settings.load)
     by_worktree: dict[str, list[Json]] = {}

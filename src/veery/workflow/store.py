@@ -6,17 +6,18 @@ in memory and the next writer takes them in, so no caller waits long and no upda
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from veery.model import loose
-from veery.model.errors import Damaged, VeeryError
+from veery.model.errors import Damaged, VeeryError, Warn
 from veery.model.loose import Json
-from veery.store import versioned
+from veery.store.format import Format
 from veery.system import files, paths
 from veery.workflow.state import State
 
-VERSION = 1
+_FORMAT = Format("workflow/{key}.json", Json, lock="workflow-{key}")
+_WAITING = Format("{key}", Json)
 _LOCK_WAIT = 0.02
 _IDS_KEPT = 100
 
@@ -25,48 +26,35 @@ def path(worktree: str, suffix: str = "json") -> str:
     return paths.state("workflow", f"{paths.key(worktree)}.{suffix}")
 
 
-def read(worktree: str, warn: Callable[[str], None]) -> State:
-    """Never fails and never writes. What cannot be read counts as empty."""
-    try:
-        waiting = _waiting(worktree)  # first, or one that is taken in just now would be missed
-        state = State(_stored(worktree, warn))
-    except VeeryError as error:
-        warn(error.cause)
-    except OSError as error:
-        warn(f"cannot read {files.describe(error)}")
-    else:
-        _apply(state, list(waiting.values()))
-        return state
-    return State({})
+def read(worktree: str, warn: Warn | None = None) -> State:
+    """The present state. It never fails: what cannot be read counts as empty."""
+    waiting: dict[str, Json] = {}
+    with suppress(OSError, VeeryError):  # first, or one that is taken in just now would be missed
+        waiting = _waiting(worktree)
+    state = State(_FORMAT.load(paths.key(worktree), warn) or {})
+    _apply(state, list(waiting.values()))
+    return state
 
 
 def change(worktree: str, updates: Sequence[Json]) -> None:
     """Raises OSError or TooNew. An update with an `id` counts once, however often it comes."""
     try:
-        with files.lock(paths.state("locks", f"workflow-{paths.key(worktree)}"), _LOCK_WAIT):
+        with _FORMAT.locked(paths.key(worktree), _LOCK_WAIT):
             _change(worktree, updates)
     except files.LockHeld:
         for update in updates:
             name = f"{time.time_ns()}.{os.urandom(4).hex()}"
             file = os.path.join(path(worktree, "waiting"), name)
-            versioned.save(file, VERSION, {"id": name, **update})
+            _WAITING.save({"id": name, **update}, file)
 
 
 def _change(worktree: str, updates: Sequence[Json]) -> None:
     waiting = _waiting(worktree)
-    state = State(_stored(worktree, lambda _: versioned.set_aside(path(worktree))))
+    state = State(_FORMAT.load(paths.key(worktree)) or {})
     if _apply(state, [*waiting.values(), *updates]):
-        versioned.save(path(worktree), VERSION, {"worktree": worktree, **state.stored()})
+        _FORMAT.save({"worktree": worktree, **state.stored()}, paths.key(worktree))
     for file in waiting:
         files.remove(file)
-
-
-def _stored(worktree: str, if_damaged: Callable[[str], object]) -> Json:
-    try:
-        return versioned.load(path(worktree), VERSION) or {}
-    except Damaged as error:
-        if_damaged(error.cause)
-        return {}
 
 
 def _waiting(worktree: str) -> dict[str, Json]:
@@ -76,7 +64,7 @@ def _waiting(worktree: str) -> dict[str, Json]:
         file = os.path.join(folder, name)
         found[file] = {}
         with suppress(Damaged):
-            found[file] = versioned.load(file, VERSION) or {}
+            found[file] = _WAITING.read(file) or {}
     return found
 
 
@@ -100,11 +88,9 @@ def _apply(state: State, updates: Sequence[Json]) -> bool:
 
 def prune() -> None:
     """Remove what is kept for worktrees that are gone."""
-    folder = paths.state("workflow")
-    for name in files.names_in(folder):
-        with suppress(OSError, VeeryError):
-            stored = name.endswith(".json") and versioned.load(f"{folder}/{name}", VERSION)
-            worktree = loose.text(stored or {}, "worktree")
-            if worktree and not os.path.exists(worktree):
+    for key in _FORMAT.list():
+        worktree = loose.text(_FORMAT.load(key) or {}, "worktree")
+        if worktree and not os.path.exists(worktree):
+            with suppress(OSError):
                 for suffix in ("log", "log.1", "json"):
                     files.remove(path(worktree, suffix))

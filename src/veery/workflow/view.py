@@ -4,11 +4,11 @@ from veery.model import loose
 from veery.model.loose import Json
 from veery.model.text import TASK_LENGTH, one_line
 from veery.model.times import iso
-from veery.model.workflow import PHASE_ICONS, SUPERVISOR_MARKS, shows_to
+from veery.model.workflow import PHASE_ICONS, SUPERVISOR_MARKS, Workflow, shows_to
 from veery.workflow.state import State
 
 
-def view(state: State, subagents: list[Json], caller: str | None) -> Json:
+def view(state: State, subagents: list[Json], caller: str | None) -> Workflow:
     """`subagents` are those that the fleet knows of, each with `type`, `task`, `at` and `owner`."""
     seen = [entry for entry in subagents if (_at(entry) or state.cleared_at) >= state.cleared_at]
     entries = sorted(_merged(state.logged, seen), key=_at)
@@ -22,7 +22,7 @@ def view(state: State, subagents: list[Json], caller: str | None) -> Json:
         for entry in entries
     ]
     progress = _progress(state, caller)
-    return {
+    fields = {
         "supervisor": state.supervisor if state.supervisor in SUPERVISOR_MARKS else None,
         "activeStep": one_line(state.step, TASK_LENGTH) or None,
         "tddPhase": state.phase if state.phase in PHASE_ICONS else None,
@@ -34,10 +34,7 @@ def view(state: State, subagents: list[Json], caller: str | None) -> Json:
         "lastUpdate": iso(max([state.updated_at, *map(_at, entries)]) or None),
         "caller": caller,
     }
-
-
-def is_empty(workflow: Json) -> bool:
-    return not any(value for key, value in workflow.items() if key not in ("lastUpdate", "caller"))
+    return Workflow(fields)
 
 
 def _at(entry: Json) -> float:

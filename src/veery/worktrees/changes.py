@@ -24,7 +24,7 @@ class Diff(NamedTuple):
     worktree: str
     base: str
     files: tuple[Change, ...]
-    text: str  # the files' own bytes: pass it through `plain` before showing it
+    diff: str  # the files' own bytes: pass it through `plain` before showing it
 
 
 def checkout_of(folder: str) -> Checkout:

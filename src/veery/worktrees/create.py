@@ -5,14 +5,14 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from veery.config.keys.workers import COPY, SETUP, SETUP_TIMEOUT, WORKTREE_ROOT
 from veery.config.settings import Settings
 from veery.model.checkout import Checkout
-from veery.model.errors import TimedOut, UsageError, VeeryError
+from veery.model.errors import TimedOut, UsageError, VeeryError, Warn
 from veery.model.process import short_id
 from veery.system import files, paths, programs
 from veery.system.git import Git, environment
@@ -42,7 +42,7 @@ def plan(
     base: str,
     settings: Settings,
     setup: bool,
-    approve: Callable[[str], bool] | None,
+    approved: str | None,
 ) -> Plan:
     """Checks all that can be known beforehand, and changes nothing in the repository."""
     git = Git(source.worktree)
@@ -55,7 +55,7 @@ def plan(
     branch = branch or name
     with metadata.changing(source.project_path):
         is_new = _check_branch(git, branch, base)
-    command = _approved_setup(source, settings, approve) if setup else ""
+    command = _approved_setup(source, settings, approved) if setup else ""
     return Plan(
         source,
         _free_path(source, name, settings),
@@ -94,16 +94,12 @@ def _check_branch(git: Git, branch: str, base: str) -> bool:
     return branch not in existing
 
 
-def _approved_setup(
-    source: Checkout, settings: Settings, approve: Callable[[str], bool] | None
-) -> str:
+def _approved_setup(source: Checkout, settings: Settings, approved: str | None) -> str:
     """What the user has written into their own config needs no approval."""
     command, origin = settings.explain(SETUP)
     from_project = any(layer.of_project and layer.path == origin for layer in settings.layers)
-    if command and from_project and not approvals.is_approved(source.project_path, command):
-        if not (approve and approve(command)):
-            raise approvals.Unapproved(command)
-        approvals.approve(source.project_path, command)
+    if command and from_project:
+        approvals.require(source.project_path, command, approved)
     return command
 
 
@@ -160,7 +156,7 @@ def roll_back(plan: Plan) -> None:
             os.rmdir(folder)
 
 
-def _copy_files(plan: Plan, skip: Callable[[str], None]) -> Iterator[tuple[str, str]]:
+def _copy_files(plan: Plan, skip: Warn) -> Iterator[tuple[str, str]]:
     """A project's file may be anybody's work, so nothing is read or written outside the trees."""
     source = plan.source.worktree
     for pattern in plan.copy:

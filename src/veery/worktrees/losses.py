@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from veery.config.keys.workers import DISPOSABLE
 from veery.config.settings import Settings
+from veery.model.codec import to_json
 from veery.model.errors import Refused
 from veery.model.text import count
 from veery.system import paths
@@ -50,17 +51,32 @@ def listing(losses: Sequence[Loss]) -> str:
 
 
 class WouldLose(Refused):
+    code = "would_lose"
+
     def __init__(self, worktree: str, losses: Sequence[Loss]) -> None:
         flag = "--ignored" if all(loss.kind is Kind.IGNORED for loss in losses) else "--force"
         super().__init__(
             f"removing {worktree} would lose:\n{listing(losses)}",
             f"Save what you need, or pass {flag} to lose it.",
+            losses=to_json(losses),
         )
         self.losses = losses
 
 
-def unexcused(losses: Iterable[Loss], *, ignored: bool, force: bool) -> list[Loss]:
-    return [loss for loss in losses if not (force or (ignored and loss.kind is Kind.IGNORED))]
+class Consent(NamedTuple):
+    """What the user has agreed to lose."""
+
+    losses: Collection[Loss] = ()  # exactly these
+    ignored: bool = False  # any file that git ignores
+    everything: bool = False
+
+    def covers(self, loss: Loss) -> bool:
+        return (
+            self.everything or loss in self.losses or (self.ignored and loss.kind is Kind.IGNORED)
+        )
+
+
+NO_CONSENT = Consent()
 
 
 def registered(worktree: str, project: str) -> Worktree | None:

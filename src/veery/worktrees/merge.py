@@ -6,6 +6,7 @@ a conflict, or anything else that goes wrong, leaves no half-done merge anywhere
 
 import os
 from contextlib import suppress
+from enum import StrEnum
 from typing import NamedTuple
 
 from veery.model.errors import Refused, UsageError, VeeryError
@@ -16,7 +17,11 @@ from veery.worktrees.changes import base_of, checkout_of, leaving_out, short
 from veery.worktrees.create import SLOW_TIMEOUT_S
 from veery.worktrees.losses import in_progress, listing, uncommitted
 
-MERGE, SQUASH, REBASE = "merge", "squash", "rebase"
+
+class MergeMode(StrEnum):
+    MERGE = "merge"
+    SQUASH = "squash"
+    REBASE = "rebase"
 
 
 class Merged(NamedTuple):
@@ -28,16 +33,19 @@ class Merged(NamedTuple):
 
 
 class Conflict(Refused):
+    code = "conflict"
+
     def __init__(self, base: str, files: list[str]) -> None:
         listed = "".join(f"\n  {name}" for name in files)
         super().__init__(
             f"the changes conflict with {base}, so nothing was merged:{listed}",
             f"Merge {base} in the worktree and resolve them there, or ask the agent to.",
+            files=files,
         )
         self.files = files
 
 
-def merge(folder: str, *, base: str = "", message: str | None = None, how: str = MERGE) -> Merged:
+def merge(folder: str, base: str, message: str | None, mode: MergeMode) -> Merged:
     """With a `message`, what is not committed is committed first. Raises Refused or Conflict."""
     if message is not None and not message.strip():
         raise UsageError("the commit message is empty")
@@ -58,9 +66,11 @@ def merge(folder: str, *, base: str = "", message: str | None = None, how: str =
                 raise Refused(
                     f"{checkout.worktree} has work that is not committed:\n{listing(loose)}",
                     "Commit it there, or pass --commit MESSAGE.",
+                    code="uncommitted",
+                    files=[loss.what for loss in loose],
                 )
             _commit_everything(git, old, name, message)
-        new = _result(git, old, name, checkout.branch or "HEAD", how, message)
+        new = _result(git, old, name, checkout.branch or "HEAD", mode, message)
         if new != old:
             _advance(git, ref, old, new, holder.path if holder else None)
     return Merged(checkout.worktree, checkout.branch, name, new, changed=new != old)
@@ -117,17 +127,19 @@ def _commit_everything(git: Git, old: str, base: str, message: str) -> None:
         raise Refused(f"this could not be committed:\n{listing(left)}", "Commit it by hand.")
 
 
-def _result(git: Git, old: str, base: str, branch: str, how: str, message: str | None) -> str:
+def _result(
+    git: Git, old: str, base: str, branch: str, mode: MergeMode, message: str | None
+) -> str:
     tip = git.line("rev-parse", "HEAD")
     fork = git.merge_base(old, tip)
     if fork == tip:
         return old
-    if fork == old and how != SQUASH:
+    if fork == old and mode is not MergeMode.SQUASH:
         return tip
     tree = _trial(git, old, tip, base)
-    if how == REBASE:
+    if mode is MergeMode.REBASE:
         return _rebased(git, old, base)
-    if how == SQUASH:
+    if mode is MergeMode.SQUASH:
         if tree == git.line("rev-parse", f"{old}^{{tree}}"):
             return old
         return _new_commit(git, tree, [old], message or _summary(git, old, branch))

@@ -8,20 +8,19 @@ from contextlib import AbstractContextManager
 from types import MappingProxyType
 from typing import NamedTuple
 
-from veery.model import loose
-from veery.model.errors import Damaged
 from veery.model.process import short_id
-from veery.store import documents
+from veery.store.format import Format
 from veery.system import files, paths
 from veery.system.checkout import locate
-
-VERSION = 1
 
 
 class Metadata(NamedTuple):
     base: str = ""  # a full ref, or a commit
     made_branch: str = ""
     copies: Mapping[str, str] = MappingProxyType({})  # relative path: its `fingerprint` when copied
+
+
+_FORMAT = Format("{key}", Metadata, durable=True)
 
 
 def changing(project: str) -> AbstractContextManager[None]:
@@ -38,17 +37,12 @@ def _path(worktree: str) -> str | None:
 def load(worktree: str) -> Metadata:
     """An empty note, for a worktree that someone else made, only makes veery more careful."""
     path = _path(worktree)
-    try:
-        stored = (path and documents.load(path, VERSION)) or {}
-    except Damaged:
-        stored = {}
-    copies = loose.table(stored, "copies")
-    return Metadata(loose.text(stored, "base"), loose.text(stored, "made_branch"), copies)
+    return (_FORMAT.load(path) if path else None) or Metadata()
 
 
 def save(worktree: str, note: Metadata) -> None:
     if path := _path(worktree):
-        documents.save(path, VERSION, note._asdict() | {"copies": dict(note.copies)}, durable=True)
+        _FORMAT.save(note, path)
 
 
 def fingerprint(path: str) -> str:

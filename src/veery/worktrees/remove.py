@@ -7,13 +7,13 @@ from veery.model.errors import Refused
 from veery.system.git import Git, GitError
 from veery.worktrees import metadata
 from veery.worktrees.create import SLOW_TIMEOUT_S
-from veery.worktrees.losses import WouldLose, losses_in, registered, unexcused
+from veery.worktrees.losses import NO_CONSENT, Consent, WouldLose, losses_in, registered
 
 
 def remove(
-    worktree: str, project: str, *, ignored: bool, force: bool, dry_run: bool = False
+    worktree: str, project: str, consent: Consent = NO_CONSENT, *, dry_run: bool = False
 ) -> tuple[bool, tuple[str, ...]]:
-    """Whether it was removed, or would be, and notes for the user. Raises Refused."""
+    """Return whether it was removed, or would be, and notes for the user. Raises Refused."""
     with metadata.changing(project):
         row = registered(worktree, project)
     if row is None:
@@ -25,7 +25,7 @@ def remove(
     if row.locked is not None:
         why = f" ({row.locked})" if row.locked else ""
         raise Refused(f"{worktree} is locked{why}", "`git worktree unlock` lifts that.")
-    if lost := unexcused(losses_in(worktree, project), ignored=ignored, force=force):
+    if lost := [loss for loss in losses_in(worktree, project) if not consent.covers(loss)]:
         raise WouldLose(worktree, lost)
     if dry_run:
         return True, ()

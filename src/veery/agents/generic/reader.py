@@ -2,27 +2,39 @@
 
 import os
 from contextlib import suppress
+from typing import NamedTuple
 
 from veery.agents.generic.description import Description
 from veery.agents.protocols.scan_context import RUNTIMES, ScanContext, script_at
 from veery.config.settings import Settings
 from veery.model.agent import Agent
+from veery.model.errors import VeeryError
 from veery.model.events import Event
 from veery.model.evidence import Claim, Exchange, Life, Observation, Source
 from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
 from veery.model.text import one_line
-from veery.store import documents
+from veery.store.format import Format
 from veery.system import paths
 from veery.system.processes import Processes
 
-_VERSION = 1
 _ROWS = 15  # from the bottom of the screen, not counting empty ones
 _INTERPRETERS = (*RUNTIMES, "python", "Python", "ruby", "perl", "deno", "bash", "sh")
 _REASONS = {State.WAITING: Reason.DIALOG, State.ERROR: Reason.API, State.IDLE: Reason.READY}
 
-Memory = dict[str, tuple[State, float, bool]]  # the state, since when, and whether it has worked
+
+class _Shown(NamedTuple):
+    state: State
+    since: float
+    has_worked: bool
+
+
+class _Screens(NamedTuple):
+    agents: dict[str, _Shown]
+
+
+_FORMAT = Format("cache/shown-{key}.json", _Screens)
 
 
 class DescribedReader:
@@ -53,24 +65,22 @@ class DescribedReader:
             return []
         screens = context.screens(panes.values())
         # A screen has no dates, so veery notes when it first saw each state.
-        path = paths.state("cache", f"shown-{paths.key(self._described.name)}.json")
-        stored = documents.load_lenient(path, _VERSION, _memory, context.warn)
-        before, after = stored.value or {}, Memory()
+        key = paths.key(self._described.name)
+        before = (_FORMAT.load(key, context.warn) or _Screens({})).agents
+        after = {} if context.only is None else dict(before)
         observations = []
         for process, pane in panes.items():
             id, claim = process.id.agent_id, self._claim(pane.title, screens.get(pane, ""))
             was, since, worked = before.get(id, (State.UNKNOWN, process.started_at, False))
             since = since if claim.state is was else context.now
-            after[id] = claim.state, since, worked or claim.state is State.RUNNING
+            after[id] = _Shown(claim.state, since, worked or claim.state is State.RUNNING)
             reason = Reason.DONE if worked and claim.state is State.IDLE else claim.reason
             life = Life.SUSPENDED if process.suspended else Life.ALIVE
             claims = (claim._replace(at=since, reason=reason),)
-            observations.append(
-                Observation(id, process, life, claims, context.processes.system.cwd(process.pid))
-            )
-        if stored.writable and after != before:
-            with suppress(OSError):
-                documents.save(path, _VERSION, {"agents": after})
+            cwd = context.processes.system.cwd(process.pid)
+            observations.append(Observation(id, process, life, claims, cwd, standalone=True))
+        with suppress(OSError, VeeryError):
+            _FORMAT.save(_Screens(after), key)
         return observations
 
     def _claim(self, title: str, screen: str) -> Claim:
@@ -94,12 +104,6 @@ class DescribedReader:
 
     def watched(self, settings: Settings) -> list[str]:
         return []
-
-
-def _memory(stored: Json) -> Memory:
-    return {
-        id: (State(s), float(at), bool(worked)) for id, (s, at, worked) in stored["agents"].items()
-    }
 
 
 READER = DescribedReader

@@ -1,6 +1,6 @@
 """One module for each command, imported only when it runs.
 
 The first line of a module's docstring is its line in `veery --help`; the rest is its help text,
-with examples. It defines `arguments(parser)` and `run(args) -> int`. A command that must start
-without argparse also defines `main(argv) -> int`, which is then called in their place.
+with examples. It defines `arguments(parser)` and `run(args)`, which may return an exit code.
+A command that must start without argparse also defines `main(argv)`, which is called instead.
 """

@@ -11,9 +11,9 @@ examples:
 
 import argparse
 
-from veery.cli.driving import report, target
-from veery.cli.options import add_json, add_target
+from veery.cli.options import add_json, add_target, report
 from veery.operations.answer import ALLOW, DENY, answer
+from veery.operations.targets import find_agent
 
 
 def _choice(word: str) -> str | int:
@@ -31,8 +31,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    agent = target(args.target)
+def run(args: argparse.Namespace) -> None:
+    agent = find_agent(args.target, args.warn)
     chosen = answer(agent, args.choice, dialog_id=args.dialog)
     report(args, agent, f"answered {agent.name}: {chosen}", answer=chosen)
-    return 0

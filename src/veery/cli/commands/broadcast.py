@@ -8,14 +8,13 @@ examples:
 """
 
 import sys
-import time
 from typing import TYPE_CHECKING
 
-from veery.cli.output import print_json, warn
+from veery.cli.console import Warnings, print_json
 from veery.model.errors import UsageError
 from veery.model.text import one_line
-from veery.operations.broadcast import announce
-from veery.sharing import worktrees
+from veery.operations.broadcast import broadcast
+from veery.system import checkout
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser
@@ -31,7 +30,7 @@ def main(argv: list[str]) -> int:
     """A plain message does without argparse, since others wait for it."""
     if not any(word.startswith("-") and word != "-" for word in argv):
         return _broadcast(" ".join(argv))
-    from veery.cli.parsing import parser_for
+    from veery.cli.parser import parser_for
 
     args = parser_for("broadcast", sys.modules[__name__]).parse_args(argv)
     return _broadcast(" ".join(args.words), clear=args.clear, as_json=args.json)
@@ -44,13 +43,11 @@ def _broadcast(message: str, *, clear: bool = False, as_json: bool = False) -> i
             message, clear = "", True
     if clear == bool(one_line(message)):
         raise UsageError("give a message, or --clear" + ", but not both" * clear)
-    place = worktrees.here()
-    warnings: list[str] = []
-    result = announce(place, message, warnings.append)
+    place = checkout.here()
+    result = broadcast(place, message, Warnings())
     if as_json:
-        print_json({"version": 1, "path": place.worktree, **result.shown(time.time())})
+        print_json({"path": place.worktree, **result.json()})
     else:
-        name = one_line(worktrees.label(place))
+        name = one_line(place.label)
         print(f"{name} has no broadcast now." if clear else f"{name} says: {result.broadcast}")
-    warn(dict.fromkeys(warnings))
     return 0

@@ -10,12 +10,11 @@ examples:
 
 import argparse
 
-from veery.cli.driving import add_losing, add_names, for_each, named_workers
-from veery.cli.options import add_json
+from veery.cli.options import add_json, add_losing, add_names, for_each, worker_names
 from veery.model.agent import Agent
 from veery.model.loose import Json
-from veery.operations.clean import clean
-from veery.operations.targets import has_ended
+from veery.operations.clean import Consent, clean
+from veery.operations.targets import find_workers
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +26,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     def act(worker: Agent) -> tuple[str, Json]:
-        done = clean(worker.id, ignored=args.ignored, force=args.force, dry_run=args.dry_run)
+        done = clean(worker.id, Consent((), args.ignored, args.force), dry_run=args.dry_run)
         text = done.describe("would clean" if args.dry_run else "cleaned", worker.name)
         return text, {"cleaned": not args.dry_run, **done._asdict()}
 
-    return for_each(args, [w for w in named_workers(args) if has_ended(w) or not args.all], act)
+    workers = find_workers(worker_names(args), args.warn)
+    return for_each(args, [w for w in workers if w.has_ended or not args.all], act)

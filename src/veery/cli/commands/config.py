@@ -10,12 +10,11 @@ examples:
 
 import argparse
 
+from veery.cli.console import print_json, tell
 from veery.cli.options import add_json
-from veery.cli.output import print_json, tell, warn
 from veery.cli.table import layout, print_fields
-from veery.config.catalogue import suggestion
-from veery.config.effective import Effective, effective, settings_here
-from veery.model.errors import UsageError
+from veery.model.codec import to_json
+from veery.operations.config import Effective, show_config
 from veery.system import paths
 
 
@@ -24,23 +23,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    settings = settings_here()
-    shown = [
-        s for s in effective(settings) if not args.key or f"{s.key}.".startswith(f"{args.key}.")
-    ]
-    if not shown:
-        raise UsageError(f"{args.key} is not a setting{suggestion(args.key)}")
+def run(args: argparse.Namespace) -> None:
+    shown = show_config(args.key or "", args.warn)
     if args.json:
-        listed = [setting._asdict() for setting in shown]
-        file = paths.config_file()
-        print_json({"version": 1, "file": file, "settings": listed, "warnings": settings.warnings})
+        print_json({"file": paths.config_file(), "settings": to_json(shown), "warnings": args.warn})
     elif shown[0].key == args.key:
         _print_one(shown[0])
     else:
         _print_all(shown)
-    warn(settings.warnings)
-    return 0
 
 
 def _print_all(shown: list[Effective]) -> None:

@@ -11,14 +11,15 @@ examples:
 import argparse
 import signal
 
-from veery.cli.driving import add_losing, for_each, look
-from veery.cli.options import add_json
-from veery.fleet.targets import resolve
+from veery.cli.options import (
+    add_json,
+    add_losing,
+    for_each,
+)
 from veery.model.agent import Agent
-from veery.model.errors import NoSuchTarget
 from veery.model.loose import Json
-from veery.operations.clean import delete
-from veery.operations.targets import workers_named
+from veery.operations.clean import Consent, delete
+from veery.operations.targets import find_to_delete
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,15 +29,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    fleet = look()
-    try:
-        agents = workers_named(fleet, [args.target])  # before an agent that merely has its name
-    except NoSuchTarget:
-        agents = [resolve(fleet, args.target, exact=True)]
+    agent = find_to_delete(args.target, args.warn)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # this may run in its pane
 
     def act(agent: Agent) -> tuple[str, Json]:
-        done = delete(agent, ignored=args.ignored, force=args.force)
+        done = delete(agent, Consent((), args.ignored, args.force))
         return done.describe("deleted", agent.name), done._asdict()
 
-    return for_each(args, agents, act)
+    return for_each(args, [agent], act)

@@ -12,7 +12,7 @@ import signal
 import subprocess
 import sys
 
-from veery.cli.output import tell
+from veery.cli.console import tell
 from veery.demo.stage import LABEL, staged
 from veery.model.errors import VeeryError
 from veery.system.programs import veery_command

@@ -1,4 +1,4 @@
-"""Check the set-up, and say how to mend what is broken.
+"""Check the set-up, and say how to fix what is broken.
 
 It exits 1 if something is broken. A note does not count.
 
@@ -10,11 +10,12 @@ examples:
 import argparse
 import textwrap
 
+from veery.cli.console import fail, print_json, styled
 from veery.cli.options import add_json
-from veery.cli.output import print_json, styled
 from veery.cli.table import terminal_width
 from veery.diagnose import checks
 from veery.diagnose.finding import Status
+from veery.model.errors import VeeryError
 from veery.model.text import count, one_line
 
 _STYLES = {Status.OK: "green", Status.NOTE: "yellow", Status.BROKEN: "red"}
@@ -27,11 +28,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     report = checks.examine()
-    if args.json:
-        print_json(checks.report_json(report))
-    else:
+    broken, fields = checks.broken(report), checks.report_json(report) if args.json else None
+    if fields is None:
         _print(report)
-    return 1 if checks.broken(report) else 0
+    elif not broken:
+        print_json(fields)
+    if not broken:
+        return 0
+    return fail(VeeryError(broken[0].message, broken[0].fix, code="broken"), fields, quiet=True)
 
 
 def _wrapped(text: str) -> str:
@@ -57,6 +61,6 @@ def _print(report: checks.Report) -> None:
     if not (broken := checks.broken(report)):
         print("\nNothing is broken.")
         return
-    print(f"\n{count(len(broken), 'problem')}. To mend:")
+    print(f"\n{count(len(broken), 'problem')}. To fix:")
     for fix in dict.fromkeys(f.fix for f in broken):
         print(f"  {one_line(fix, 4000)}")

@@ -11,11 +11,12 @@ import argparse
 import os
 import sys
 
-from veery.cli.driving import target_folder
+from veery.cli.console import print_json, styled, tell
 from veery.cli.options import add_json
-from veery.cli.output import print_json, styled, tell
+from veery.model.codec import to_json
 from veery.model.text import plain
-from veery.worktrees.changes import diff
+from veery.operations.merge import diff
+from veery.operations.targets import find_agent_or_folder
 
 _STYLES = (("diff ", "bold"), ("@@", "blue"), ("+", "green"), ("-", "red"), ("", ""))
 
@@ -27,22 +28,17 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    found = diff(target_folder(args.target), args.base)
+def run(args: argparse.Namespace) -> None:
+    found = diff(find_agent_or_folder(args.target, args.warn), args.base)
     if args.json:
-        files = [change._asdict() for change in found.files]
-        where = {"worktree": found.worktree, "base": found.base}
-        print_json(
-            {"version": 1, **where, "files": files, "diff": None if args.stat else found.text}
-        )
+        print_json(to_json(found) | ({"diff": None} if args.stat else {}))
     elif not found.files:
         tell(f"No changes against {found.base}.")
     elif args.stat:
         for path, added, removed in found.files:
             print(f"{'binary' if added is None else f'+{added} -{removed}':>13}  {plain(path)}")
     elif not sys.stdout.isatty() and hasattr(sys.stdout, "buffer"):
-        sys.stdout.buffer.write(os.fsencode(found.text))  # exact, for `git apply`
+        sys.stdout.buffer.write(os.fsencode(found.diff))  # exact, for `git apply`
     else:
-        for line in plain(found.text).removesuffix("\n").split("\n"):
+        for line in plain(found.diff).removesuffix("\n").split("\n"):
             print(styled(line, next(style for start, style in _STYLES if line.startswith(start))))
-    return 0

@@ -8,9 +8,9 @@ examples:
 
 import argparse
 
-from veery.cli.driving import report, target
-from veery.cli.options import add_json, add_target
+from veery.cli.options import add_json, add_target, report
 from veery.operations.interrupt import interrupt
+from veery.operations.targets import find_agent
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,9 +18,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    agent = target(args.target)
+def run(args: argparse.Namespace) -> None:
+    agent = find_agent(args.target, args.warn)
     was_working = interrupt(agent)
     text = f"interrupted {agent.name}" if was_working else f"{agent.name} was not working"
     report(args, agent, text, interrupted=was_working)
-    return 0

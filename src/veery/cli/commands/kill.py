@@ -10,12 +10,16 @@ examples:
 import argparse
 import signal
 
-from veery.cli.driving import add_names, for_each, named_workers
-from veery.cli.options import add_json
+from veery.cli.options import (
+    add_json,
+    add_names,
+    for_each,
+    worker_names,
+)
 from veery.model.agent import Agent
 from veery.model.loose import Json
-from veery.operations.targets import has_ended
-from veery.workers.terminate import kill
+from veery.operations.clean import kill
+from veery.operations.targets import find_workers
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,13 +28,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    workers = named_workers(args)
+    workers = find_workers(worker_names(args), args.warn)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # this may run in the pane of one of them
-    alive = kill([worker.id for worker in workers])
+    alive = [w.id for w, was_alive in zip(workers, kill(workers), strict=True) if was_alive]
 
     def say(worker: Agent) -> tuple[str, Json]:
         if worker.id in alive:
             return f"killed {worker.name}", {"killed": True}
         return f"{worker.name} had ended already", {"killed": False}
 
-    return for_each(args, [w for w in workers if not (args.all and has_ended(w))], say)
+    return for_each(args, [w for w in workers if not (args.all and w.has_ended)], say)

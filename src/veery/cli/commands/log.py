@@ -10,9 +10,9 @@ examples:
 
 import sys
 
-from veery.cli.output import warn
-from veery.model.errors import UsageError, VeeryError
-from veery.system import files, paths
+from veery.cli.console import Warnings
+from veery.model.errors import UsageError
+from veery.system import checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def arguments(parser: "ArgumentParser") -> None:
 
 def main(argv: list[str]) -> int:
     if {"-h", "--help"} & set(argv[:2]):
-        from veery.cli.parsing import parser_for
+        from veery.cli.parser import parser_for
 
         parser_for("log", sys.modules[__name__]).print_help()
         return 0
@@ -41,21 +41,14 @@ def main(argv: list[str]) -> int:
             "log takes `phase COMMAND PHASE STATUS` or `agent COMMAND TYPE MESSAGE`",
             "For example: veery log phase build RED start",
         )
+    warn = Warnings()
     try:
-        _report(argv[0], argv[1], argv[2], " ".join(argv[3:]))
-    except (OSError, VeeryError) as error:
-        cause = files.describe(error) if isinstance(error, OSError) else error.cause
-        warn([f"the workflow was not updated: {cause}"])
+        from veery.operations.workflow import log_agent, log_phase
+
+        log = log_phase if argv[0] == "phase" else log_agent
+        log(checkout.here(), argv[1], argv[2], " ".join(argv[3:]), warn)
     except Exception as error:  # not even a bug may stop the caller's script
-        from veery.store.logs import log_crash
+        from veery.store.logs import as_veery_error
 
-        warn([f"the workflow was not updated: this is a bug in veery; see {log_crash(error)}"])
+        warn(f"the workflow was not updated: {as_veery_error(error).cause}")
     return 0
-
-
-def _report(kind: str, command: str, name: str, message: str) -> None:
-    from veery.workflow.reporter import Reporter
-
-    reporter = Reporter(paths.require_current_folder(), lambda warning: warn([warning]))
-    (reporter.phase if kind == "phase" else reporter.agent)(command, name, message)
-    warn(reporter.settings.warnings)

@@ -11,12 +11,12 @@ examples:
 import argparse
 import sys
 
-from veery.cli.driving import target
+from veery.cli.console import print_json
 from veery.cli.options import add_target
-from veery.cli.output import print_json
 from veery.model.errors import UsageError
 from veery.model.text import plain
-from veery.operations import logs
+from veery.operations.logs import logs, raw_logs
+from veery.operations.targets import find_agent
 
 
 def _count(word: str) -> int:
@@ -36,20 +36,19 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     form.add_argument("--json", action="store_true", help="print JSON; with -f, one for each batch")
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     if args.raw and args.lines is not None:
         raise UsageError("--raw gives bytes, not lines", "Pipe it through `tail`.")
-    agent = target(args.target)
+    agent = find_agent(args.target, args.warn)
     if args.raw:
-        for data in logs.raw(agent, follow=args.follow):
+        for data in raw_logs(agent, follow=args.follow):
             sys.stdout.buffer.write(data)
             sys.stdout.flush()
-        return 0
-    for number, lines in enumerate(logs.lines(agent, follow=args.follow, screen=args.screen)):
+        return
+    for number, lines in enumerate(logs(agent, follow=args.follow, screen=args.screen)):
         if number == 0 and args.lines is not None:
             lines = lines[max(len(lines) - args.lines, 0) :]
         if args.json and (lines or number == 0):
-            print_json({"version": 1, "id": agent.id, "name": agent.name, "lines": lines})
+            print_json({"id": agent.id, "name": agent.name, "lines": lines})
         elif lines:
             print("\n".join(map(plain, lines)), flush=True)
-    return 0

@@ -15,8 +15,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--allow-control", action="store_true", help=about)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from veery.mcp.server import build  # not at the top, where `veery --help` would pay for it
 
     build(args.allow_control).run()
-    return 0

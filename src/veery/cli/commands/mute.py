@@ -8,12 +8,7 @@ examples:
 
 import argparse
 
-from veery.cli.output import tell
-from veery.config.settings import Settings
-from veery.fleet.scan import scan_fleet
-from veery.fleet.targets import resolve
-from veery.remote import ssh
-from veery.store import muted
+from veery.operations.notes import mute
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,19 +16,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--off", action="store_true", help="notify again")
 
 
-def run(args: argparse.Namespace) -> int:
-    if args.target is None:
-        key, who = muted.EVERYONE, "Every agent"
-    elif ssh.split(args.target, Settings.load()):
-        key = who = args.target
-    else:
-        agent = resolve(scan_fleet(), args.target)
-        key, who = agent.id, agent.name
-    muted.change(key, muted=not args.off)
+def run(args: argparse.Namespace) -> None:
+    name, muted = mute(args.target, off=args.off)
     if not args.off:
-        print(f"{who} is muted, until `veery mute --off`.")
-    elif muted.EVERYONE in muted.load(tell):
+        print(f"{name or 'Every agent'} is muted, until `veery mute --off`.")
+    elif muted:
         print("Every agent is still muted. `veery mute --off`, with no target, ends that.")
     else:
-        print(f"{who} notifies again.")
-    return 0
+        print(f"{name or 'Every agent'} notifies again.")

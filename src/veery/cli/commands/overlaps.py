@@ -11,9 +11,10 @@ examples:
 import argparse
 
 from veery.cli import table
+from veery.cli.console import print_json
 from veery.cli.options import add_json
-from veery.cli.output import print_json, warn
-from veery.sharing import overlaps, worktrees
+from veery.operations.activity import find_overlaps
+from veery.system import checkout
 
 _VERDICTS = {
     True: ("would conflict", "red"),
@@ -28,12 +29,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    warnings: list[str] = []
-    found = overlaps.find(worktrees.here(args.path), warnings.append)
-    warnings = list(dict.fromkeys(warnings))
+def run(args: argparse.Namespace) -> None:
+    found = find_overlaps(checkout.here(args.path), args.warn)
     if args.json:
-        print_json({"version": 1, "overlaps": [o.json() for o in found], "warnings": warnings})
+        print_json({"overlaps": [o.json() for o in found], "warnings": args.warn})
     elif found:
         rows = [
             [(path, "bold"), _VERDICTS[conflict], (f"{one.label} and {other.label}", "")]
@@ -42,5 +41,3 @@ def run(args: argparse.Namespace) -> int:
         print(*table.layout(rows, table.terminal_width()), sep="\n")
     else:
         print("No two worktrees have changed the same file.")
-    warn(warnings)
-    return 0

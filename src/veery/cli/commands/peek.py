@@ -1,4 +1,4 @@
-"""Show an agent's last prompt and reply, and the whole of what it asks.
+"""Show an agent's last prompt and reply, and all that it asks.
 
 examples:
   veery peek shop-25
@@ -7,13 +7,13 @@ examples:
 
 import argparse
 
-from veery.cli.options import add_json, add_target
-from veery.cli.output import print_json, styled
-from veery.fleet.scan import scan_fleet
-from veery.fleet.targets import resolve
+from veery.cli.console import styled
+from veery.cli.options import add_json, add_target, report
+from veery.model.codec import to_json
 from veery.model.errors import VeeryError
 from veery.model.text import plain
-from veery.operations import peek
+from veery.operations.peek import peek, peek_screen
+from veery.operations.targets import find_agent
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,20 +22,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    agent = resolve(scan_fleet(), args.target)
-    found = peek.screen(agent) if args.screen else peek.conversation(agent)
+def run(args: argparse.Namespace) -> None:
+    agent = find_agent(args.target)
     if args.json:
-        print_json({"version": 1, "id": agent.id, "name": agent.name, **found})
+        report(args, agent, "", **to_json(peek_screen(agent) if args.screen else peek(agent)))
     elif args.screen:
-        if found["screen"] is None:
+        if (screen := peek_screen(agent).screen) is None:
             raise VeeryError(f"{agent.name} is in no tmux pane")
-        print(plain(found["screen"]))
+        print(plain(screen))
     else:
-        dialog = found["dialog"] or {"text": "", "options": []}
-        options = [f"  {number}. {text}" for number, text in enumerate(dialog["options"], 1)]
-        parts = {"prompt": found["prompt"], "reply": found["reply"]}
-        parts["asks"] = "\n".join([dialog["text"], *options])
-        told = [f"{styled(label, 'bold')}\n{text}" for label, text in parts.items() if text]
-        print("\n\n".join(told) or f"{agent.name} has had no conversation that veery can read.")
-    return 0
+        prompt, reply, dialog = peek(agent)
+        parts = {"prompt": prompt, "reply": reply, "asks": dialog and dialog.numbered()}
+        found = [f"{styled(label, 'bold')}\n{text}" for label, text in parts.items() if text]
+        print("\n\n".join(found) or f"{agent.name} has had no conversation that veery can read.")

@@ -9,20 +9,16 @@ examples:
 """
 
 import argparse
-import os
 
 from veery.cli import table
+from veery.cli.console import print_json
 from veery.cli.options import add_json
-from veery.cli.output import print_json, warn
-from veery.config.settings import Settings
-from veery.model.errors import NoSuchTarget, UsageError
 from veery.model.states import ICONS
 from veery.model.text import plain
 from veery.model.times import span
+from veery.operations.status import add_project, list_projects, remove_project
 from veery.overview import project
-from veery.overview.fleet import current_fleet
-from veery.store import projects
-from veery.system import checkout, paths
+from veery.system import paths
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,36 +27,21 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def _warn(warning: str) -> None:
-    warn([warning])
-
-
-def run(args: argparse.Namespace) -> int:
-    settings = Settings.load()
+def run(args: argparse.Namespace) -> None:
     if args.action == "list":
-        _list(settings, args.json)
-        return 0
-    adding, given = args.action == "add", paths.absolute(args.path)
-    if adding and not os.path.isdir(given):
-        raise UsageError(f"there is no folder {given}")
-    path = checkout.locate(given).project_path if os.path.isdir(given) else given
-    if not projects.change(path, listed=adding, warn=_warn) and not adding:
-        found = path in project.listed(settings, _warn)
-        fix = "It is under `project_dirs` in the config." if found else "See `veery project list`."
-        raise NoSuchTarget(f"{path} is no project that was added", fix)
+        _list(list_projects(args.warn), args.json)
+        return
+    adding = args.action == "add"
+    path = add_project(args.path) if adding else remove_project(args.path, args.warn)
     if args.json:
-        print_json({"version": 1, "path": path, "listed": adding})
+        print_json({"path": path, "listed": adding})
     else:
         print(plain(f"{'added' if adding else 'removed'} {paths.tilde(path)}"))
-    return 0
 
 
-def _list(settings: Settings, as_json: bool) -> None:
-    fleet = current_fleet(settings)
-    warn(fleet.warnings)
-    found = [project.status_or_cause(p, fleet, settings) for p in project.listed(settings, _warn)]
+def _list(found: list[project.ProjectStatus], as_json: bool) -> None:
     if as_json:
-        print_json({"version": 1, "projects": [project.status_json(status) for status in found]})
+        print_json({"projects": [project.status_json(status) for status in found]})
         return
     rows = [
         [

@@ -6,10 +6,9 @@ examples:
 
 import argparse
 
-from veery.cli.driving import look, report
-from veery.cli.options import add_json
-from veery.operations.targets import workers_named
-from veery.workers.names import rename
+from veery.cli.options import add_json, report
+from veery.operations.notes import rename
+from veery.operations.targets import find_workers
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,9 +17,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    [worker] = workers_named(look(), [args.name])
-    rename(worker.id, args.new_name)
-    renamed = worker._replace(name=args.new_name)
+def run(args: argparse.Namespace) -> None:
+    [worker] = find_workers([args.name], args.warn)
+    renamed = rename(worker, args.new_name)
     report(args, renamed, f"renamed {worker.name} to {renamed.name}", old_name=worker.name)
-    return 0

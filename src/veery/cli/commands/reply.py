@@ -7,10 +7,9 @@ examples:
 
 import argparse
 
-from veery.cli.driving import report, target
-from veery.cli.options import add_json, add_target
-from veery.cli.output import tell
-from veery.model.states import State
+from veery.cli.console import tell
+from veery.cli.options import add_json, add_target, report
+from veery.operations.targets import find_agent
 from veery.operations.wait import reply
 
 
@@ -19,10 +18,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    agent = target(args.target)
-    said = reply(agent)
-    report(args, agent, said.reply, reply=said.reply, prompt=said.prompt, state=agent.state)
-    if agent.state in (State.RUNNING, State.WAITING):
+def run(args: argparse.Namespace) -> None:
+    agent = find_agent(args.target, args.warn)
+    exchange = reply(agent)
+    report(
+        args, agent, exchange.reply, reply=exchange.reply, prompt=exchange.prompt, state=agent.state
+    )
+    if agent.is_busy:
         tell(f"veery: {agent.name} has not finished its turn, so this may not be its last word")
-    return 0

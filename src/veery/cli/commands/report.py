@@ -11,10 +11,9 @@ examples:
 import argparse
 
 from veery.cli.options import state_argument
-from veery.cli.output import warn
 from veery.model.errors import UsageError
 from veery.model.states import Reason
-from veery.operations import report
+from veery.operations import report as reports
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,11 +26,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--end", action="store_true", help="remove the entry")
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     if args.state is None and not args.end:
         raise UsageError("give a STATE, or --end", "For example: veery report running --id build")
     if args.end:
-        warn(report.end(args.session, args.id))
+        reports.end_report(session=args.session, id=args.id, warn=args.warn)
     else:
-        warn(report.report(args.state, args.session, args.id, args.reason, args.detail))
-    return 0
+        about = {"session": args.session, "id": args.id, "detail": args.detail, "warn": args.warn}
+        reports.report(args.state, reason=args.reason and Reason(args.reason), **about)

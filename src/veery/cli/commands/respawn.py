@@ -9,12 +9,11 @@ examples:
 
 import argparse
 
-from veery.cli.driving import add_names, for_each, named_workers
-from veery.cli.options import add_json
+from veery.cli.options import add_json, add_names, for_each, worker_names
 from veery.model.agent import Agent
 from veery.model.loose import Json
 from veery.operations.respawn import respawn
-from veery.watcher import control
+from veery.operations.targets import find_workers
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,14 +24,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     def act(worker: Agent) -> tuple[str, Json]:
-        done = respawn(worker.id, resume=args.resume, only_lost=args.all)
-        if done is None:
-            return "", {"respawned": False, "resumed": False}
-        control.ensure()
-        text = f"{'resumed' if done.resumed else 'respawned'} {worker.name}"
-        if args.resume and worker.program and not done.resumed:
-            text += "; it had no conversation to continue"
-        return text, {"respawned": True, "resumed": done.resumed}
+        done = respawn(worker, resume=args.resume, only_lost=args.all)
+        return done.describe(worker, args.resume) * done.respawned, done._asdict()
 
-    workers = named_workers(args)
-    return for_each(args, [w for w in workers if not args.all or (w.worker or {})["lost"]], act)
+    workers = find_workers(worker_names(args), args.warn)
+    return for_each(args, [w for w in workers if not args.all or (w.worker and w.worker.lost)], act)

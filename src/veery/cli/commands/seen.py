@@ -9,10 +9,9 @@ examples:
 
 import argparse
 
-from veery.fleet.attention import mark_seen
-from veery.fleet.scan import scan_fleet
-from veery.fleet.targets import resolve
 from veery.model.errors import UsageError
+from veery.operations.notes import mark_seen
+from veery.operations.targets import find_agents
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +19,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="every agent")
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     if bool(args.targets) == args.all:
         raise UsageError("name the agents, or pass --all", "For example: veery seen --all")
-    fleet = scan_fleet()
-    mark_seen(fleet.agents if args.all else [resolve(fleet, target) for target in args.targets])
-    return 0
+    mark_seen(find_agents(args.targets))

@@ -13,13 +13,11 @@ import argparse
 import os
 import sys
 
-from veery.agents.protocols.driver import Receipt
-from veery.cli.driving import read_text, report, target
-from veery.cli.forwarding import forward
-from veery.cli.options import add_json, add_target, timeout_argument
-from veery.cli.parsing import parser_for
-from veery.model.errors import TimedOut
-from veery.operations.send import send
+from veery.cli.console import fail
+from veery.cli.options import add_json, add_target, read_text, report, timeout_argument
+from veery.cli.parser import forward, parser_for
+from veery.operations.send import Receipt, send, unconfirmed
+from veery.operations.targets import find_agent
 
 _SWITCHES = ("--wait", "--force", "--json", "--help", "-h")
 
@@ -54,19 +52,18 @@ def main(argv: list[str]) -> int:
     args = parser_for("send", sys.modules[__name__]).parse_args([*options, *stand_ins])
     args.target, args.text = words
     text = None if args.text == "-" else os.fsencode(args.text)
-    if (code := forward("send", args, [*options, "--", args.target, "-"], text)) is not None:
+    if (code := forward(args, ["send", *options, "--", args.target, "-"], text)) is not None:
         return code
     return run(args)
 
 
 def run(args: argparse.Namespace) -> int:
-    agent = target(args.target)
+    agent = find_agent(args.target, args.warn)
     text = read_text("-") if args.text == "-" else args.text
     receipt = send(agent, text, wait=args.wait, force=args.force, timeout=args.timeout)
+    if receipt is Receipt.UNCONFIRMED and args.json:
+        return fail(unconfirmed(agent), {"id": agent.id, "name": agent.name, "receipt": receipt})
     report(args, agent, receipt, receipt=receipt)
     if receipt is Receipt.UNCONFIRMED:
-        raise TimedOut(
-            f"the text was typed, but {agent.name} has not confirmed it",
-            "It may still arrive. Look at the pane before you send it again.",
-        )
+        raise unconfirmed(agent)
     return 0

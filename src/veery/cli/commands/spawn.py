@@ -1,7 +1,7 @@
-"""Start an agent or any program as a worker, in tmux or in the background.
+"""Start an agent or any program, in tmux or in the background.
 
-Words after `--` are the command, and arrive exactly as they are. Without them, the configured
-agent is started. An interactive agent always gets a tmux pane.
+What veery starts is a worker. Words after `--` are the command, and arrive exactly as they are.
+Without them, the configured agent is started. An interactive agent always gets a tmux pane.
 
 examples:
   veery spawn tax --worktree --prompt "Add sales tax"     an agent on a branch of its own
@@ -12,21 +12,18 @@ examples:
 
 import argparse
 import sys
+from contextlib import suppress
+from functools import partial
 
-from veery.agents.protocols.driver import Receipt
-from veery.cli.driving import read_text
-from veery.cli.options import add_json, timeout_argument
-from veery.cli.output import confirm, print_json, tell
-from veery.cli.parsing import parser_for
-from veery.config.keys.workers import READY_TIMEOUT
-from veery.config.settings import Settings
-from veery.model.errors import Refused, TimedOut, UsageError
-from veery.model.text import plain
+from veery.cli.console import confirm, fail, print_json, tell
+from veery.cli.options import add_json, read_text, timeout_argument
+from veery.cli.parser import parser_for
+from veery.model.errors import Refused, UsageError, VeeryError
+from veery.model.text import plain, visible
 from veery.model.wire import agent_json
-from veery.operations import readiness
-from veery.operations.spawn import Spawned, spawn
-from veery.system import paths
-from veery.watcher import control
+from veery.operations.readiness import wait_until_ready
+from veery.operations.spawn import Unapproved, spawn
+from veery.operations.status import agent_status
 
 
 def _variable(word: str) -> tuple[str, str]:
@@ -48,6 +45,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--branch", metavar="B", default="", help="its branch (default: NAME)")
     add("--base", metavar="REF", default="", help="where that starts (default: HEAD)")
     add("--yes", action="store_true", help="approve the project's set-up command")
+    add("--approve", metavar="TEXT", help="approve it only if this is its exact text")
     add("--no-setup", action="store_true", help="do not run that command")
     add("--cwd", metavar="D", default=".", help="the folder to start in")
     add(
@@ -83,7 +81,8 @@ def main(argv: list[str]) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    spawned = spawn(
+    start = partial(
+        spawn,
         args.name,
         args.command,
         agent=args.agent,
@@ -99,44 +98,31 @@ def run(args: argparse.Namespace) -> int:
         branch=args.branch,
         base=args.base,
         setup=not args.no_setup,
-        approve=lambda command: args.yes or _approved(command),
     )
-    control.ensure()
+    try:
+        spawned = start(approve=args.approve)
+    except Unapproved as refusal:
+        if args.approve is not None or not (args.yes or _is_approved(refusal.command)):
+            raise
+        spawned = start(approve=refusal.command)
     for note in spawned.notes:
         tell(f"veery: {note}")
+    if not args.json:
+        print(plain(spawned.describe()), flush=True)
     try:
         if args.ready_wait:
-            limit = args.ready_timeout
-            limit = Settings.load().get(READY_TIMEOUT) if limit is None else limit
-            if readiness.await_ready(spawned.worker.id, limit).receipt is Receipt.UNCONFIRMED:
-                raise TimedOut(
-                    f"the prompt was typed, but {args.name} has not confirmed it",
-                    "Look at its pane before you send it again.",
-                )
-    finally:
-        _report(spawned, args.json)
+            wait_until_ready(spawned.worker.id, args.ready_timeout)
+    except VeeryError as error:
+        return fail(error, agent_json(agent_status(spawned.worker.id)) if args.json else None)
+    if args.json:
+        print_json(agent_json(agent_status(spawned.worker.id)))
     return 0
 
 
-def _approved(command: str) -> bool:
-    """Shown with its escapes, since a control character could hide a part of it."""
-    shown = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in command)
-    try:
-        return confirm(f"This project's set-up command is:\n  {shown}\nRun it, now and in future?")
-    except Refused:
-        return False
-
-
-def _report(spawned: Spawned, as_json: bool) -> None:
-    worker = spawned.worker
-    if as_json:
-        from veery.overview.fleet import current_fleet
-
-        for agent in current_fleet().agents:
-            if agent.id == worker.id:
-                print_json({"version": 1, **agent_json(agent)})
-        return
-    where = "in tmux" if worker.socket else "in the background"
-    if spawned.branch:
-        where += f", on the branch {spawned.branch} in {paths.tilde(worker.worktree)}"
-    print(plain(f"started {worker.name} {where}"), flush=True)
+def _is_approved(command: str) -> bool:
+    question = (
+        f"This project's set-up command is:\n  {visible(command)}\nRun it, now and in future?"
+    )
+    with suppress(Refused):
+        return confirm(question)
+    return False

@@ -10,19 +10,18 @@ examples:
 """
 
 import argparse
+import time
 
 from veery.cli import table
-from veery.cli.listing import print_agent, print_agents
+from veery.cli.agent_table import print_agent, print_agents
+from veery.cli.console import print_json
 from veery.cli.options import add_json
-from veery.cli.output import print_json, warn
-from veery.config.settings import Settings
-from veery.fleet.targets import resolve_or_folder
-from veery.model import wire
 from veery.model.agent import Agent
 from veery.model.states import ICONS, State
 from veery.model.times import span
+from veery.model.wire import agent_json
+from veery.operations.status import status
 from veery.overview import project
-from veery.overview.fleet import current_fleet
 from veery.system.paths import absolute, tilde
 
 
@@ -32,20 +31,15 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    settings = Settings.load()
+def run(args: argparse.Namespace) -> None:
     try:
-        fleet = current_fleet(settings)
-        found = resolve_or_folder(fleet, args.target)
-        if isinstance(found, Agent):
-            _print_agent(found, fleet.now, args.json)
-        else:
-            _print_project(project.status(found, fleet, settings), fleet.now, args.json)
+        found = status(args.target, args.warn)
     except KeyboardInterrupt:
-        _print_project(project.ProjectStatus(absolute(args.target)), 0, args.json)
+        found = project.ProjectStatus(absolute(args.target))
+    if isinstance(found, Agent):
+        _print_agent(found, time.time(), args.json)
     else:
-        warn(dict.fromkeys([*fleet.warnings, *settings.warnings]))
-    return 0
+        _print_project(found, time.time(), args.json)
 
 
 def _print_agent(agent: Agent, now: float, as_json: bool) -> None:
@@ -55,23 +49,23 @@ def _print_agent(agent: Agent, now: float, as_json: bool) -> None:
     silence = int(max(now - (agent.last_activity_at or agent.since), 0))
     live = agent.state is not State.STOPPED
     more = {"guess": None, "live": live, "seconds_since_activity": silence}
-    print_json({"version": wire.VERSION, **wire.agent_json(agent), **more})
+    print_json({**agent_json(agent), **more})
 
 
-def _print_project(status: project.ProjectStatus, now: float, as_json: bool) -> None:
+def _print_project(found: project.ProjectStatus, now: float, as_json: bool) -> None:
     if as_json:
-        print_json(project.status_json(status))
+        print_json(project.status_json(found))
         return
-    seconds = status.seconds_since_activity
+    seconds = found.seconds_since_activity
     table.print_fields(
         [
-            ("folder", tilde(status.path)),
-            ("state", f"{ICONS[status.state]} {project.words(status)}"),
-            ("detail", status.detail),
+            ("folder", tilde(found.path)),
+            ("state", f"{ICONS[found.state]} {project.words(found)}"),
+            ("detail", found.detail),
             ("activity", seconds and f"{span(seconds)} ago"),
-            ("program", status.program),
+            ("program", found.program),
         ]
     )
-    if status.agents:
+    if found.agents:
         print()
-        print_agents(status.agents, now)
+        print_agents(found.agents, now)

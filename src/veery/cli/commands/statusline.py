@@ -31,7 +31,7 @@ def main(argv: list[str]) -> int:
     wrap, inherit, words = "", False, iter(argv)
     for word in words:
         if word in ("-h", "--help"):
-            from veery.cli.parsing import parser_for
+            from veery.cli.parser import parser_for
 
             parser_for("statusline", sys.modules[__name__]).print_help()
             return 0

@@ -9,11 +9,11 @@ examples:
 
 import argparse
 
+from veery.cli.console import print_json
 from veery.cli.options import add_json
-from veery.cli.output import print_json
-from veery.fleet.scan import scan_fleet
 from veery.model.states import ICONS, State
 from veery.model.wording import tally
+from veery.operations.targets import find_agents
 
 _STATES = {"blocked": State.WAITING, "failed": State.ERROR, "done": State.IDLE}
 
@@ -23,15 +23,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ascii", action="store_true", help="leave out the icons")
 
 
-def run(args: argparse.Namespace) -> int:
-    counts = tally(scan_fleet().agents)
+def run(args: argparse.Namespace) -> None:
+    counts = tally(find_agents([]))
     if args.json:
-        print_json({"version": 1, "needs_you": sum(counts[kind] for kind in _STATES), **counts})
-        return 0
+        print_json({"needs_you": sum(counts[kind] for kind in _STATES), **counts})
+        return
     parts = [
         f"{n} {kind}" if args.ascii else f"{ICONS[_STATES.get(kind) or State(kind)]} {n} {kind}"
         for kind, n in counts.items()
         if n
     ]
     print((", " if args.ascii else " ").join(parts))
-    return 0

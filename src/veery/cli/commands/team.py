@@ -11,20 +11,14 @@ examples:
 """
 
 import argparse
-import time
 
-from veery.cli.activities import print_team
+from veery.cli.activity_table import print_team
+from veery.cli.console import confirm, fail, print_json, tell
 from veery.cli.options import add_json
-from veery.cli.output import confirm, print_json, tell, warn
-from veery.model.checkout import Checkout
 from veery.model.errors import UsageError, VeeryError
 from veery.model.text import plain
-from veery.overview.fleet import current_fleet
-from veery.sharing import worktrees
-from veery.sharing.store import Warn
-from veery.sharing.team import join_leave, sync
-from veery.sharing.team.status import status
-from veery.watcher import control
+from veery.operations import team
+from veery.system import checkout
 
 _SHARED = """As {name}, veery will push to the branch {branch} of {remote} ({url}).
 Whoever can read that remote will see, for each worktree of this repository:
@@ -47,40 +41,28 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.action != "join" and (args.member or args.remote or args.branch):
         raise UsageError("--name, --remote and --branch are for `veery team join`")
-    place = worktrees.require_git(worktrees.here())
-    warnings: list[str] = []
+    place = checkout.here()
     failure, absent = None, f"{place.project} has joined no team. `veery team join` does that."
-    if args.action == "join" and not _join(args, place, warnings.append):
-        tell("Nothing was shared.")
-        return 1
-    if args.action == "leave" and join_leave.leave(place, warnings.append):
+    if args.action == "join":
+        proposed = team.propose_team(place, args.member, args.remote, args.branch, args.warn)
+        tell(_SHARED.format(**proposed._asdict()))
+        if not (args.yes or confirm("Join?")):
+            raise VeeryError("Nothing was shared.", code="declined")
+        team.join_team(place, proposed, args.warn)
+    elif args.action == "leave" and team.leave_team(place, args.warn):
         absent = f"{place.project} has left the team."
-    if args.action == "sync":
-        sync.require(place, warnings.append)
+    elif args.action == "sync":
         try:
-            sync.sync(place, current_fleet().agents, warnings.append)
+            team.sync_team(place, args.warn)
         except VeeryError as error:
-            failure = error
-    team = status(place, time.time(), warnings.append)
-    warnings = list(dict.fromkeys(warnings))
-    if team["joined"]:
-        control.ensure()
-    if args.json:
-        print_json({"version": 1, **team, "warnings": warnings})
-    elif team["joined"]:
-        print_team(team | {"error": None} if failure else team, time.time())
+            if not team.cached_team(place).joined:
+                raise
+            failure = VeeryError(error.cause, error.fix, code=error.code)
+    status = team.team_status(place, args.warn)
+    if args.json:  # its `error` is the text of the last failure
+        print_json({**status.json(), "warnings": args.warn})
+    elif status.joined:
+        print_team(status._replace(team=status.team._replace(error="")) if failure else status)
     else:
         print(plain(absent))
-    warn(warnings)
-    if failure:
-        raise VeeryError(failure.cause, failure.fix)
-    return 0
-
-
-def _join(args: argparse.Namespace, place: Checkout, note: Warn) -> bool:
-    joined = join_leave.propose(place, args.member, args.remote, args.branch, note)
-    tell(_SHARED.format(**joined._asdict()))
-    if not (args.yes or confirm("Join?")):
-        return False
-    join_leave.join(place, joined, current_fleet().agents, note)
-    return True
+    return fail(failure, None) if failure else 0

@@ -11,37 +11,39 @@ import argparse
 import time
 
 from veery.cli import table
-from veery.cli.options import add_json, add_target, positive_argument
-from veery.cli.output import print_json
-from veery.fleet.scan import scan_fleet
-from veery.fleet.targets import resolve
+from veery.cli.options import (
+    add_json,
+    add_target,
+    positive_argument,
+    report,
+)
+from veery.model.codec import to_json
 from veery.model.times import duration, parse_iso
-from veery.overview import timeline
+from veery.operations.targets import find_agent
+from veery.operations.timeline import HOURS, timeline
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add_target(parser)
     parser.add_argument(
-        "--hours", type=positive_argument, default=timeline.HOURS, help="how far back (default: 4)"
+        "--hours", type=positive_argument, default=HOURS, help="how far back (default: 4)"
     )
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    fleet = scan_fleet()
-    agent = resolve(fleet, args.target)
-    found = timeline.of(agent, fleet.now, args.hours)
-    if args.json:
-        print_json({"version": 1, "id": agent.id, "name": agent.name, **found})
-        return 0
+def run(args: argparse.Namespace) -> None:
+    agent = find_agent(args.target)
+    found = timeline(agent, args.hours)
     rows = [
         [
-            (time.strftime("%H:%M:%S", time.localtime(parse_iso(part["start"]))), "dim"),
-            (part["phase"], ""),
-            (duration(part["seconds"]), ""),
+            (time.strftime("%H:%M:%S", time.localtime(parse_iso(start))), "dim"),
+            (phase, ""),
+            (duration(seconds), ""),
         ]
-        for part in found["spans"]
+        for phase, start, seconds in found.spans
     ]
-    worked, waited = duration(found["worked_seconds"]), duration(found["waited_seconds"])
-    print(*table.layout(rows), f"worked {worked}, waited for you {waited}", sep="\n")
-    return 0
+    if args.json:
+        report(args, agent, "", **to_json(found))
+    else:
+        worked, waited = duration(found.worked_seconds), duration(found.waited_seconds)
+        print(*table.layout(rows), f"worked {worked}, waited for you {waited}", sep="\n")

@@ -10,18 +10,19 @@ examples:
 """
 
 import argparse
+import time
 
-from veery.cli.driving import look
+from veery.cli.console import fail, print_json
 from veery.cli.options import add_json, state_argument, timeout_argument
-from veery.cli.output import print_json
-from veery.fleet.targets import resolve
+from veery.model.agent import Fleet
 from veery.model.errors import TimedOut
+from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.text import plain
 from veery.model.wire import agent_json
+from veery.operations.targets import find_agents
 from veery.operations.wait import Outcome, WaitResult, wait
-
-_EXIT_CODES = {Outcome.FAILED: 1, Outcome.GONE: 1, Outcome.NEEDS_INPUT: 4}
+from veery.overview.fleet import with_features
 
 
 def _state(word: str) -> State | Reason:
@@ -38,22 +39,27 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    fleet = look()
-    agents = [resolve(fleet, word) for word in args.targets]
+    agents = find_agents(args.targets, args.warn)
     results = wait(agents, until=args.until, any_one=args.any, timeout=args.timeout)
-    ended = [result for result in results if result.outcome is not Outcome.PENDING]
+    ended, fields = [r for r in results if r.outcome is not Outcome.PENDING], None
     if args.json:
         shown = ended if args.any and ended else results
-        rows = [
-            {**agent_json(r.agent), "outcome": r.outcome, "note": r.note or None} for r in shown
-        ]
-        print_json({"version": 1, "agents": rows})
+        fields = {"agents": [_json(result) for result in shown]}
     else:
         print(*map(_line, ended), sep="\n", end="\n" * bool(ended))
     if not ended or (len(ended) < len(results) and not args.any):
         late = (f"{r.agent.name} is {r.agent.state}" for r in results if r not in ended)
-        raise TimedOut(f"timed out after {args.timeout:g} s: {', '.join(late)}")
-    return min((_EXIT_CODES[r.outcome] for r in ended if r.outcome in _EXIT_CODES), default=0)
+        return fail(TimedOut(f"timed out after {args.timeout:g} s: {', '.join(late)}"), fields)
+    if errors := [error for result in ended if (error := result.error())]:
+        return fail(min(errors, key=lambda error: error.exit_code), fields, quiet=True)
+    if fields:
+        print_json(fields)
+    return 0
+
+
+def _json(result: WaitResult) -> Json:
+    agent = with_features(Fleet((result.agent,), (), (), time.time())).agents[0]
+    return {**agent_json(agent), "outcome": result.outcome, "note": result.note or None}
 
 
 def _line(result: WaitResult) -> str:

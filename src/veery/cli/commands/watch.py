@@ -14,17 +14,16 @@ import select
 import sys
 import time
 
-from veery.cli.listing import print_agents, state_cell
+from veery.cli.agent_table import print_agents, state_cell
+from veery.cli.console import styled
 from veery.cli.options import add_json, positive_argument
-from veery.cli.output import styled, warn
-from veery.model import wire
 from veery.model.agent import Agent, Fleet
 from veery.model.loose import Json
 from veery.model.states import ICONS, State
 from veery.model.times import iso
-from veery.overview.fleet import is_listed
-from veery.watcher.changes import Change, Changes
-from veery.watcher.stream import Stream
+from veery.model.wire import agent_json, fleet_json
+from veery.model.wording import relative_detail
+from veery.operations.watcher import Change, watch
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,27 +36,24 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace) -> int:
-    stream, changes, beat_at = Stream(), None, time.monotonic()
-    warned: tuple[str, ...] = ()
-    for fleet, _ in stream:
-        warn(warning for warning in fleet.warnings if warning not in warned)
-        warned = fleet.warnings
-        if changes is None:
-            changes = Changes(fleet.agents)
-            _print_fleet(fleet._replace(agents=tuple(filter(is_listed, fleet.agents))), args.json)
-        for change in changes.since_last(fleet.agents):
-            if change.kind != "removed" or is_listed(change.agent):
+def run(args: argparse.Namespace) -> None:
+    every_s, beat_at = args.json and args.heartbeat, time.monotonic()
+    updates = watch((lambda: beat_at + every_s - time.monotonic()) if every_s else None)
+    for number, (fleet, changes) in enumerate(updates):
+        args.warn(*fleet.warnings)
+        args.warn[:] = fleet.warnings  # one that has gone is told again when it comes back
+        if number == 0:
+            listed = tuple(agent for agent in fleet.agents if agent.is_listed)
+            _print_fleet(fleet._replace(agents=listed), args.json)
+        for change in changes:
+            if change.kind != "removed" or change.agent.is_listed:
                 _print_change(change, fleet.now, args.json)
-        if args.json and args.heartbeat:
-            if time.monotonic() - beat_at >= args.heartbeat:
-                beat_at = time.monotonic()
-                _print_line("heartbeat", fleet.now, {})
-            stream.look_within(beat_at + args.heartbeat - time.monotonic())
+        if every_s and time.monotonic() - beat_at >= every_s:
+            beat_at = time.monotonic()
+            _print_line("heartbeat", fleet.now, {})
         sys.stdout.flush()
         if _nobody_reads():
             break
-    return 0
 
 
 def _nobody_reads() -> bool:
@@ -67,12 +63,12 @@ def _nobody_reads() -> bool:
 
 
 def _print_line(kind: str, now: float, content: Json) -> None:
-    print(json.dumps({"version": wire.VERSION, "type": kind, "at": iso(now), **content}))
+    print(json.dumps({"version": 1, "type": kind, "at": iso(now), **content}))
 
 
 def _print_fleet(fleet: Fleet, as_json: bool) -> None:
     if as_json:
-        _print_line("fleet", fleet.now, wire.fleet_json(fleet))
+        _print_line("fleet", fleet.now, fleet_json(fleet))
     elif fleet.agents:
         print_agents(fleet.agents, fleet.now)
     else:
@@ -87,11 +83,11 @@ def _print_change(change: Change, now: float, as_json: bool) -> None:
     kind, agent, before = change
     if as_json:
         previous = before and {"state": before.state, "reason": before.reason}
-        _print_line(kind, now, {"agent": wire.agent_json(agent), "previous": previous})
+        _print_line(kind, now, {"agent": agent_json(agent), "previous": previous})
         return
     clock = styled(time.strftime("%H:%M:%S", time.localtime(now)), "dim")
     if kind == "removed":
         print(f"{clock}    {agent.target}  removed")
     elif before is None or _headline(before) != _headline(agent):
-        state = styled(*state_cell(agent))
-        print(f"{clock} {ICONS[agent.state]} {agent.target}  {state}  {agent.detail}".rstrip())
+        state, detail = styled(*state_cell(agent)), relative_detail(agent)
+        print(f"{clock} {ICONS[agent.state]} {agent.target}  {state}  {detail}".rstrip())

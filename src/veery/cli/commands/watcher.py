@@ -11,10 +11,10 @@ examples:
 import argparse
 import time
 
+from veery.cli.console import print_json
 from veery.cli.options import add_json
-from veery.cli.output import print_json
-from veery.model.times import iso, span
-from veery.watcher import control
+from veery.model.times import span
+from veery.operations.watcher import start_watcher, stop_watcher, watcher_status
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,21 +22,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    if args.action == "start":
-        control.start()
-    elif args.action == "stop":
-        control.stop(hold=True)
-    watcher, held = control.running(), control.is_held()
+def run(args: argparse.Namespace) -> None:
+    status = {"start": start_watcher, "stop": stop_watcher, "status": watcher_status}[args.action]()
     if args.json:
-        about = {"pid": watcher and watcher.pid, "since": watcher and iso(watcher.started_at)}
-        print_json({"version": 1, "running": watcher is not None, "stopped": held, **about})
-    elif watcher:
-        print(
-            f"The watcher is running: pid {watcher.pid}, {span(time.time() - watcher.started_at)}."
-        )
-    elif held:
+        print_json(status.json())
+    elif status.since:
+        print(f"The watcher is running: pid {status.pid}, {span(time.time() - status.since)}.")
+    elif status.stopped:
         print("The watcher is stopped, until `veery watcher start`.")
     else:
         print("The watcher is not running. The next hook event starts it.")
-    return 0

@@ -11,18 +11,16 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from veery.agents.protocols.extensions import calling_session
-from veery.cli.options import add_json
-from veery.cli.output import print_json, warn
-from veery.model import workflow as words
+from veery.cli import table
+from veery.cli.console import print_json
+from veery.cli.options import (
+    add_json,
+)
 from veery.model.loose import Json
 from veery.model.text import one_line
-from veery.store import spool
-from veery.system import paths
-from veery.workflow import history, hook_events
-from veery.workflow.reporter import Reporter
-
-_STATUSES = ("start", "done", "failed", "pending")
+from veery.model.workflow import SUPERVISOR_MARKS, Workflow
+from veery.operations import workflow
+from veery.system import checkout
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -39,82 +37,57 @@ def arguments(parser: ArgumentParser) -> None:
         reading.add_argument("--json", action="store_true", dest="as_json", help="print JSON")
     step = action("step", "start or end a step")
     step.add_argument("name", metavar="STEP")
-    step.add_argument("status", type=str.lower, choices=_STATUSES)
+    step.add_argument("status", type=str.lower, choices=workflow.STEP_STATUSES)
     progress = action("progress", "say how far the work has come")
     progress.add_argument("fraction", metavar="N/TOTAL")
     progress.add_argument("task", metavar="TASK", nargs="*", help="what is being done now")
     supervisor = action("supervisor", "say what the supervisor does")
-    supervisor.add_argument("mode", type=str.lower, choices=words.SUPERVISOR_MARKS)
+    supervisor.add_argument("mode", type=str.lower, choices=SUPERVISOR_MARKS)
     action("clear", "forget the state, and keep the log")
     parser.set_defaults(as_json=False)
 
 
-def run(args: Namespace) -> int:
-    warnings: list[str] = []
-    reporter = Reporter(paths.require_current_folder(), warnings.append)
-    if args.action in (None, "show"):
-        _show(reporter.worktree, args.json or args.as_json, warnings)
-    else:
-        _take_in_hook_events(warnings)
+def run(args: Namespace) -> None:
+    place, as_json = checkout.here(), args.json or args.as_json
     match args.action:
         case "log":
-            _log(history.read(reporter.worktree), args.json or args.as_json)
+            _log(workflow.workflow_log(place, args.warn), as_json)
         case "step":
-            reporter.step(args.name, args.status)
+            workflow.set_step(place, args.name, args.status, args.warn)
         case "progress":
-            reporter.progress(args.fraction, " ".join(args.task))
+            workflow.set_progress(place, args.fraction, " ".join(args.task), args.warn)
         case "supervisor":
-            reporter.supervisor(args.mode)
+            workflow.set_supervisor(place, args.mode, args.warn)
         case "clear":
-            reporter.clear()
-    warn(dict.fromkeys([*reporter.settings.warnings, *warnings]))
-    return 0
+            workflow.clear_workflow(place, args.warn)
+        case _:
+            _show(workflow.show_workflow(place, args.warn), as_json)
 
 
-def _take_in_hook_events(warnings: list[str]) -> None:
-    """They came before this command, so they must count before it."""
-    if spool.entries():
-        from veery.fleet.scan import scan_fleet
-
-        scan_fleet()
-    hook_events.catch_up(warnings.append)
-
-
-def _show(worktree: str, as_json: bool, warnings: list[str]) -> None:
-    from veery.overview.fleet import current_fleet
-    from veery.workflow.fleet import of_worktree
-    from veery.workflow.view import is_empty
-
-    workflow = of_worktree(current_fleet(), worktree, calling_session(), warnings.append)
+def _show(shown: Workflow, as_json: bool) -> None:
+    fields = shown.json
     if as_json:
-        print_json({"version": 1, **workflow})
-    elif is_empty(workflow):
+        print_json(fields)
+    elif not shown:
         print("There is no workflow here. A slash command or `veery workflow step` starts one.")
     else:
-        _print(workflow)
-
-
-def _print(workflow: Json) -> None:
-    from veery.cli.table import print_fields
-
-    agents = (filter(None, (agent["type"], agent["task"])) for agent in workflow["activeAgents"])
-    print_fields(
-        [
-            ("step", workflow["activeStep"]),
-            ("phase", (workflow["tddPhase"] or "").upper()),
-            ("progress", words.progress_words(workflow)),
-            ("task", workflow["currentTask"]),
+        agents = (filter(None, (agent["type"], agent["task"])) for agent in fields["activeAgents"])
+        rows = [
+            ("step", fields["activeStep"]),
+            ("phase", shown.phase.upper()),
+            ("progress", shown.progress),
+            ("task", fields["currentTask"]),
             *(("agent", ": ".join(agent)) for agent in agents),
-            ("supervisor", workflow["supervisor"]),
-            ("chain", ", ".join(map(" ".join, workflow["chainState"].items()))),
-            ("updated", workflow["lastUpdate"]),
+            ("supervisor", shown.supervisor),
+            ("chain", ", ".join(map(" ".join, fields["chainState"].items()))),
+            ("updated", fields["lastUpdate"]),
         ]
-    )
+        table.print_fields(rows)
 
 
 def _log(entries: list[Json], as_json: bool) -> None:
     if as_json:
-        print_json({"version": 1, "entries": entries})
+        print_json({"entries": entries})
     elif not entries:
         print("Nothing has been logged here.")
     else:

@@ -10,9 +10,8 @@ from veery.config.keys.sharing import TEAM_BRANCH
 from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.checkout import Checkout
-from veery.model.errors import Refused, UsageError, VeeryError
+from veery.model.errors import Refused, UsageError, VeeryError, Warn
 from veery.sharing import mirror, store, worktrees
-from veery.sharing.store import Warn
 from veery.sharing.team import membership, own_file, sync, transport
 from veery.sharing.team.membership import Membership
 from veery.system.git import Git
@@ -23,7 +22,7 @@ _LONGEST_NAME = 80
 def propose(place: Checkout, name: str | None, remote: str, branch: str, warn: Warn) -> Membership:
     """What is not given stays as it is, or gets its default. It changes nothing."""
     git = Git(worktrees.require_git(place).worktree)
-    before = membership.load(store.repository(place), warn)
+    before = membership.load(place.repository, warn)
     if name is None:
         name = before.name if before else _default_name()
     _check_name(name)
@@ -76,7 +75,7 @@ def _remote(git: Git, wanted: str) -> str:
 
 def join(place: Checkout, joined: Membership, agents: Sequence[Agent], warn: Warn) -> None:
     """With the remote out of reach it joins all the same, and the next sync catches up."""
-    repository = store.repository(place)
+    repository = place.repository
     failure = None
     with store.locked(repository, store.TEAM, sync.LOCK_WAIT):
         before = membership.load(repository, warn)
@@ -101,7 +100,7 @@ def join(place: Checkout, joined: Membership, agents: Sequence[Agent], warn: War
 
 def leave(place: Checkout, warn: Warn) -> Membership | None:
     """Returns the membership that has ended, if there was one."""
-    repository = store.repository(place)
+    repository = place.repository
     with store.locked(repository, store.TEAM, sync.LOCK_WAIT):
         if joined := membership.load(repository, warn):
             store.remove(repository, store.JOINED)
@@ -118,5 +117,5 @@ def _withdraw(place: Checkout, joined: Membership, warn: Warn) -> None:
             "To remove it, join under that name and leave again once the remote answers."
         )
     for kind in (store.TEAM, store.URGENT, store.OVERLAPS):
-        store.remove(store.repository(place), kind)
+        store.remove(place.repository, kind)
     shutil.rmtree(transport.folder(place), ignore_errors=True)

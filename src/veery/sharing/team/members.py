@@ -3,15 +3,16 @@
 from typing import NamedTuple
 
 from veery.model import loose
+from veery.model.errors import VeeryError, Warn
 from veery.model.loose import Json
+from veery.model.sharing import Activity
 from veery.model.states import State
 from veery.model.text import one_line
 from veery.model.times import iso
 from veery.sharing import activity, store
-from veery.sharing.activity import Activity
-from veery.sharing.store import Warn
+from veery.store.format import Format
 
-VERSION = 1
+FORMAT = Format("members/{key}.json", Json)  # on the branch
 HEARTBEAT = 900
 LARGEST_FILE = 256 << 10
 MOST_CHANGES = 100
@@ -58,7 +59,7 @@ class Member(NamedTuple):
                 "branch": change.branch,
                 "remote_url": change.remote_url,
                 "agent_status": self.status(change, now),
-                "activity": change.activity.shown(now),
+                "activity": change.activity.aged(now).json(),
                 "changed_files": list(change.files),
             }
             for change in self.changes
@@ -77,8 +78,6 @@ class Team(NamedTuple):
 
 def parse(name: str, document: Json, read_at: float, warn: Warn) -> Member:
     """`name` is the file's, so that none can speak for another. Raises ValueError."""
-    if (loose.number(document, "version") or 0) > VERSION:
-        raise ValueError("a newer veery wrote it")
     if not isinstance(listed := document.get("changes"), list):
         raise ValueError('it has no list of "changes"')
 
@@ -127,9 +126,10 @@ def for_cache(name: str, data: bytes | str, now: float) -> Json:
     try:
         if isinstance(data, str):
             raise ValueError(data)
-        member = parse(name, loose.parse_object(data), now, warnings.append)
-    except ValueError as error:
-        return {"name": name, "warnings": [f"skipped: {one_line(str(error))}"]}
+        member = parse(name, FORMAT.decode(data, "it"), now, warnings.append)
+    except (ValueError, VeeryError) as error:
+        cause = error.cause if isinstance(error, VeeryError) else str(error)
+        return {"name": name, "warnings": [f"skipped: {one_line(cause)}"]}
     changes = [
         {**change._asdict(), "activity": change.activity.published(), "changed_files": change.files}
         for change in member.changes

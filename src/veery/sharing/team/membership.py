@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from veery.model import loose
 from veery.model.checkout import Checkout
+from veery.model.errors import Warn
 from veery.sharing import store, worktrees
-from veery.sharing.store import Warn
 from veery.system import checkout
 
 

@@ -1,18 +1,17 @@
 """The file that this machine shares. Whatever leaves it passes through here."""
 
-import json
 import os
 import re
 from collections.abc import Sequence
 
 from veery.model.agent import Agent
 from veery.model.checkout import Checkout
+from veery.model.errors import Warn
 from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.times import iso
-from veery.sharing import activity, changes, view, worktrees
+from veery.sharing import activity, changes, view
 from veery.sharing.changes import WorktreeChanges
-from veery.sharing.store import Warn
 from veery.sharing.team import members
 from veery.sharing.team.membership import Membership
 from veery.system import paths
@@ -55,7 +54,7 @@ def describe(
     listed.sort(key=lambda change: change["activity"]["updated_at"] or "", reverse=True)
     listed.sort(key=lambda change: change["agent_status"] == State.STOPPED)
     del listed[members.MOST_CHANGES :]
-    document = {"version": members.VERSION, "name": joined.name, "changes": listed}
+    document: Json = {"name": joined.name, "changes": listed}
     most = members.MOST_FILES
     while len(encode(document, 0)) > members.LARGEST_FILE:  # or the others would skip it
         most //= 2
@@ -75,7 +74,7 @@ def _change(
         told[key] = told[key] and public_text(told[key], place.worktree)
     changed = sorted(changes.since(work, changes.fork(work, trunk)))
     return {
-        "id": worktrees.label(place),
+        "id": place.label,
         "remote_url": joined.url,
         "branch": place.branch,
         "agent_status": view.status_of(place, agents).value,
@@ -85,4 +84,4 @@ def _change(
 
 
 def encode(document: Json, now: float) -> bytes:
-    return json.dumps({**document, "updated_at": iso(now)}, indent=1).encode() + b"\n"
+    return members.FORMAT.encode({**document, "updated_at": iso(now)})

@@ -8,14 +8,13 @@ from contextlib import suppress
 from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.checkout import Checkout
-from veery.model.errors import VeeryError
+from veery.model.errors import Damaged, VeeryError, Warn
 from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.model.times import parse_iso
 from veery.sharing import store
 from veery.sharing.changes import WorktreeChanges
 from veery.sharing.overlaps import OverlapFinder
-from veery.sharing.store import Warn
 from veery.sharing.team import members, membership, own_file
 from veery.sharing.team.membership import Membership
 from veery.sharing.team.transport import Branch, Entry, Tip
@@ -27,7 +26,7 @@ _MOST_MEMBERS = 200
 
 
 def require(place: Checkout, warn: Warn) -> Membership:
-    if joined := membership.load(store.repository(place), warn):
+    if joined := membership.load(place.repository, warn):
         return joined
     raise VeeryError(f"{place.project} has joined no team", "Run `veery team join`.")
 
@@ -39,7 +38,7 @@ def sync(
     works: Sequence[WorktreeChanges] | None = None,
 ) -> bool:
     """Returns whether it pushed. A failure is raised, and noted beside the cached state."""
-    repository = store.repository(place)
+    repository = place.repository
     with store.locked(repository, store.TEAM, LOCK_WAIT):
         joined = require(place, warn)
         store.remove(repository, store.URGENT)
@@ -95,10 +94,8 @@ def _why_unread(entry: Entry) -> str:
 def _is_current(branch: Branch, entry: Entry | None, document: Json, now: float) -> bool:
     if entry is None or _why_unread(entry):
         return False
-    with suppress(ValueError):
-        present = loose.parse_object(branch.read([entry])[0])
-        if (loose.number(present, "version") or 0) > members.VERSION:
-            raise VeeryError("a newer veery wrote your file on the branch", "Upgrade this veery.")
+    with suppress(Damaged):
+        present = members.FORMAT.decode(branch.read([entry])[0], "your file on the branch")
         age = now - (parse_iso(present.pop("updated_at", None)) or 0)
         return present == document and abs(age) < members.HEARTBEAT
     return False

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from veery.model.checkout import Checkout
 from veery.model.errors import Refused, VeeryError
 from veery.model.text import one_line
-from veery.sharing import store
 from veery.sharing.changes import IDENTITY
 from veery.sharing.team.membership import Membership
 from veery.system import files, paths
@@ -48,7 +47,7 @@ class Tip(NamedTuple):
 
 
 def folder(place: Checkout) -> str:
-    return paths.state("team", f"{paths.key(store.repository(place))}.git")
+    return paths.state("team", f"{paths.key(place.repository)}.git")
 
 
 def _address(place: Checkout, remote: str, *options: str) -> str:

@@ -32,8 +32,8 @@ def test_a_row_has_everything_and_no_escape_codes(box, call):
     box.repository()
     StandIn(box, session="work").asking("echo \x1b]0;x\x07hi")
     _, row, detail, _, total = call("ls").stdout.splitlines()
-    assert row.split()[:4] == ["🟡!", "shop-1", "waiting:", "permission"]
-    assert row.split()[5:] == ["shop", "main", "work", "%0", "Add", "sales", "tax"]
+    assert row.split()[:5] == ["🟡!", "shop-1", "claude", "waiting:", "permission"]
+    assert row.split()[6:] == ["shop", "main", "work", "%0", "Add", "sales", "tax"]
     assert (detail.strip(), total) == ("Bash: echo hi", "1 agent; need you (!): 1 blocked")
     (agent,) = json.loads(call("ls", "--json").stdout)["agents"]
     assert set(CONTRACT.split()) <= set(agent)

@@ -1,10 +1,11 @@
-"""Every setting as it stands, for showing."""
+"""Shows every setting as it stands."""
 
 import json
 from typing import NamedTuple
 
-from veery.config.catalogue import all_settings
+from veery.config.catalogue import all_settings, suggestion
 from veery.config.settings import Settings
+from veery.model.errors import UsageError, Warn, ignore
 from veery.system import checkout, paths
 
 
@@ -22,10 +23,18 @@ class Effective(NamedTuple):
         return json.dumps(self.value, ensure_ascii=False)
 
 
-def settings_here() -> Settings:
-    """With the file of the project that holds the current folder."""
+def show_config(key: str = "", warn: Warn = ignore) -> list[Effective]:
+    """All settings as they stand in the current folder, or one, or a section of them."""
+    settings = effective(settings_here(warn))
+    if shown := [each for each in settings if not key or f"{each.key}.".startswith(f"{key}.")]:
+        return shown
+    raise UsageError(f"{key} is not a setting{suggestion(key)}")
+
+
+def settings_here(warn: Warn = ignore) -> Settings:
+    """The settings with the file of the project that holds the current folder."""
     folder = paths.current_folder()
-    return Settings.load(checkout.locate(folder).worktree if folder else None)
+    return Settings.load(checkout.locate(folder).worktree if folder else None, warn)
 
 
 def effective(settings: Settings) -> list[Effective]:
@@ -39,7 +48,7 @@ def effective(settings: Settings) -> list[Effective]:
 
 
 def _plain(value: object) -> object:
-    """As JSON can hold it. TOML also has dates, and a user who wrote 15 did not write 15.0."""
+    """A value as JSON can hold it. TOML also has dates, and who wrote 15 did not write 15.0."""
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return json.loads(json.dumps(value, default=str))

@@ -154,7 +154,7 @@ def test_a_damaged_record(box, crew, call, damage):
         ("live", ["t"]),
         ("other", []),
     ]
-    kept = list((box.state / "damaged").iterdir())
+    kept = list((box.state / "workers").glob("*.damaged-*"))
     assert [file.read_bytes() for file in kept] == [damage, damage]
     assert all(any(str(file) in warning for warning in listed["warnings"]) for file in kept)
     call("kill", "live")

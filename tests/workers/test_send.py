@@ -82,7 +82,7 @@ def test_a_dead_pane_and_a_background_worker(box, crew, call):
 
     pid = crew.spawn("w", "--tmux")["pid"]
     typist = keyboard.Keyboard(resolve(scan_fleet(), "w"))
-    typist._look = list  # as if it died just after the check
+    typist._pane_state = list  # as if it died just after the check
     os.kill(pid, signal.SIGKILL)
     until(lambda: crew.panes("#{pane_dead}") == ["1"], "a dead pane")
     with pytest.raises(VeeryError, match="has stopped"):
@@ -97,7 +97,7 @@ def test_a_stalled_server_is_a_timeout_and_nothing_is_sent_twice(box, crew, call
     os.kill(server, signal.SIGSTOP)
     with monkeypatch.context() as patch, pytest.raises(TimedOut):
         patch.setattr(keyboard, "_TMUX_TIMEOUT_S", 0.2)
-        patch.setattr(typist, "_look", list)
+        patch.setattr(typist, "_pane_state", list)
         typist.paste("once")
     os.kill(server, signal.SIGCONT)
     call("send", "w", "end")

@@ -3,10 +3,21 @@
 import time
 from contextlib import suppress
 
-from veery.overview.timeline import phase
-from veery.store import timeline
+from veery.model.agent import Agent
+from veery.model.states import Attention, State
+from veery.store import timeline as store
 from veery.store.timeline import UNOBSERVED, Entry
 from veery.watcher.task import Update
+
+NEEDING = {Attention.BLOCKED: "blocked", Attention.FAILED: "failed", Attention.DONE: "done"}
+_OTHERWISE = {State.RUNNING: "working", State.IDLE: "idle", State.ERROR: "idle"}
+
+
+def phase(agent: Agent) -> str:
+    """A finished or failed turn waits for you until you have seen it, and is idle after that."""
+    if agent.attention:
+        return NEEDING[agent.attention]
+    return _OTHERWISE.get(agent.state, agent.state.value)
 
 
 class History:
@@ -22,11 +33,11 @@ class History:
                 at = agent.since if entry is None or agent.since > entry.at else moment.fleet.now
                 news.append(entry := Entry(agent.id, at, phase(agent)))
             self._last[agent.id] = entry
-        timeline.append(news)
+        store.append(news)
         return None
 
     def finish(self, *, replaced: bool) -> None:
         with suppress(OSError):
             if not replaced:
                 live = (id for id, entry in self._last.items() if entry.phase != "stopped")
-                timeline.append(Entry(id, time.time(), UNOBSERVED) for id in live)
+                store.append(Entry(id, time.time(), UNOBSERVED) for id in live)

@@ -1,0 +1,84 @@
+"""Prints worktrees and team members, for `activity` and `team`."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from veery.cli import table
+from veery.cli.console import styled
+from veery.model.checkout import Checkout
+from veery.model.sharing import Activity, Loop, file_words
+from veery.model.states import ICONS, State
+from veery.model.text import one_line
+from veery.model.times import ago
+from veery.operations.activity import WorktreeStatus
+from veery.operations.team import TeamStatus
+
+
+class _Row(NamedTuple):
+    name: str
+    branch: str | None
+    state: State
+    activity: Activity
+    files: Sequence[str] = ()
+    loop: Loop | None = None
+
+
+def _print(entries: Sequence[_Row]) -> None:
+    headings = [
+        [
+            (name, "bold"),
+            (branch or "", "dim"),
+            ("no agent" if state is State.STOPPED else f"{ICONS[state]} {state}", ""),
+            (
+                ago(done.updated_at, time.time()) + " (stale)" * done.stale,
+                "yellow" if done.stale else "dim",
+            ),
+        ]
+        for name, branch, state, done, *_ in entries
+    ]
+    for heading, row in zip(table.layout(headings, table.terminal_width()), entries, strict=True):
+        files = file_words(row.files or row.activity.modified_files)
+        lines = (
+            row.activity.broadcast and f"“{row.activity.broadcast}”",
+            row.activity.skill_words,
+            ": ".join(filter(None, (row.loop.words, row.loop.task))) if row.loop else "",
+            files and f"files: {files}",
+        )
+        print(heading, *(f"    {one_line(line, 600)}" for line in lines if line), sep="\n")
+
+
+def print_worktrees(worktrees: Sequence[WorktreeStatus]) -> None:
+    several = len({each.place.project_path for each in worktrees}) > 1
+
+    def name(place: Checkout, own: bool) -> str:
+        prefix = f"{place.project}/" * (several and place.project != place.label)
+        return f"{prefix}{place.label}{' (here)' * own}"
+
+    _print(
+        [
+            _Row(name(w.place, w.own), w.place.branch, w.state, w.activity, (), w.loop)
+            for w in worktrees
+        ]
+    )
+
+
+def print_team(status: TeamStatus) -> None:
+    (place, joined, team), now = status, time.time()
+    assert joined
+    synced = f"synced {ago(team.synced_at, now)}" if team.synced_at else "not synced yet"
+    heading = f"Team of {place.project}, as {joined.name} on {joined.remote}/{joined.branch}"
+    print(styled(one_line(f"{heading}: {synced}", 400), "bold"))
+    if team.error:
+        print(styled(one_line(f"The last try failed: {team.error}", 400), "yellow"))
+    rows = [
+        _Row(f"{m.name}/{c.id}", c.branch, State(m.status(c, now)), c.activity.aged(now), c.files)
+        for m in team.members
+        for c in m.changes
+    ]
+    _print(rows)
+    for member in team.members:
+        if not member.changes:
+            print(f"{member.name}  no worktrees")
+    if not team.members and team.synced_at:
+        print("Nobody else has joined.")

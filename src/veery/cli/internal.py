@@ -1,0 +1,79 @@
+"""The commands that veery's own processes and installed files run: `veery _NAME` calls `NAME`."""
+
+import os
+import sys
+from contextlib import ExitStack, suppress
+
+from veery.system import files, paths
+
+
+def complete(*words: str) -> None:
+    """Print the words that could come next, for the shells' completion scripts."""
+    from veery.cli.commands.completion import candidates
+
+    print(*candidates(words), sep="\n")
+
+
+def launch(state_folder: str, worker_id: str) -> int:
+    from veery.workers.launcher import launch
+
+    os.environ["VEERY_STATE_DIR"] = state_folder
+    return launch(worker_id)
+
+
+def deliver(worker_id: str) -> None:
+    from veery.operations.readiness import deliver
+
+    deliver(worker_id)
+
+
+def operation() -> None:
+    from veery.operations.elsewhere import serve_detached
+
+    serve_detached()
+
+
+def overlap_warning() -> None:
+    """The hook that warns an agent before it edits a file that is changed elsewhere too."""
+    import json
+
+    from veery.agents.protocols.slash_commands import slash_commands
+    from veery.model import loose
+    from veery.model.errors import VeeryError
+    from veery.sharing.overlap_warning import before_editing
+
+    with suppress(ValueError, VeeryError, OSError):
+        file = slash_commands().file_to_edit(loose.parse_object(sys.stdin.buffer.read()))
+        if file and (text := before_editing(file)):
+            print(json.dumps(slash_commands().warning_reply(text)))
+
+
+def wake() -> None:
+    """Start the watcher, for the hook."""
+    from veery.watcher import control
+    from veery.watcher.launch import launch
+
+    if control.running():
+        files.remove(paths.state("watcher.tried"))  # without /proc the hook asks now and then
+    elif not control.is_held():
+        launch()
+
+
+def watcher() -> None:
+    """The watcher itself. It ends at once if another runs."""
+    from veery.system import installation
+    from veery.watcher import control
+
+    with ExitStack() as stack:
+        if control.running():
+            return
+        try:
+            stack.enter_context(files.lock(paths.state("locks", "watcher"), timeout=1))
+        except files.LockHeld:
+            return
+        from veery.watcher.daemon import serve  # only now: many hooks may each have started one
+
+        try:
+            serve()
+        finally:
+            installation.restart_if_upgraded()

@@ -1,0 +1,69 @@
+"""Converts records to JSON and back, by their type annotations."""
+
+from collections.abc import Callable, Mapping
+from enum import Enum
+from functools import cache
+from types import NoneType
+from typing import Any, TypeVar, get_args, get_origin
+
+T = TypeVar("T")
+_STORED_AS_LISTS = ("ProcessId", "Place", "Conversation", "Cursor", "_Shown")
+_REQUIRED = object()
+
+
+def to_json(value: Any, *, stored: bool = False) -> Any:
+    """A record as JSON values. The `stored` form leaves out each field that has its default."""
+    if value is None or isinstance(value, str | int | float):
+        return value.value if isinstance(value, Enum) else value
+    if isinstance(value, Mapping):
+        return {key: to_json(item, stored=stored) for key, item in value.items()}
+    if not hasattr(value, "_fields") or (stored and type(value).__name__ in _STORED_AS_LISTS):
+        return [to_json(item, stored=stored) for item in value]
+    omitted = value._field_defaults if stored else {}
+    return {
+        name: to_json(item, stored=stored)
+        for name, item in zip(value._fields, value, strict=True)
+        if item != omitted.get(name, _REQUIRED)
+    }
+
+
+def from_json(kind: type[T], value: object) -> T:
+    """The record of this type. Unknown fields are ignored. Raises one of `errors.MALFORMED`."""
+    record: T = _decoder(kind)(value)  # type: ignore[arg-type]
+    return record
+
+
+def _expect(kind: Any, value: Any) -> Any:
+    if type(value) is not kind and not (kind is float and type(value) is int):
+        raise TypeError(f"it has a {type(value).__name__} where a {kind.__name__} belongs")
+    return float(value) if kind is float else value
+
+
+@cache
+def _decoder(kind: Any) -> Callable[[Any], Any]:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind in (Any, "Any"):
+        return lambda value: value
+    if NoneType in arguments:
+        present = _decoder(arguments[0])
+        return lambda value: None if value is None else present(value)
+    if origin is tuple:
+        item = _decoder(arguments[0])
+        return lambda value: tuple(map(item, _expect(list, value)))
+    if origin in (dict, Mapping):
+        item = _decoder(arguments[1])
+        return lambda value: {key: item(each) for key, each in value.items()}
+    if issubclass(kind, Enum):
+        return lambda value: kind(value)
+    if not hasattr(kind, "_fields"):
+        return lambda value: _expect(kind, value)
+    types = kind.__annotations__
+    fields = {name: _decoder(annotation) for name, annotation in types.items()}
+
+    def record(value: Any) -> Any:
+        items = zip(fields, value, strict=False) if type(value) is list else value.items()
+        return kind(
+            **{k: v if type(v) is types[k] else fields[k](v) for k, v in items if k in fields}
+        )
+
+    return record

@@ -1,0 +1,49 @@
+"""Changes what veery notes about an agent: its name, and whether it is seen or muted."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from veery.config.settings import Settings
+from veery.fleet import attention
+from veery.model.agent import Agent
+from veery.model.errors import VeeryError
+from veery.operations.targets import find_agent
+from veery.remote import call, ssh
+from veery.store import muted
+from veery.store import workers as store
+from veery.workers import names, sessions
+
+
+class Muting(NamedTuple):
+    name: str | None  # None for every agent
+    muted: bool  # after unmuting one agent, still true while every agent is muted
+
+
+def rename(agent: Agent, name: str) -> Agent:
+    """Give a worker another name. Its id, branch and worktree stay as they are."""
+    names.check(name)
+    with store.locked():
+        before = store.read(agent.id)
+        names.claim(worker := before._replace(name=name))
+    with suppress(VeeryError):  # the window's name is only a label
+        sessions.relabel(worker, before.name)
+    return agent._replace(name=name)
+
+
+def mark_seen(agents: Sequence[Agent]) -> None:
+    """Finished and failed turns then no longer need the user."""
+    attention.mark_seen(agent for agent in agents if not agent.host)
+    for agent in agents:
+        if agent.host:
+            call.run(agent, "seen")
+
+
+def mute(target: str | None, *, off: bool = False) -> Muting:
+    """Silence one agent's notifications, or those of all. It is this machine that notifies."""
+    key, name = target or muted.EVERYONE, target
+    if target is not None and not ssh.split(target, Settings.load()):
+        agent = find_agent(target)
+        key, name = agent.id, agent.name
+    silenced = muted.change(key, muted=not off).agents
+    return Muting(name, key in silenced or muted.EVERYONE in silenced)
