@@ -23,18 +23,22 @@ class Scanner:
         self._context = context
         self._processes = context.processes
         self._records = [record for record in context.records if record.program == NAME]
-        told = {
-            os.path.realpath(paths.absolute(r.config_dir)) for r in self._records if r.config_dir
-        } | {w.config_dir for w in context.workers if w.program == NAME and w.config_dir}
-        self._config_dirs = list(
-            dict.fromkeys([*folders.read_dirs(context.settings), *sorted(told)])
-        )
+        # By pid: the config folders that only a hook or a worker's record names.
+        self._named_dirs = {
+            record.pid: os.path.realpath(paths.absolute(record.config_dir))
+            for record in self._records
+            if record.config_dir
+        }
+        workers = [w for w in context.workers if w.program == NAME and w.config_dir]
+        named = {*self._named_dirs.values(), *(worker.config_dir for worker in workers)}
+        self._named_dirs |= {w.process.pid: w.config_dir for w in workers if w.process}
+        self._usual_dirs = folders.read_dirs(context.settings)
+        self._config_dirs = list(dict.fromkeys([*self._usual_dirs, *sorted(named)]))
         self._teams = cache(teams.by_lead)
 
     def take(self) -> list[Observation]:
         found: dict[str, Observation] = {}
-        everyone = self._context.only is None
-        for config_dir in self._config_dirs if everyone else ():
+        for config_dir in self._config_dirs if self._context.only is None else ():
             found |= {job.id: job for job in jobs.read_all(config_dir, self._context)}
         present = self._presences(found)
         recorded = self._recorded(found)
@@ -43,8 +47,7 @@ class Scanner:
             if not (own and own.fields.get("spare")):
                 observation = self._observation(agent, own, recorded.get(agent))
                 found[observation.id] = observation
-        if everyone:
-            found |= {each.id: each for each in self._silent([*present, *recorded], found)}
+        found |= {each.id: each for each in self._silent([*present, *recorded], found)}
         self._pass_dialogs_to_leads(found)
         return screen.consult(list(found.values()), self._context)
 
@@ -154,8 +157,10 @@ class Scanner:
             name=own.text("name") or process.option(words, "--agent-name", "--name", "-n"),
             session_id=session_id or os.path.basename(path).removesuffix(".jsonl"),
             task=talk.title or (talk.story.task if talk.story else ""),
+            last_prompt=summary.last_prompt(talk.story, talk.turn.last_prompt),
             transcript=path,
             presence=presence.path_of(config_dir, agent.pid) if alone else "",
+            standalone=bool(alone) and self._is_standalone(agent, own),
             config_dir=config_dir,
             version=own.text("version"),
             headless=own.text("entrypoint").startswith("sdk")
@@ -164,6 +169,16 @@ class Scanner:
             active_at=talk.active_at or agent.started_at,
             subagents=team.with_subagents(talk.subagents()),
             background=talk.background(own.text("status")),
+        )
+
+    def _is_standalone(self, agent: Process, file: Presence) -> bool:
+        """False for a teammate, and where only another agent's hooks lead to the config folder."""
+        words = process.arguments(agent, self._processes) or []
+        if file.text("parkedJobId") or process.option(words, "--parent-session-id"):
+            return False
+        return file.config_dir in self._usual_dirs or any(
+            self._named_dirs.get(each.pid) == file.config_dir
+            for each in self._processes.lineage(agent.pid)
         )
 
     def _is_agent(self, candidate: Process) -> bool:

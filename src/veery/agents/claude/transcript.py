@@ -5,14 +5,17 @@ import re
 from collections.abc import Iterable, Iterator
 
 from veery.agents.claude import prompts
+from veery.agents.hooks.summary import Prompt
 from veery.model import loose
 from veery.model.loose import Json
+from veery.model.times import parse_iso
 from veery.system import files, lines
 from veery.system.memo import until_changed
 
 _LONGEST_FOLDER = 200  # a longer name is cut here, and gets a hash
 # Most of a transcript's bytes are these. They are recognised without being parsed.
 _BULK = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"progress"')
+_PROMPT_LINE = re.compile(rb'"type": ?"(?:user|last-prompt|queued_command)"')
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
 
 
@@ -75,6 +78,25 @@ def typed_prompt(entry: Json) -> str:
     text = text_of(entry)
     other = prompts.is_local(text) or prompts.is_interruption(text)
     return "" if other or text.startswith("<task-notification>") else prompts.as_typed(text)
+
+
+def last_prompt(newest_first: Iterable[bytes]) -> Prompt:
+    """The latest prompt from a person. Only lines that look like one are parsed.
+
+    The agent repeats it in `last-prompt` entries, so the search ends early even in a long turn.
+    """
+    likely = (line for line in newest_first if _PROMPT_LINE.search(line, 0, 400))
+    for entry in loose.objects(line for line in likely if b'"tool_use_id"' not in line[:600]):
+        attachment = loose.table(entry, "attachment")
+        if attachment.get("type") == "queued_command":  # taken into the turn that was running
+            entry = entry | {"type": "user", "message": {"content": attachment.get("prompt")}}
+        repeated = loose.text(entry, "lastPrompt")
+        text = "" if repeated.startswith("!") else repeated or typed_prompt(entry)
+        if text and not (
+            entry.get("isSidechain") or prompts.is_from_program(repeated or text_of(entry))
+        ):
+            return Prompt(parse_iso(entry.get("timestamp")) or 0, text[:2000])
+    return Prompt()
 
 
 @until_changed

@@ -1,9 +1,11 @@
 """Where a conversation stands, by the end of its transcript."""
 
+from itertools import tee
 from typing import NamedTuple
 
 from veery.agents.claude import prompts, tools, transcript
 from veery.agents.claude.events import failure
+from veery.agents.hooks.summary import Prompt
 from veery.model import loose
 from veery.model.evidence import Claim, Source
 from veery.model.loose import Json
@@ -31,7 +33,7 @@ class Turn(NamedTuple):
     pending: tuple[Call, ...] = ()  # in the order of the calls
     past: frozenset[str] = frozenset()  # calls known to have started or ended
     moved_at: float = 0  # when the last of those did
-    cwd: str = ""
+    last_prompt: Prompt = Prompt()
 
 
 @until_changed
@@ -42,8 +44,9 @@ def read(path: str, *, subagent: bool = False) -> Turn:
     pending: list[Call] = []
     started: set[str] = set()
     ended: set[str] = set()
-    moved_at, compacted_at, cwd, reply_id = 0.0, 0.0, "", None
-    for entry in transcript.entries(lines.backwards(path)):
+    moved_at, compacted_at, reply_id = 0.0, 0.0, None
+    tail, same_tail = tee(lines.backwards(path))
+    for entry in transcript.entries(tail):
         kind = entry.get("type")
         if entry.get("isSidechain") and not subagent:
             continue
@@ -61,7 +64,7 @@ def read(path: str, *, subagent: bool = False) -> Turn:
             ended |= {loose.text(result, "tool_use_id") for result in results}
             moved_at = max(moved_at, _time(entry) if results else 0)
             told = _after_user(entry, bool(results))
-            claim, cwd = claim or told, cwd or loose.text(entry, "cwd")
+            claim = claim or told
             if told and not results:
                 break
         elif kind == "assistant":
@@ -69,20 +72,19 @@ def read(path: str, *, subagent: bool = False) -> Turn:
             id = loose.table(entry, "message").get("id")
             if reply_id is not None and id != reply_id:
                 break
-            claim, cwd = claim or _after_assistant(entry), cwd or loose.text(entry, "cwd")
+            claim = claim or _after_assistant(entry)
             pending[:0] = _calls(entry, started, ended)
             reply_id = id
             if id is None or (claim and claim.state is not State.RUNNING):
                 break
     if claim and closing:
         claim = _closed(claim, closing)
-    if (
-        claim and compacted_at and claim.state is State.ERROR
-    ):  # which is how a full context is cured
+    if claim and compacted_at and claim.state is State.ERROR:  # /compact cures a full context
         claim = Claim(Source.TRANSCRIPT, State.IDLE, compacted_at, Reason.READY, note="/compact")
     if claim is None or claim.state is not State.RUNNING or closing:
         pending = []
-    return Turn(claim, tuple(pending), frozenset(started | ended), moved_at, cwd)
+    prompt = Prompt() if subagent else transcript.last_prompt(same_tail)
+    return Turn(claim, tuple(pending), frozenset(started | ended), moved_at, prompt)
 
 
 def _time(entry: Json) -> float:

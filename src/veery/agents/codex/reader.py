@@ -5,7 +5,7 @@ The tie is the thread's id in the pane's title, which `veery setup` has Codex pu
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from veery.agents.codex import display, events, program, rollouts, threads
@@ -17,7 +17,7 @@ from veery.agents.protocols.reader import Reader
 from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
 from veery.model.events import Event, Kind
-from veery.model.evidence import Claim
+from veery.model.evidence import Claim, Task
 from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
@@ -61,7 +61,7 @@ class CodexScanner(Scanner):
         here = self._threads(self.folder(agent.variables))
         cwd = os.path.join(agent.cwd, self.syntax.value(agent.words, "-C", "--cd"))
         found = []
-        for thread, loaded_at in here.loaded.items():
+        for thread in here.loaded:
             about = here.header(thread)
             if "parent_thread_id" in about or (about.get("source") == "exec" and agent.screen):
                 continue
@@ -69,9 +69,17 @@ class CodexScanner(Scanner):
             named = display.names(agent.title, log.name)
             nearby = not log.cwd or os.path.realpath(log.cwd) == os.path.realpath(cwd)
             resumed = self.syntax.has(agent.words, "resume")
-            if named or (nearby and (resumed or loaded_at >= agent.process.started_at)):
+            if named or (
+                nearby and (resumed or here.loaded_at(thread) >= agent.process.started_at)
+            ):
                 found.append((log, named and nearby))
         return found
+
+    def subagents(self, agent: Instance, log: Log, events: Sequence[Event]) -> tuple[Task, ...]:
+        """Finding them reads every loaded thread, so a scan of one agent first asks its hooks."""
+        if self.context.only is not None and events and not any(e.subagent for e in events):
+            return ()
+        return tuple(self._threads(self.folder(agent.variables)).subagents.get(log.session_id, ()))
 
     def display(self, agent: Instance) -> Claim | None:
         young = self.context.now - agent.process.started_at < _LONGEST_START

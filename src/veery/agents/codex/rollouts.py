@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import tee
 
 from veery.agents.common import calls, logs
 from veery.agents.common.logs import Log, Passage, Role
+from veery.agents.hooks.summary import Prompt
 from veery.model import loose
 from veery.model.evidence import Claim
 from veery.model.loose import Json
@@ -19,6 +21,7 @@ _CALLS = ("custom_tool_call", "function_call")
 _RESULTS = ("custom_tool_call_output", "function_call_output")
 _BEGINNINGS = ("task_started", "turn_started")
 _ENDINGS = ("task_complete", "turn_complete", "turn_aborted")
+_PROMPT_LINE = re.compile(rb"user_message|UserMessage")
 _STRING = r'"(?:[^"\\]|\\.)*"'
 
 
@@ -37,25 +40,30 @@ def read(path: str, thread: str) -> Log:
     if not about:
         begun = any(line.endswith(b"\n") for line in lines.forwards(path))
         return Log(thread, path, claim=logs.strange(path, "it has no header") if begun else None)
-    claim, words = _last_turn(path)
-    spoken = (line for line in lines.forwards(path, 1 << 20) if b"essage" in line[:400])
-    opening = (p for entry in loose.objects(spoken) for p in passages_of(entry))
+    tail, same_tail = tee(lines.backwards(path, 4 << 20))
+    claim, words = _last_turn(tail, path)
     return Log(
         thread,
         path,
         cwd=loose.path(about, "cwd"),
         opened_at=parse_iso(about.get("timestamp")) or 0,
-        task=next((passage.text for passage in opening if passage.role is Role.PROMPT), ""),
+        task=_first_prompt(lines.forwards(path, 1 << 20)).text,
+        last_prompt=_first_prompt(same_tail),
         version=loose.text(about, "cli_version"),
         claim=claim,
         last_words=words,
     )
 
 
-def _last_turn(path: str) -> tuple[Claim | None, tuple[str, ...]]:
+def _first_prompt(raw: Iterable[bytes]) -> Prompt:
+    likely = (line for line in raw if _PROMPT_LINE.search(line, 0, 400))
+    return logs.first_prompt(p for entry in loose.objects(likely) for p in passages_of(entry))
+
+
+def _last_turn(tail: Iterable[bytes], path: str) -> tuple[Claim | None, tuple[str, ...]]:
     claim = None
     finished: set[str] = set()
-    for entry in loose.objects(lines.backwards(path, 4 << 20)):
+    for entry in loose.objects(tail):
         item, at = loose.table(entry, "payload"), parse_iso(entry.get("timestamp")) or 0
         kind, call = loose.text(item, "type"), loose.text(item, "call_id")
         if kind in _ENDINGS:

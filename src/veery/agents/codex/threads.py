@@ -42,10 +42,19 @@ class Threads:
         self._read: dict[str, Log] = {}
 
     @cached_property
-    def loaded(self) -> dict[str, float]:
-        """Each with the time at which it was loaded."""
-        locks = glob.glob(os.path.join(glob.escape(self._home), LOCKS, "*.lock"))
-        return {id_in(lock): files.modified_at(lock) or 0 for lock in locks if id_in(lock)}
+    def loaded(self) -> list[str]:
+        """The ids of the threads that some process has loaded."""
+        with suppress(OSError):
+            names = files.names_in(os.path.join(self._home, LOCKS))
+            return [
+                name.removesuffix(".lock")
+                for name in names
+                if name.endswith(".lock") and id_in(name)
+            ]
+        return []
+
+    def loaded_at(self, thread: str) -> float:
+        return files.modified_at(os.path.join(self._home, LOCKS, f"{thread}.lock")) or 0
 
     def rollout(self, thread: str) -> str:
         """Empty before its first prompt. An id begins with the time, and so gives the folder."""
@@ -69,7 +78,7 @@ class Threads:
         with suppress(OSError):
             names = _names(os.path.join(self._home, "session_index.jsonl"))
             log = log._replace(name=names.get(log.session_id, ""))
-        return log._replace(subagents=tuple(self._working.get(log.session_id, ())))
+        return log
 
     def _plain(self, thread: str, path: str = "") -> Log:
         if thread not in self._read:
@@ -79,7 +88,7 @@ class Threads:
                     log = rollouts.read(path, thread)
                 except OSError as error:
                     log = Log(thread, path, claim=logs.strange(path, error.strerror or ""))
-            self._read[thread] = log._replace(opened_at=self.loaded.get(thread, log.opened_at))
+            self._read[thread] = log._replace(opened_at=self.loaded_at(thread) or log.opened_at)
         return self._read[thread]
 
     def header(self, thread: str) -> loose.Json:
@@ -88,18 +97,17 @@ class Threads:
         return {}
 
     @cached_property
-    def _working(self) -> dict[str, list[Task]]:
+    def subagents(self) -> dict[str, list[Task]]:
         """The subagents that are in a turn, by the thread at the top."""
         found: dict[str, list[Task]] = {}
-        for thread, loaded_at in self.loaded.items():
+        for thread in self.loaded:
             about = self.header(thread)
             claim = self._plain(thread).claim if "parent_thread_id" in about else None
             if claim and claim.state in (State.RUNNING, State.WAITING):
                 role, name = about.get("agent_role", "default"), about.get("agent_path", "")
-                task = Task(thread, role, os.path.basename(name), loaded_at)
-                found.setdefault(about.get("session_id") or about["parent_thread_id"], []).append(
-                    task
-                )
+                task = Task(thread, role, os.path.basename(name), self.loaded_at(thread))
+                top = about.get("session_id") or about["parent_thread_id"]
+                found.setdefault(top, []).append(task)
         return found
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from veery.agents.common import calls
 from veery.agents.hooks import payloads
+from veery.agents.hooks.summary import Prompt
 from veery.model.evidence import Claim, Exchange, Source, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State
@@ -21,6 +22,7 @@ class Log(NamedTuple):
     opened_at: float = 0.0
     name: str = ""
     task: str = ""
+    last_prompt: Prompt = Prompt()
     version: str = ""
     claim: Claim | None = None  # None before the first turn, and UNKNOWN for a strange format
     last_words: tuple[str, ...] = ()  # of the last turn, which its screen is likely to show
@@ -43,6 +45,11 @@ class Passage(NamedTuple):
 
 def call_passage(tool: str, arguments: Json, at: float) -> Passage:
     return Passage(Role.CALL, calls.describe(tool, arguments), at, payloads.options(arguments))
+
+
+def first_prompt(passages: Iterable[Passage]) -> Prompt:
+    """The first of these passages that is a prompt."""
+    return next((Prompt(p.at, p.text) for p in passages if p.role is Role.PROMPT), Prompt())
 
 
 def claim(

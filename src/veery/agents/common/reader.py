@@ -12,7 +12,7 @@ from veery.agents.hooks import summary
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent
 from veery.model.events import Event, HookRecord, Kind
-from veery.model.evidence import Claim, Exchange, Observation, Source
+from veery.model.evidence import Claim, Exchange, Observation, Source, Task
 from veery.model.process import Process
 from veery.model.states import Reason, State
 from veery.system.processes import Processes
@@ -49,12 +49,17 @@ class Scanner(ABC):
         """Whether something other than hooks and display shows that a dialog has closed."""
         return False
 
+    def subagents(self, agent: Instance, log: Log, events: Sequence[Event]) -> tuple[Task, ...]:
+        """The subagents that are at work in the agent's conversation."""
+        return log.subagents
+
     def unhooked(self) -> list[Process]:
         """Agents outside tmux that run no hooks of their own."""
         return []
 
     def take(self) -> list[Observation]:
-        agents = instances.find(self.context, self.syntax, self.records, self.unhooked())
+        unhooked = self.unhooked() if self.context.only is None else []
+        agents = instances.find(self.context, self.syntax, self.records, unhooked)
         shown = {a.pid: self.display(a) if a.screen is not None else None for a in agents}
         # A title outlives a killed agent, and the next one sets its own only after starting up.
         begun = [a for a in agents if not ((s := shown[a.pid]) and s.reason is Reason.STARTUP)]
@@ -86,7 +91,10 @@ class Scanner(ABC):
         self, agent: Instance, log: Log | None, shown: Claim | None, sure: bool
     ) -> Observation:
         log = log or Log("")
+        # Outside tmux and without hooks, a whole scan finds it only by way of other agents.
+        standalone = sure and bool(agent.events or self.context.pane_of(agent.process.pid))
         events = self._events(agent, log)
+        log = log._replace(subagents=self.subagents(agent, log, events))
         story = summary.summarize(events, lambda ask: self.answered(agent, ask)) if events else None
         claims = _dated(agent, log, story.claim if story else None, events)
         if log.claim and log.claim.state is State.UNKNOWN:
@@ -112,7 +120,9 @@ class Scanner(ABC):
             cwd=(story and story.cwd) or log.cwd or agent.cwd,
             session_id=log.session_id,
             task=log.name or log.task or (story.task if story else ""),
+            last_prompt=summary.last_prompt(story, log.last_prompt),
             transcript=log.path,
+            standalone=standalone,
             config_dir=self.folder(agent.variables),
             version=log.version,
             headless=agent.headless,

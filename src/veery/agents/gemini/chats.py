@@ -67,14 +67,14 @@ def _read(path: str) -> Log:
         return Log(os.path.basename(path), path, claim=fault)
     start = loose.objects(lines.forwards(path))
     opening = (passage for entry in start for passage in passages_of(entry))
-    task = next((passage.text for passage in opening if passage.role is Role.PROMPT), "")
     turn = _last_turn(path)
     spoken = {p.role: p.text for entry in reversed(turn) for p in passages_of(entry)}
     return Log(
         session_id or os.path.basename(path),
         path,
         opened_at=parse_iso(first.get("startTime")) or _at(first),
-        task=task,
+        task=logs.first_prompt(opening).text,
+        last_prompt=logs.first_prompt(p for entry in turn[-1:] for p in passages_of(entry)),
         claim=_claim(turn, path),
         last_words=tuple(spoken[role] for role in (Role.PROMPT, Role.REPLY) if role in spoken),
         subagents=_subagents(turn),

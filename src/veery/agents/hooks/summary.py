@@ -19,6 +19,13 @@ _ENDINGS = {
 _WORK = {Kind.PROMPT, Kind.WAKE, Kind.TOOL_START, Kind.ASK}
 
 
+class Prompt(NamedTuple):
+    """A prompt that a person gave. Of several, `max` picks the latest."""
+
+    at: float = 0.0  # 0 if the source does not say when
+    text: str = ""
+
+
 class HookSummary(NamedTuple):
     """One conversation, as its hooks tell it."""
 
@@ -27,6 +34,7 @@ class HookSummary(NamedTuple):
     cwd: str
     transcript: str
     task: str
+    last_prompt: Prompt
     subagents: tuple[Task, ...]
     background: tuple[Task, ...]
     ended: Event | None
@@ -107,12 +115,14 @@ def _own_story(same: _Same) -> tuple[HookSummary, list[Event]]:
     events = same.events
     edges = [e for e in events if e.kind in (Kind.SESSION_START, Kind.SESSION_END, Kind.PROMPT)]
     main = [event for event in events if not event.subagent] or events
+    prompts = (Prompt(e.at, e.detail) for e in events if e.kind is Kind.PROMPT and not e.subagent)
     story = HookSummary(
         session_id=events[-1].session_id,
         claim=_main_thread(events),
         cwd=next((e.cwd for e in reversed(main) if e.cwd), ""),
         transcript=next((e.transcript for e in reversed(main) if e.transcript), ""),
         task=one_line(next((e.detail for e in events if e.kind is Kind.PROMPT), ""), TASK_LENGTH),
+        last_prompt=max(prompts, default=Prompt()),
         subagents=tuple(background.subagents(events)),
         background=background.background(events),
         ended=edges[-1] if edges and edges[-1].kind is Kind.SESSION_END else None,
@@ -163,6 +173,11 @@ def _main_thread(events: Sequence[Event]) -> Claim:
     return claim
 
 
+def last_prompt(hooks: HookSummary | None, logged: Prompt) -> str:
+    """The latest prompt that the hooks or the log know of, on one line."""
+    return one_line(max(logged, hooks.last_prompt if hooks else logged).text, TASK_LENGTH)
+
+
 def ended_observation(record: HookRecord, story: HookSummary) -> Observation:
     """An agent whose process is gone, as its hooks last told of it."""
     return Observation(
@@ -173,6 +188,7 @@ def ended_observation(record: HookRecord, story: HookSummary) -> Observation:
         cwd=story.cwd,
         session_id=story.session_id,
         task=story.task,
+        last_prompt=story.last_prompt.text,
         transcript=story.transcript,
         pid=record.pid,
         active_at=record.events[-1].at,

@@ -102,18 +102,20 @@ class Database:
             claim = claim._replace(since=_seconds(prompts[0][0]) if prompts else None)
         first = [] if log.name else self.messages(log.session_id, 1, "asc")
         task = next((p.text for one in first for p in _passages(one, self.parts(one))), "")
-        return log._replace(
-            claim=claim, task=task, last_words=tuple(words[-1:]), subagents=_subagents(parts)
-        )
+        # OpenCode files its own messages, such as a compaction, as the user's, without text.
+        recent = self.messages(log.session_id, 4, containing='"user"')
+        prompt = logs.first_prompt(p for one in recent for p in _passages(one, self.parts(one)))
+        log = log._replace(claim=claim, task=task, last_prompt=prompt)
+        return log._replace(last_words=tuple(words[-1:]), subagents=_subagents(parts))
 
     def messages(
-        self, session: str, most: int, order: str = "desc", skip: int = 0
+        self, session: str, most: int, order: str = "desc", skip: int = 0, containing: str = ""
     ) -> list[Message]:
         query = (
-            "select id, time_created, data from message where session_id = ? "
+            "select id, time_created, data from message where session_id = ? and instr(data, ?) "
             f"order by time_created {order}, id {order} limit ? offset ?"
         )
-        rows = self._ask(query, session, most, skip)
+        rows = self._ask(query, session, containing, most, skip)
         return [Message(str(id), _seconds(at), _object(data)) for id, at, data in rows]
 
     def parts(self, message: Message) -> list[Json]:

@@ -64,12 +64,11 @@ class ScanContext:
     def in_panes(self, matches: Callable[[Process], bool]) -> list[Process]:
         """The outermost processes in the panes that match: a wrapper, and not its child.
 
-        They are claimed, with all below them. Only the first call walks the process tree.
+        They are claimed, with all below them. Only the first call walks the process tree. With
+        `only`, those processes are searched instead, whether or not they are in a pane.
         """
-        walks = self._unclaimed is None
-        queue = self._unclaimed or [
-            p for pid in self._by_pid if walks and (p := self.processes.get(pid))
-        ]
+        walks = self._unclaimed is None and self.only is None
+        queue = self._roots() if self._unclaimed is None else self._unclaimed
         found, claimed, self._unclaimed = [], set(), []
         for process in queue:
             if process.parent in claimed:
@@ -81,6 +80,12 @@ class ScanContext:
                 self._unclaimed.append(process)
                 queue += self.processes.children(process.pid) if walks else ()
         return found
+
+    def _roots(self) -> list[Process]:
+        if self.only is None:
+            return [process for pid in self._by_pid if (process := self.processes.get(pid))]
+        unique = {process.pid: process for process in self.only}.values()
+        return sorted(unique, key=lambda p: len(list(self.processes.lineage(p.pid))))
 
     def unclaimed(self) -> list[Process]:
         """The processes in the panes that belong to no agent that has been found so far."""
