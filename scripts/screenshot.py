@@ -8,7 +8,7 @@ from unittest import mock
 
 from tests.support.dashboard import User
 from veery.dashboard.app import Dashboard
-from veery.demo.stage import LABEL, staged
+from veery.demo.sandbox import LABEL, staged
 
 PICTURE = Path(__file__).parents[1] / "docs/dashboard.svg"
 

@@ -13,8 +13,8 @@ import pytest
 from tests.support.sandbox import until
 from tests.support.standin import replace, stamp
 from veery.agents.codex import display as codex_display
-from veery.agents.common.linking import Seeker, guess
 from veery.agents.common.logs import Log, claim
+from veery.agents.common.reader import Seeker, guess
 from veery.agents.opencode.database import Database
 from veery.agents.protocols.driver import driver_for
 from veery.fleet.scan import scan_fleet

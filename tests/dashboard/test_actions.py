@@ -4,7 +4,7 @@ from tests.support.dashboard import simulated_worker, use_dashboard
 from tests.support.sandbox import until
 from tests.support.standin import StandIn
 from tests.support.viewer import Viewer
-from veery.demo.plays import PLAYS
+from veery.demo.scenarios import PLAYS
 from veery.fleet.scan import scan_fleet
 
 

@@ -7,7 +7,7 @@ import time
 
 from tests.support.sandbox import until
 from veery.dashboard.app import Dashboard
-from veery.demo.stage import install_stand_in
+from veery.demo.sandbox import install_stand_in
 from veery.fleet.scan import scan_fleet
 
 

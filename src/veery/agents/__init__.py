@@ -1,30 +1,31 @@
 """One package for each agent program. Nothing outside knows their names or formats.
 
-A package has a module for each role, imported only when that role is needed: `reader` (the
-Protocol in `reading`), `installer` (in `installing`) and `driver` (in `driving`).
+A package has a module for each role, imported only when that role is needed. `protocols` says what
+each role must offer.
 """
-
-from types import ModuleType
 
 TYPE_CHECKING = False  # `typing` is too slow for the status line to import
 if TYPE_CHECKING:
-    from typing import Any
+    from veery.agents.claude.simulator import Simulator
+    from veery.agents.protocols.roles import RoleLookup
 
 PROGRAMS = ("claude", "codex", "gemini", "opencode")
-WITH_STATUS_LINE = "claude"  # it has the roles in `status_lines` as well
+WITH_STATUS_LINE = "claude"  # it has the roles in `protocols.statusline` as well
 WITH_LOOPS = "claude"  # its role `loops` reads these files of a worktree
 LOOP_FILES = (".claude/loop-state.json", ".claude/ralph-loop.local.md")
 
 
-def role(program: str, module: str) -> "Any":
-    """The object that a program's `module` exports under that name in capitals."""
-    return getattr(_module(program, module), module.upper())
+def load_role(program: str, name: str) -> object:
+    """The object that the program's module `name` exports under that name in capitals."""
+    name = "statusline_settings" if name == "slots" else name
+    return getattr(__import__(f"{__name__}.{program}.{name}", fromlist=[name]), name.upper())
 
 
-def simulation() -> ModuleType:
-    """The program that the demo's agents stand in for: its `COMMAND`, `VERSION` and `Puppet`."""
-    return _module("claude", "puppet")
+role: "RoleLookup" = load_role  # type: ignore[assignment]
 
 
-def _module(program: str, name: str) -> ModuleType:
-    return __import__(f"{__name__}.{program}.{name}", fromlist=[name.upper()])
+def simulator() -> "type[Simulator]":
+    """The simulator of the program that the demo's agents stand in for."""
+    from veery.agents.claude.simulator import Simulator
+
+    return Simulator

@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from veery.agents.claude import arguments, receipts
+from veery.agents.claude import driver, program
 from veery.agents.claude.driver import DRIVER
 from veery.agents.protocols.driver import Receipt, ScreenView, SentPrompt, digest
 
@@ -76,7 +76,7 @@ def test_menus(rows, options, selected, allowing):
 def test_command_lines(command, interactive, resumed):
     words = shlex.split(command)
     assert (DRIVER.starts(words), DRIVER.is_interactive(words)) == (True, interactive)
-    assert shlex.join(arguments.resuming(words, "ID")) == resumed
+    assert shlex.join(program.resuming(words, "ID")) == resumed
 
 
 def test_a_command_that_only_mentions_it():
@@ -107,5 +107,5 @@ def queue(second, operation, text=None):
 def test_only_this_whole_text_after_the_send_is_a_receipt(box, entries, receipt):
     transcript = box.home / "talk.jsonl"
     transcript.write_text("".join(json.dumps(entry) + "\n" for entry in entries) + '{"half')
-    taken = receipts.in_transcript(str(transcript), SentPrompt(20, digest("go\ton"), "id"))
+    taken = driver._transcript_receipt(str(transcript), SentPrompt(20, digest("go\ton"), "id"))
     assert (taken and taken.receipt) == receipt

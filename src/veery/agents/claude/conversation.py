@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from veery.agents.claude import helpers, tools, transcript, turn
+from veery.agents.claude import subagents, tools, transcript, turn
 from veery.agents.hooks import summary
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.events import Event
@@ -35,12 +35,12 @@ class Conversation:
         self._at_rest = at_rest  # by its presence file, so that no subagent can be at work
         self.turn = turn.Turn()
         self.title = ""
-        self._subagents: list[helpers.Subagent] = []
+        self._subagents: list[subagents.Subagent] = []
         self._read = False
         try:
             if path:
                 self.turn, self.title = turn.read(path), transcript.title(path)
-                self._subagents = [] if at_rest else helpers.subagents(path, began)
+                self._subagents = [] if at_rest else subagents.subagents(path, began)
                 self._read = True
         except FileNotFoundError:
             pass  # there is none until the first prompt
@@ -52,7 +52,7 @@ class Conversation:
 
     @cached_property
     def _shells(self) -> list[Process]:
-        return helpers.shells(self._process, self._context.processes) if self._process else []
+        return subagents.shells(self._process, self._context.processes) if self._process else []
 
     def _runs(self, command: str, asked_at: float) -> bool:
         """Whether a shell has started for this command since. No other source shows that."""
@@ -102,7 +102,7 @@ class Conversation:
         return turn.with_call(claim, call) if call else claim
 
     def _foremost_call(
-        self, working: list[helpers.Subagent], asked_at: float | None
+        self, working: list[subagents.Subagent], asked_at: float | None
     ) -> turn.Call | None:
         """Of the calls with no result, the one most likely to be at a dialog."""
         candidates = []
@@ -134,7 +134,7 @@ class Conversation:
         found = {task.id: task for task in self.story.background} if self.story else {}
         if self._read and (found or status == "shell" or self._shells):
             try:
-                ledger = helpers.ledger(self._path, self._began)
+                ledger = subagents.ledger(self._path, self._began)
             except OSError:
                 return tuple(found.values())
             found = {

@@ -5,28 +5,44 @@ repository, whichever of its worktrees it is started in.
 """
 
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
+from itertools import takewhile
 
-from veery.agents.claude import arguments, presence, receipts, widgets
-from veery.agents.claude.folders import default_config_dir
-from veery.agents.claude.story import story
-from veery.agents.claude.transcript import locate
-from veery.agents.common.driver import CommonDriver, elsewhere
-from veery.agents.protocols.driver import Driver, Launch, PromptReceipt, ScreenView, SentPrompt
+from veery.agents.claude import history, presence, program
+from veery.agents.claude.program import default_config_dir
+from veery.agents.claude.transcript import content_text, locate, text_of
+from veery.agents.common import screens
+from veery.agents.common.driver import CommonDriver, elsewhere, render_lines, since_sent
+from veery.agents.common.logs import timestamp
+from veery.agents.protocols.driver import (
+    Launch,
+    PromptReceipt,
+    Receipt,
+    ScreenView,
+    SentPrompt,
+    digest,
+    is_command,
+)
+from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.process import Process
 from veery.model.text import plain
 from veery.model.worker import Conversation
+from veery.system import lines
 from veery.system.processes import Processes
 
-_CONFIG_VARIABLE = "CLAUDE_CONFIG_DIR"
+_PASTE_TAG = re.compile(r'</?pasted_content id="\w+">')
+_READ_LIMIT = 32 << 20
+_BOX_RULE = re.compile(r"─{3}.*─$")
+_SIDE_PANEL = re.compile(r" +│.*")  # which a wide pane has beside a dialog
+_HINT = re.compile(r'Try ".*"|Press up to edit queued messages')  # without colour, nothing is dim
 
 
 class ClaudeDriver(CommonDriver):
-    syntax = arguments.SYNTAX
-    completed = "@/:#"
-    start_command: Sequence[str] = ("claude",)
-    session_markers: Sequence[str] = (
+    completion_signs = "@/:#"
+    start_command = ("claude",)
+    session_markers = (
         "AI_AGENT",
         "CLAUDECODE",
         "CLAUDE_CODE_CHILD_SESSION",
@@ -44,9 +60,6 @@ class ClaudeDriver(CommonDriver):
         "CLAUDE_PROJECT_DIR",
     )
 
-    def config_dir(self, env: Mapping[str, str]) -> str:
-        return os.path.realpath(env.get(_CONFIG_VARIABLE) or default_config_dir())
-
     def conversation(self, process: Process, config_dir: str) -> Conversation | None:
         own = presence.read(config_dir, process.pid)
         if not own or (writer := own.process(Processes())) is None or writer.id != process.id:
@@ -59,11 +72,25 @@ class ClaudeDriver(CommonDriver):
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         if not os.path.exists(conversation.transcript):
             return None
-        env = elsewhere(_CONFIG_VARIABLE, conversation.config_dir, self.config_dir(os.environ))
-        return Launch(arguments.resuming(command, conversation.session_id), env)
+        env = elsewhere(
+            program.CONFIG_VARIABLE, conversation.config_dir, self.config_dir(os.environ)
+        )
+        return Launch(program.resuming(command, conversation.session_id), env)
 
     def view(self, screen: str) -> ScreenView:
-        return widgets.view(screen)
+        rows = screens.rows(screen)
+        rules = [number for number, row in enumerate(rows) if _BOX_RULE.match(row)]
+        if rules:
+            top = rules[-2] + 1 if len(rules) > 1 else 0
+            box, footer = rows[top : rules[-1]], rows[rules[-1] + 1 :]
+            indented = [not row[:2].strip() for row in box]
+            if top and box and box[0][:2].rstrip() in ("❯", ">", "!") and all(indented[1:]):
+                return ScreenView(draft=_draft("\n".join(screen.split("\n")[top : rules[-1]])))
+            # The start of a tall draft scrolls out of the box, or the box out of the pane.
+            scrolled = "↑" in rows[top - 1] if top else sum(map(bool, footer)) <= 2
+            if scrolled and any(box) and all(indented) and not _menu(footer).options:
+                return ScreenView(draft="…" + "\n".join(box).strip())
+        return _menu(rows)
 
     def allowing(self, view: ScreenView) -> int | None:
         yes = [number for number, option in enumerate(view.options) if option.startswith("Yes")]
@@ -82,14 +109,78 @@ class ClaudeDriver(CommonDriver):
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         config_dir = agent.config_dir or default_config_dir()
-        transcript = (
-            locate(config_dir, agent.cwd, sent.session_id, search=False) or agent.transcript
-        )
-        taken = receipts.in_transcript(transcript, sent) if transcript else None
-        return taken or receipts.command_in_history(config_dir, sent)
+        path = locate(config_dir, agent.cwd, sent.session_id, search=False) or agent.transcript
+        return _transcript_receipt(path, sent) or _command_receipt(config_dir, sent)
 
     def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
-        return story(transcript, position)
+        return render_lines(transcript, position, history.passages_of)
 
 
-DRIVER: Driver = ClaudeDriver()
+def _is(text: str, sent: SentPrompt) -> bool:
+    """The path of a picture turns into an attachment, which leaves nothing to compare."""
+    text = _PASTE_TAG.sub("", text).strip("\n")
+    return bool(text) and (digest(text) == sent.digest or "[Image #" in text)
+
+
+def _transcript_receipt(transcript: str, sent: SentPrompt) -> PromptReceipt | None:
+    absorbed = dequeued = None
+    entries = loose.objects(lines.backwards(transcript, _READ_LIMIT, _READ_LIMIT))
+    for at, entry in since_sent(sent, ((timestamp(entry), entry) for entry in entries)):
+        if entry.get("type") == "user":
+            if _is(text_of(entry), sent):
+                return PromptReceipt(Receipt.DELIVERED, at)
+        elif entry.get("type") == "queue-operation":
+            text = content_text(entry.get("content"))
+            if entry.get("operation") == "dequeue":  # which does not say what
+                dequeued = dequeued or PromptReceipt(Receipt.DELIVERED, at)
+            elif _is(text, sent) and entry.get("operation") == "enqueue":
+                as_command = dequeued if is_command(_PASTE_TAG.sub("", text).lstrip("\n")) else None
+                return absorbed or as_command or PromptReceipt(Receipt.QUEUED, at)
+            elif _is(text, sent):  # into the turn that was running
+                absorbed = PromptReceipt(Receipt.DELIVERED, at)
+    return None
+
+
+def _command_receipt(config_dir: str, sent: SentPrompt) -> PromptReceipt | None:
+    """A slash command need not reach the transcript, and when it does, it is rewritten."""
+    raw = lines.backwards(os.path.join(config_dir, "history.jsonl"), _READ_LIMIT, _READ_LIMIT)
+    dated = (((loose.number(e, "timestamp") or 0) / 1000, e) for e in loose.objects(raw))
+    for at, entry in since_sent(sent, dated):
+        shown, ours = loose.text(entry, "display"), entry.get("sessionId") == sent.session_id
+        if ours and is_command(shown) and (_is(shown, sent) or "[Pasted text #" in shown):
+            return PromptReceipt(Receipt.DELIVERED, at)
+    return None
+
+
+def _menu(rows: list[str]) -> ScreenView:
+    """The numbered menu, or else the rows around the mark whose text starts in the same column."""
+    rows = [_SIDE_PANEL.sub("", row) for row in rows]
+    unquoted = (row for row in rows if not row.startswith("❯"))  # that is a past prompt
+    numbered = screens.menu(unquoted, "❯", scrolls=False, columns=False)
+    if numbered.options or (marked := screens.last(rows, r" +❯ \S")) < 0:
+        return numbered
+    column = rows[marked].index("❯") + 2
+    is_sibling = re.compile(rf" {{{column}}}\S").match
+    above = list(takewhile(is_sibling, reversed(rows[:marked])))
+    options = [*reversed(above), rows[marked], *takewhile(is_sibling, rows[marked + 1 :])]
+    return ScreenView(None, tuple(row[column:] for row in options), len(above))
+
+
+def _draft(box: str) -> str:
+    """Hints and suggestions are dim, but for a first letter that the cursor stands on."""
+    solid, under_cursor, has_hint = "", "", False
+    for row in screens.runs(box):
+        for run in row:
+            if run.dim and solid:
+                has_hint = has_hint or bool(run.text.strip())
+            else:
+                solid += run.text
+                under_cursor += run.text if run.inverse else ""
+        solid += "" if row[-1].dim else "\n"
+    mark, text = solid[:1], solid[1:].strip()
+    if mark == "!":  # shell mode, in which a prompt would run as a command
+        return f"!{text}"
+    return "" if _HINT.fullmatch(text) or (has_hint and text == under_cursor) else text
+
+
+DRIVER = ClaudeDriver(program.PROGRAM)

@@ -2,48 +2,22 @@
 
 import os
 
-from veery.agents.claude import prompts, todos, tools
-from veery.agents.hooks.payloads import event_of
+from veery.agents.claude import hook_versions, tools, transcript
+from veery.agents.common.payloads import event_of, with_tool
 from veery.model import loose
 from veery.model.events import BUILT_IN, DESCRIPTION, LAUNCHED, TASKS, Event, Kind
 from veery.model.loose import Json
 from veery.model.states import Reason
 from veery.model.text import TASK_LENGTH, one_line
 
-_KINDS = {
-    "SessionStart": Kind.SESSION_START,
-    "SessionEnd": Kind.SESSION_END,
-    "UserPromptSubmit": Kind.PROMPT,
-    "UserPromptExpansion": Kind.COMMAND,
-    "PreToolUse": Kind.TOOL_START,
-    "PostToolUse": Kind.TOOL_END,
-    "PostToolUseFailure": Kind.TOOL_END,
-    "PermissionDenied": Kind.TOOL_END,
-    "PostToolBatch": Kind.ANSWERED,
-    "PermissionRequest": Kind.ASK,
-    "Elicitation": Kind.ASK,
-    "ElicitationResult": Kind.ANSWERED,
-    "Stop": Kind.STOP,
-    "StopFailure": Kind.FAIL,
-    "Interrupt": Kind.INTERRUPT,
-    "SubagentStart": Kind.SUBAGENT_START,
-    "SubagentStop": Kind.SUBAGENT_STOP,
-    "PreCompact": Kind.COMPACT_START,
-    "PostCompact": Kind.COMPACT_END,
-    "Notification": Kind.NOTE,
-    "TeammateIdle": Kind.NOTE,
-    "TaskCreated": Kind.NOTE,
-    "TaskCompleted": Kind.NOTE,
-    "CwdChanged": Kind.NOTE,
-}
 _NOTIFIED = {"permission_prompt": Reason.PERMISSION, "elicitation_dialog": Reason.QUESTION}
 _MOST_TASKS = 32
 
 
 def trim(payload: Json) -> Event:
-    event = event_of(payload, _KINDS)
+    event = event_of(payload, hook_versions.KINDS)
     if loose.text(payload, "tool_name") and event.kind is not Kind.UNKNOWN:
-        return _tool_event(event, payload)
+        return _tool_event(with_tool(event, payload, tools.SUBJECTS), payload)
     if isinstance(payload.get("background_tasks"), list):
         listed = loose.tables(payload, "background_tasks")[:_MOST_TASKS]
         event = event._replace(extra={TASKS: [_task(entry) for entry in listed]})
@@ -65,21 +39,15 @@ def _other_event(event: Event, payload: Json) -> Event:
     match event.kind:
         case Kind.PROMPT:
             prompt = loose.text(payload, "prompt")
-            if prompts.is_from_program(prompt):
+            if transcript.is_from_program(prompt):
                 return event._replace(kind=Kind.WAKE)
-            return event._replace(detail=one_line(prompts.as_typed(prompt[:2000]), TASK_LENGTH))
+            return event._replace(detail=one_line(transcript.as_typed(prompt[:2000]), TASK_LENGTH))
         case Kind.COMMAND:
-            skill, arguments = (
-                loose.word(payload, "command_name"),
-                loose.word(payload, "command_args"),
-            )
+            skill = loose.word(payload, "command_name")
+            arguments = loose.word(payload, "command_args")
             source = loose.word(payload, "command_source")
             origin = {BUILT_IN: source in ("builtin", "bundled")} if source else {}
             return event._replace(skill=skill, skill_args=arguments, extra=origin)
-        case Kind.SESSION_START if event.reason == "compact":
-            return event._replace(kind=Kind.COMPACT_END)
-        case Kind.COMPACT_START:
-            return event._replace(detail="compacting")
         case Kind.STOP:
             return event._replace(detail=said)
         case Kind.FAIL:
@@ -103,21 +71,14 @@ def failure(error: str, text: str) -> str:
 
 
 def _tool_event(event: Event, payload: Json) -> Event:
-    tool, arguments = loose.word(payload, "tool_name"), loose.table(payload, "tool_input")
+    tool, arguments = event.tool, loose.table(payload, "tool_input")
     result = loose.table(payload, "tool_response")
-    event = event._replace(
-        tool=tool,
-        call=loose.word(payload, "tool_use_id"),
-        detail=tools.summary(tool, arguments),
-        reason=tools.dialog_reason(tool) if event.kind is Kind.ASK else "",
-    )
     if payload.get("is_interrupt") is True:
         return event._replace(kind=Kind.INTERRUPT, detail="")
     if tool == "Skill":
-        return event._replace(
-            skill=loose.word(arguments, "skill"), skill_args=loose.word(arguments, "args")
-        )
-    if event.name == "PostToolUse" and (changes := todos.changes(tool, arguments, result)):
+        skill, skill_args = loose.word(arguments, "skill"), loose.word(arguments, "args")
+        return event._replace(skill=skill, skill_args=skill_args)
+    if event.name == "PostToolUse" and (changes := tools.todo_changes(tool, arguments, result)):
         return event._replace(extra=changes)
     if tool in tools.EDIT_TOOLS and event.name == "PostToolUse":
         file = loose.path(arguments, "file_path") or loose.path(arguments, "notebook_path")
@@ -125,10 +86,8 @@ def _tool_event(event: Event, payload: Json) -> Event:
     description = loose.word(arguments, "description") or loose.word(arguments, "command")
     if tool in tools.SUBAGENT_TOOLS and event.kind is not Kind.ASK:
         launched = {LAUNCHED: loose.word(result, "agentId")} if result.get("isAsync") else {}
-        return event._replace(
-            subagent_type=loose.word(arguments, "subagent_type") or "general-purpose",
-            extra={DESCRIPTION: description, **launched},
-        )
+        kind = loose.word(arguments, "subagent_type") or "general-purpose"
+        return event._replace(subagent_type=kind, extra={DESCRIPTION: description, **launched})
     if shell := loose.word(result, "backgroundTaskId"):
         return event._replace(subagent_type="", extra={DESCRIPTION: description, LAUNCHED: shell})
     return event

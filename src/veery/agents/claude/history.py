@@ -1,9 +1,11 @@
 """Reads Claude Code transcripts at length, on request."""
 
 import os
+from collections.abc import Iterator
 
-from veery.agents.claude import folders, helpers, tools, transcript, turn
-from veery.agents.hooks.payloads import options
+from veery.agents.claude import program, subagents, tools, transcript, turn
+from veery.agents.common import logs, payloads
+from veery.agents.common.logs import Passage, Role, timestamp
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.agent import Agent
@@ -12,40 +14,44 @@ from veery.model.loose import Json
 from veery.model.process import short_id
 from veery.model.states import Reason, State
 from veery.model.text import one_line
-from veery.model.times import parse_iso
 from veery.system import lines
 
-_DEPTH = 16 << 20
+
+def passages_of(entry: Json) -> Iterator[Passage]:
+    """The passages of one entry, in order."""
+    at, attachment = timestamp(entry), loose.table(entry, "attachment")
+    if attachment.get("type") == "queued_command":
+        queued = transcript.content_text(attachment.get("prompt"))
+        yield Passage(Role.NOTE, transcript.as_typed(queued), at)
+    if entry.get("type") not in ("user", "assistant") or entry.get("isMeta"):
+        return
+    for result in transcript.blocks(entry, "tool_result"):
+        yield Passage(Role.RESULT, transcript.content_text(result.get("content")), at)
+    if (text := transcript.text_of(entry)) and entry["type"] == "user":
+        role = Role.PROMPT if transcript.typed_prompt(entry) else Role.NOTE
+        yield Passage(role, transcript.as_typed(text), at)
+    elif text:
+        yield Passage(Role.REPLY, text, at, message=loose.text(loose.table(entry, "message"), "id"))
+    for use in transcript.blocks(entry, "tool_use"):
+        given = (value for value in loose.table(use, "input").values() if isinstance(value, str))
+        yield Passage(Role.CALL, next(given, ""), at, heading=loose.text(use, "name"))
 
 
 def exchange(agent: Agent) -> Exchange:
     if not os.path.exists(agent.transcript):
         return Exchange()
-    prompt, prompt_at, reply_id = "", None, None
-    reply: list[str] = []
-    for entry in transcript.entries(lines.backwards(agent.transcript, _DEPTH)):
-        text = "" if entry.get("isSidechain") else transcript.text_of(entry)
-        message = loose.table(entry, "message")
-        if entry.get("type") == "assistant" and text:
-            filler = message.get("model") == "<synthetic>" and not entry.get("isApiErrorMessage")
-            if not filler and (not reply or (reply_id and reply_id == message.get("id"))):
-                reply_id = message.get("id")
-                reply.insert(0, text)
-        elif text and not prompt and (prompt := transcript.typed_prompt(entry)):
-            prompt_at = parse_iso(entry.get("timestamp"))
-        if prompt and reply:
-            break
-    said = Exchange(prompt, prompt_at, "\n\n".join(reply))
-    call = _asked_about(agent) if agent.state is State.WAITING else None
-    if call is None:
-        return said
-    whole = tools.describe(call.tool, call.arguments)
-    return said._replace(pending=whole, options=options(call.arguments))
+    entries = transcript.entries(lines.backwards(agent.transcript, logs.READ_LIMIT))
+    own = (e for e in entries if not (e.get("isSidechain") or transcript.is_filler(e)))
+    end = logs.exchange((p for entry in own for p in passages_of(entry)), waiting=False)
+    if call := _asked_about(agent) if agent.state is State.WAITING else None:
+        whole = payloads.describe(call.tool, call.arguments, tools.SUBJECTS)
+        return end._replace(pending=whole, options=payloads.options(call.arguments))
+    return end
 
 
 def _asked_about(agent: Agent) -> turn.Call | None:
-    subagents = helpers.subagents(agent.transcript, 0)
-    threads = [turn.read(agent.transcript), *(sub.turn for sub in subagents if sub.working)]
+    children = subagents.subagents(agent.transcript, 0)
+    threads = [turn.read(agent.transcript), *(sub.turn for sub in children if sub.working)]
     calls = [call for thread in threads for call in thread.pending]
     same = (call for call in calls if tools.summary(call.tool, call.arguments) == agent.detail)
     return max(same, key=lambda call: short_id(agent.id, call.id) == agent.dialog_id, default=None)
@@ -53,25 +59,27 @@ def _asked_about(agent: Agent) -> turn.Call | None:
 
 def last_word(folder: str, settings: Settings) -> Claim | None:
     """The last assistant entry of the newest transcript of `folder`. Raises OSError."""
-    logs = [
-        log
-        for config_dir in folders.read_dirs(settings)
-        for log in transcript.project_folders(config_dir, folder)
-        if os.path.isdir(log)
+    folders = [
+        each
+        for config_dir in program.read_dirs(settings)
+        for each in transcript.project_folders(config_dir, folder)
+        if os.path.isdir(each)
     ]
-    newest = sorted((file for log in logs for file in transcript.newest_first(log)), reverse=True)
+    newest = sorted(
+        (file for each in folders for file in transcript.newest_first(each)), reverse=True
+    )
     for _, path in newest:
         began_in = loose.text(transcript.first_entry(path), "cwd")
         if not began_in or os.path.realpath(began_in) == folder:
-            for entry in transcript.entries(lines.backwards(path, _DEPTH)):
+            for entry in transcript.entries(lines.backwards(path, logs.READ_LIMIT)):
                 if entry.get("type") == "assistant" and not entry.get("isSidechain"):
                     return _claim(entry, path)
             if cause := _fault(path):
                 return Claim(Source.TRANSCRIPT, State.UNKNOWN, 0, detail=cause, certain=False)
             return Claim(Source.TRANSCRIPT, State.STOPPED, 0, note=f"{path} has no reply")
-    if newest or not logs:  # all that is there belongs to another path with the same folder name
+    if newest or not folders:  # all that is there belongs to another path with the same folder name
         return None
-    return Claim(Source.TRANSCRIPT, State.STOPPED, 0, note=f"{logs[0]} has no transcript")
+    return Claim(Source.TRANSCRIPT, State.STOPPED, 0, note=f"{folders[0]} has no transcript")
 
 
 def _fault(path: str) -> str:
@@ -84,7 +92,7 @@ def _fault(path: str) -> str:
 
 
 def _claim(entry: Json, path: str) -> Claim:
-    stop, at = transcript.stop_reason(entry), parse_iso(entry.get("timestamp")) or 0
+    stop, at = transcript.stop_reason(entry), timestamp(entry)
     claim = Claim(Source.TRANSCRIPT, State.UNKNOWN, at, note=path, certain=False)
     if stop == "end_turn":
         reply = one_line(transcript.text_of(entry))

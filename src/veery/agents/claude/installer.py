@@ -1,24 +1,23 @@
 """Registers the hook and the MCP server in Claude Code's settings."""
 
 import os
-import re
 import shutil
 import sys
 from collections.abc import Iterator
 
-from veery.agents.claude import folders, hook_versions
+from veery.agents.claude import hook_versions, program
+from veery.agents.common.installer import find_installation, not_a_project
 from veery.agents.protocols.installer import (
     Installation,
     Installer,
     McpEntry,
     Registration,
     hook_command,
-    version_output,
 )
 from veery.agents.settings import hook_table
 from veery.agents.settings.mcp_table import TableEntry
 from veery.config.settings import Settings
-from veery.model.errors import UsageError, VeeryError
+from veery.model.errors import VeeryError
 from veery.store.json_draft import JsonDraft
 from veery.store.plan import SHARED, Draft, Plan
 from veery.system import files, paths
@@ -28,7 +27,9 @@ MANAGED = (
 )
 _OFF_PATH = (".local/bin", ".claude/local")  # where its own installers put it
 _HOOKLESS_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
-_TIMEOUT_SECONDS = 10
+HOOK_TIMEOUT_S = 10
+# A wrapper, such as a version manager's, may print versions of its own first.
+_VERSION = r"^(\d+\.\d+\.\d+)\S*(?: \(Claude Code\))?\s*$"
 
 
 class ClaudeInstaller:
@@ -38,9 +39,8 @@ class ClaudeInstaller:
 
     def find(self, settings: Settings) -> Installation:
         places = [*os.get_exec_path(), *(os.path.join(paths.home(), p) for p in _OFF_PATH)]
-        executable = shutil.which("claude", path=os.pathsep.join(places)) or ""
-        configured = any(map(os.path.isdir, folders.config_dirs(settings)))
-        return Installation(executable, _version(executable) if executable else "", configured)
+        executable = shutil.which(program.NAME, path=os.pathsep.join(places))
+        return find_installation(executable, _VERSION, program.config_dirs(settings))
 
     def caveats(self, found: Installation, project: str | None) -> list[str]:
         if found.version or project:
@@ -55,7 +55,7 @@ class ClaudeInstaller:
         self, plan: Plan, settings: Settings, found: Installation, project: str | None
     ) -> None:
         events = hook_versions.events_for(found.version, long_standing=bool(project))
-        handler = {"type": "command", "command": self.command, "timeout": _TIMEOUT_SECONDS}
+        handler = {"type": "command", "command": self.command, "timeout": HOOK_TIMEOUT_S}
         for file in settings_files(plan, settings, project):
             hook_table.register(file, events, handler)
 
@@ -72,7 +72,7 @@ class ClaudeInstaller:
         if project:
             drafts = [plan.file(os.path.join(project, ".mcp.json"), SHARED)]
         else:
-            drafts = [plan.file(folders.state_file(each)) for each in folders.config_dirs(settings)]
+            drafts = [plan.file(program.state_file(each)) for each in program.config_dirs(settings)]
         return [TableEntry(JsonDraft(draft), {"type": "stdio"}) for draft in drafts]
 
     def _registration(self, path: str, found: Installation, project: str | None) -> Registration:
@@ -108,15 +108,12 @@ def settings_files(plan: Plan, settings: Settings, project: str | None) -> list[
         return [JsonDraft(plan.file(path)) for path in own]
     path = _project_file(project)
     if project == os.path.realpath(paths.home()) or os.path.realpath(path) in own:
-        raise UsageError(
-            f"{path} holds your own settings, not a project's",
-            "Run this in the project's folder, or leave out --project.",
-        )
+        raise not_a_project(path)
     return [JsonDraft(plan.file(path, SHARED))]
 
 
 def _user_files(settings: Settings) -> list[str]:
-    return [os.path.join(folder, "settings.json") for folder in folders.config_dirs(settings)]
+    return [os.path.join(folder, "settings.json") for folder in program.config_dirs(settings)]
 
 
 def _project_file(project: str, variant: str = "") -> str:
@@ -130,13 +127,6 @@ def _managed_files() -> list[str]:
     return [os.path.join(MANAGED, "managed-settings.json"), *found]
 
 
-def _version(executable: str) -> str:
-    said = version_output(executable)
-    # A wrapper, such as a version manager's, may print versions of its own first.
-    found = re.search(r"^(\d+\.\d+\.\d+)\S*(?: \(Claude Code\))?\s*$", said, re.MULTILINE)
-    return found[1] if found else ""
-
-
 def _switches(layers: list[JsonDraft], managed: list[str]) -> Iterator[VeeryError]:
     """The settings that keep the hook from running."""
     policy = [file for file in layers if file.draft.path in managed]
@@ -144,9 +134,8 @@ def _switches(layers: list[JsonDraft], managed: list[str]) -> Iterator[VeeryErro
         decisive = next((file for file in reversed(heeded) if file.has(key)), None)
         if decisive and decisive.get(key) is True:
             ask = "Ask your administrator to remove" if decisive in policy else "Remove"
-            yield VeeryError(
-                f'"{key}" in {decisive.draft.path} turns the hook off', f"{ask} that setting."
-            )
+            cause = f'"{key}" in {decisive.draft.path} turns the hook off'
+            yield VeeryError(cause, f"{ask} that setting.")
     for name in _HOOKLESS_VARIABLES:
         if os.environ.get(name, "").lower() in ("1", "true", "yes", "on"):
             yield VeeryError(f"{name} turns the hook off", f"Start the agent without {name}.")

@@ -4,11 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from veery.agents.claude import prompts
+from veery.agents.common.logs import timestamp
 from veery.agents.hooks.summary import Prompt
 from veery.model import loose
 from veery.model.loose import Json
-from veery.model.times import parse_iso
 from veery.system import files, lines
 from veery.system.memo import until_changed
 
@@ -17,6 +16,8 @@ _LONGEST_FOLDER = 200  # a longer name is cut here, and gets a hash
 _BULK = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"progress"')
 _PROMPT_LINE = re.compile(rb'"type": ?"(?:user|last-prompt|queued_command)"')
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
+_LOCAL = ("<local-command-", "<command-name>", "<bash-input>", "<bash-stdout>", "<bash-stderr>")
+_FROM_PROGRAM = ("<task-notification>", "<teammate-message", "<cross-session-message")
 
 
 def project_folders(config_dir: str, cwd: str) -> list[str]:
@@ -61,9 +62,16 @@ def blocks(entry: Json, kind: str) -> list[Json]:
     return [block for block in content if block.get("type") == kind]
 
 
+def content_text(content: object) -> str:
+    """The text of a message's content, which is a string or a list of blocks."""
+    if isinstance(content, str):
+        return content
+    parts = loose.tables({"content": content}, "content")
+    return "\n".join(loose.text(part, "text") for part in parts if part.get("type") == "text")
+
+
 def text_of(entry: Json) -> str:
-    whole = loose.text(loose.table(entry, "message"), "content")
-    return whole or "\n".join(loose.text(block, "text") for block in blocks(entry, "text"))
+    return content_text(loose.table(entry, "message").get("content"))
 
 
 def stop_reason(entry: Json) -> str:
@@ -71,13 +79,19 @@ def stop_reason(entry: Json) -> str:
     return inner or loose.text(entry, "stop_reason")
 
 
+def is_filler(entry: Json) -> bool:
+    """Whether the entry is a reply that the agent made up when it resumed."""
+    synthetic = loose.table(entry, "message").get("model") == "<synthetic>"
+    return synthetic and not entry.get("isApiErrorMessage")
+
+
 def typed_prompt(entry: Json) -> str:
     """The prompt, if this entry is one that a person gave."""
     if entry.get("type") != "user" or entry.get("isMeta") or entry.get("isCompactSummary"):
         return ""
     text = text_of(entry)
-    other = prompts.is_local(text) or prompts.is_interruption(text)
-    return "" if other or text.startswith("<task-notification>") else prompts.as_typed(text)
+    other = is_local(text) or is_interruption(text)
+    return "" if other or text.startswith("<task-notification>") else as_typed(text)
 
 
 def last_prompt(newest_first: Iterable[bytes]) -> Prompt:
@@ -92,10 +106,8 @@ def last_prompt(newest_first: Iterable[bytes]) -> Prompt:
             entry = entry | {"type": "user", "message": {"content": attachment.get("prompt")}}
         repeated = loose.text(entry, "lastPrompt")
         text = "" if repeated.startswith("!") else repeated or typed_prompt(entry)
-        if text and not (
-            entry.get("isSidechain") or prompts.is_from_program(repeated or text_of(entry))
-        ):
-            return Prompt(parse_iso(entry.get("timestamp")) or 0, text[:2000])
+        if text and not (entry.get("isSidechain") or is_from_program(repeated or text_of(entry))):
+            return Prompt(timestamp(entry), text[:2000])
     return Prompt()
 
 
@@ -119,3 +131,28 @@ def title(path: str) -> str:
 def first_entry(path: str) -> Json:
     """The first entry that belongs to the conversation, with its time and folder."""
     return next((entry for entry in entries(lines.forwards(path)) if "cwd" in entry), {})
+
+
+def is_local(text: str) -> bool:
+    """A built-in command such as `/clear`, a `!` command, or their output: none starts a turn."""
+    return text.lstrip().startswith(_LOCAL)
+
+
+def is_from_program(text: str) -> bool:
+    return text.lstrip().startswith(_FROM_PROGRAM)
+
+
+def is_interruption(text: str) -> bool:
+    return text.startswith("[Request interrupted by user")
+
+
+def tagged(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
+
+
+def as_typed(text: str) -> str:
+    if text.startswith("<command-message>"):
+        return f"{tagged(text, 'command-name')} {tagged(text, 'command-args')}".strip()
+    if "<pasted_content" in text or "<teammate-message" in text:
+        return re.sub(r"</?(?:pasted_content|teammate-message)[^>]*>\n?", "", text).strip()
+    return text

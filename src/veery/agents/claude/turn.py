@@ -3,15 +3,16 @@
 from itertools import tee
 from typing import NamedTuple
 
-from veery.agents.claude import prompts, tools, transcript
+from veery.agents.claude import tools, transcript
 from veery.agents.claude.events import failure
+from veery.agents.common import payloads
+from veery.agents.common.logs import timestamp
 from veery.agents.hooks.summary import Prompt
 from veery.model import loose
 from veery.model.evidence import Claim, Source
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.text import one_line
-from veery.model.times import parse_iso
 from veery.system import lines
 from veery.system.memo import until_changed
 
@@ -52,17 +53,17 @@ def read(path: str, *, subagent: bool = False) -> Turn:
             continue
         if kind == "call-started":
             started.add(loose.text(entry, "toolUseId"))
-            moved_at = max(moved_at, _time(entry))
+            moved_at = max(moved_at, timestamp(entry))
         elif kind == "system" and entry.get("subtype") == "turn_duration":
             if claim:
                 break
             closing = closing or entry
         elif kind == "system" and loose.table(entry, "compactMetadata").get("trigger") == "manual":
-            compacted_at = compacted_at or (0 if claim else _time(entry))
+            compacted_at = compacted_at or (0 if claim else timestamp(entry))
         elif kind == "user":
             results = transcript.blocks(entry, "tool_result")
             ended |= {loose.text(result, "tool_use_id") for result in results}
-            moved_at = max(moved_at, _time(entry) if results else 0)
+            moved_at = max(moved_at, timestamp(entry) if results else 0)
             told = _after_user(entry, bool(results))
             claim = claim or told
             if told and not results:
@@ -87,17 +88,15 @@ def read(path: str, *, subagent: bool = False) -> Turn:
     return Turn(claim, tuple(pending), frozenset(started | ended), moved_at, prompt)
 
 
-def _time(entry: Json) -> float:
-    return parse_iso(entry.get("timestamp")) or 0
-
-
 def _claim(entry: Json, state: State, note: str, reason: Reason | None = None) -> Claim:
-    return Claim(Source.TRANSCRIPT, state, _time(entry), reason, note=note)
+    return Claim(Source.TRANSCRIPT, state, timestamp(entry), reason, note=note)
 
 
 def _calls(entry: Json, started: set[str], ended: set[str]) -> list[Call]:
     return [
-        Call(id, loose.text(use, "name"), loose.table(use, "input"), _time(entry), id in started)
+        Call(
+            id, loose.text(use, "name"), loose.table(use, "input"), timestamp(entry), id in started
+        )
         for use in transcript.blocks(entry, "tool_use")
         if (id := loose.text(use, "id")) not in ended
     ]
@@ -105,13 +104,13 @@ def _calls(entry: Json, started: set[str], ended: set[str]) -> list[Call]:
 
 def _after_user(entry: Json, has_results: bool) -> Claim | None:
     text = transcript.text_of(entry)
-    if prompts.is_interruption(text):
+    if transcript.is_interruption(text):
         return _claim(entry, State.IDLE, "an interruption", Reason.INTERRUPTED)._replace(final=True)
     if has_results:
         return _claim(entry, State.RUNNING, "a tool's result")
     if entry.get("hookFeedback") or text.startswith("Stop hook feedback"):
         return _claim(entry, State.RUNNING, "a Stop hook sent it back to work")
-    aside = entry.get("isMeta") or entry.get("isCompactSummary") or prompts.is_local(text)
+    aside = entry.get("isMeta") or entry.get("isCompactSummary") or transcript.is_local(text)
     if aside and not entry.get("turnOrigin"):
         return None
     return _claim(entry, State.RUNNING, "a prompt")
@@ -122,8 +121,8 @@ def _after_assistant(entry: Json) -> Claim | None:
     if entry.get("isApiErrorMessage"):
         claim = _claim(entry, State.ERROR, "an API error", Reason.API)
         return claim._replace(detail=failure(loose.text(entry, "error"), text), final=True)
-    if loose.table(entry, "message").get("model") == "<synthetic>":
-        return None  # filler that the agent adds when it resumes
+    if transcript.is_filler(entry):
+        return None
     note = f"a reply with stop_reason {stop or 'null'}"
     if stop in ("tool_use", "pause_turn") or transcript.blocks(entry, "tool_use"):
         return _claim(entry, State.RUNNING, note)
@@ -135,7 +134,7 @@ def _after_assistant(entry: Json) -> Claim | None:
 
 def _closed(claim: Claim, closing: Json) -> Claim:
     """The agent writes `turn_duration` once the turn is over, Stop hooks and all."""
-    at = max(claim.at, _time(closing))
+    at = max(claim.at, timestamp(closing))
     if loose.number(closing, "pendingBackgroundAgentCount"):
         note = "the end of a turn, with subagents at work"
         return Claim(Source.TRANSCRIPT, State.RUNNING, at, note=note)
@@ -146,7 +145,7 @@ def _closed(claim: Claim, closing: Json) -> Claim:
 
 def with_call(claim: Claim, call: Call) -> Claim:
     """Add what the agent does, or asks about if it turns out that a dialog is open."""
-    reason = tools.dialog_reason(call.tool)
+    reason = payloads.dialog_reason(call.tool)
     claim = claim._replace(detail=tools.summary(call.tool, call.arguments))
     if call.started and reason is Reason.PERMISSION:
         return claim

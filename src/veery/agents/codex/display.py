@@ -2,7 +2,7 @@
 
 import re
 
-from veery.agents.codex import threads
+from veery.agents.codex import rollouts
 from veery.agents.common import screens
 from veery.model.evidence import Claim
 from veery.model.states import Reason, State
@@ -19,7 +19,7 @@ _STARTUP = (
 
 def thread_in(title: str) -> str:
     """The start of the thread's id, if the title is set up to hold it."""
-    found = re.findall(rf"(?:^|\s)({threads.ID})(?:\.\.\.|…)?(?= \||$)", title)
+    found = re.findall(rf"(?:^|\s)({rollouts.ID})(?:\.\.\.|…)?(?= \||$)", title)
     return found[-1] if found else ""
 
 

@@ -2,29 +2,26 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from veery.agents.codex import display, program, rollouts, threads
-from veery.agents.common import logs, screens
-from veery.agents.common.driver import CommonDriver, delivered, elsewhere
-from veery.agents.protocols.driver import Driver, Launch, PromptReceipt, ScreenView, SentPrompt
-from veery.model import loose
+from veery.agents.codex import display, program, rollouts
+from veery.agents.common import screens
+from veery.agents.common.driver import CommonDriver, delivered, elsewhere, render_lines
+from veery.agents.protocols.driver import Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model.agent import Agent
 from veery.model.process import Process
 from veery.model.worker import Conversation
-from veery.system import lines
 from veery.system.processes import Processes
 
 _QUEUE = r"\W*(Messages to be submitted|Queued follow-up)"
 
 
 class CodexDriver(CommonDriver):
-    syntax = program.SYNTAX
-    agreeing = "Yes|Allow|Trust"
+    yes_pattern = "Yes|Allow|Trust"
     # The shared daemon would run a worker's tools with another pane's variables, and go on with
     # its turn after `veery kill`.
-    start_command: Sequence[str] = ("codex", "--no-daemon")
-    session_markers: Sequence[str] = (
+    start_command = ("codex", "--no-daemon")
+    session_markers = (
         "CODEX_CI",
         "CODEX_PERMISSION_PROFILE",
         "CODEX_SANDBOX",
@@ -33,9 +30,6 @@ class CodexDriver(CommonDriver):
         "CODEX_THREAD_ID",
         "CODEX_TOOL_CALL_ID",
     )
-
-    def config_dir(self, env: Mapping[str, str]) -> str:
-        return program.home(env.get)
 
     def is_shared(self, process: Process, processes: Processes) -> bool:
         words = self.syntax.arguments(process, processes) or []
@@ -58,7 +52,7 @@ class CodexDriver(CommonDriver):
     def view(self, screen: str) -> ScreenView:
         rows = screens.rows(screen)
         if display.has_dialog(rows):
-            return ScreenView(None, *screens.menu(rows, "›"))
+            return screens.menu(rows, "›")
         if not (box := display.input_box(rows)):
             return ScreenView()
         styled = screens.runs(screen)[box.start : box.stop]
@@ -68,13 +62,11 @@ class CodexDriver(CommonDriver):
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         """The rollout appears with the first prompt."""
-        path = agent.transcript or threads.Threads(agent.config_dir).rollout(agent.session_id)
+        path = agent.transcript or rollouts.Threads(agent.config_dir).rollout(agent.session_id)
         return delivered(rollouts.passages(path), sent)
 
     def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
-        found, position = lines.whole_from(transcript, position)
-        entries = loose.objects(found)
-        return logs.retell(p for entry in entries for p in rollouts.passages_of(entry)), position
+        return render_lines(transcript, position, rollouts.passages_of)
 
 
-DRIVER: Driver = CodexDriver()
+DRIVER = CodexDriver(program.PROGRAM)

@@ -5,12 +5,11 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from veery.agents.codex import events, program
-from veery.agents.common.installer import TableInstaller
+from veery.agents.codex import program
+from veery.agents.common.installer import CommonInstaller
 from veery.agents.protocols.installer import (
     MCP_NAME,
     Installation,
-    Installer,
     McpEntry,
     Registration,
     hook_command,
@@ -27,18 +26,12 @@ _FULL_TITLE = ["activity", "run-state", "thread-name", "project-name", "thread-i
 _SERVER = ("mcp_servers", MCP_NAME)
 
 
-class CodexInstaller(TableInstaller):
-    name = program.NAME
+class CodexInstaller(CommonInstaller):
     title = "Codex CLI"
     # Codex gives the line to the user's own shell, which may be fish.
-    command = f"exec /bin/sh -c {shlex.quote(hook_command(name, '', program.HOME_VARIABLE))}"
-    handler = {"type": "command", "command": command}  # noqa: RUF012
-    events = tuple(events.KINDS)
+    command = "exec /bin/sh -c " + shlex.quote(hook_command("codex", "", program.HOME_VARIABLE))
     hook_file = "hooks.json"
     caveat = "Codex asks you to review new hooks when it next starts. They run once you trust them."
-
-    def own_folder(self) -> str:
-        return program.home()
 
     def add_hooks(
         self, plan: Plan, settings: Settings, found: Installation, project: str | None
@@ -110,4 +103,4 @@ class _Server:
         self._file.restore(_SERVER)
 
 
-INSTALLER: Installer = CodexInstaller()
+INSTALLER = CodexInstaller(program.PROGRAM)

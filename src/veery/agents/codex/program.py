@@ -2,8 +2,8 @@
 
 import os
 
-from veery.agents.common.instances import Variables
-from veery.agents.common.syntax import Syntax
+from veery.agents.common.program import Program, Syntax, Variables
+from veery.model.events import Kind
 from veery.system import paths
 
 NAME = "codex"
@@ -18,8 +18,25 @@ SYNTAX = Syntax(
     remote-control sandbox unarchive update help""",
     headless="e exec review",
 )
+EVENTS = {
+    "SessionStart": Kind.SESSION_START,
+    "SessionEnd": Kind.SESSION_END,
+    "UserPromptSubmit": Kind.PROMPT,
+    "PreToolUse": Kind.TOOL_START,
+    "PermissionRequest": Kind.ASK,
+    "PostToolUse": Kind.TOOL_END,
+    "Stop": Kind.STOP,
+    "Interrupt": Kind.INTERRUPT,
+    "SubagentStart": Kind.SUBAGENT_START,
+    "SubagentStop": Kind.SUBAGENT_STOP,
+    "PreCompact": Kind.COMPACT_START,
+    "PostCompact": Kind.COMPACT_END,
+}
 
 
 def home(variables: Variables = os.environ.get) -> str:
     default = os.path.join(variables("HOME") or paths.home(), ".codex")
     return os.path.realpath(variables(HOME_VARIABLE) or default)
+
+
+PROGRAM = Program(NAME, SYNTAX, EVENTS, (HOME_VARIABLE,), home)

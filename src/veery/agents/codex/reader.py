@@ -5,17 +5,18 @@ The tie is the thread's id in the pane's title, which `veery setup` has Codex pu
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
-from veery.agents.codex import display, events, program, rollouts, threads
-from veery.agents.common import instances, screens
-from veery.agents.common.instances import Instance, Variables
-from veery.agents.common.logs import Log, Passage
+from veery.agents.codex import display, program, rollouts
+from veery.agents.common import instances, payloads, screens
+from veery.agents.common.instances import Instance
+from veery.agents.common.logs import Log
+from veery.agents.common.program import Program
 from veery.agents.common.reader import CommonReader, Scanner
-from veery.agents.protocols.reader import Reader
 from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
+from veery.model import loose
 from veery.model.events import Event, Kind
 from veery.model.evidence import Claim, Task
 from veery.model.loose import Json
@@ -26,14 +27,9 @@ _LONGEST_START = 20.0  # after that, its status line is taken to be switched off
 
 
 class CodexScanner(Scanner):
-    name, syntax = program.NAME, program.SYNTAX
-
-    def __init__(self, context: ScanContext) -> None:
-        super().__init__(context)
-        self._threads = cache(threads.Threads)
-
-    def folder(self, variables: Variables) -> str:
-        return program.home(variables)
+    def __init__(self, program: Program, context: ScanContext) -> None:
+        super().__init__(program, context)
+        self._threads = cache(rollouts.Threads)
 
     def unhooked(self) -> list[Process]:
         """They are looked for only while the daemon holds a thread that no pane shows."""
@@ -48,17 +44,17 @@ class CodexScanner(Scanner):
         return []
 
     def known(self, agent: Instance) -> Log | None:
-        here = self._threads(self.folder(agent.variables))
+        here = self._threads(self.program.data_folder(agent.variables))
         if thread := display.thread_in(agent.title):
             return here.log(thread)
-        held = map(threads.id_in, self.context.processes.system.open_files(agent.inner.pid))
+        held = map(rollouts.id_in, self.context.processes.system.open_files(agent.inner.pid))
         if own := [id for id in held if id and "parent_thread_id" not in here.header(id)]:
             return max(map(here.log, own), key=lambda log: log.opened_at)
         told = next((event for event in reversed(agent.events) if not event.subagent), None)
         return here.log(told.session_id, told.transcript) if told and told.session_id else None
 
     def candidates(self, agent: Instance) -> list[tuple[Log, bool]]:
-        here = self._threads(self.folder(agent.variables))
+        here = self._threads(self.program.data_folder(agent.variables))
         cwd = os.path.join(agent.cwd, self.syntax.value(agent.words, "-C", "--cd"))
         found = []
         for thread in here.loaded:
@@ -79,7 +75,11 @@ class CodexScanner(Scanner):
         """Finding them reads every loaded thread, so a scan of one agent first asks its hooks."""
         if self.context.only is not None and events and not any(e.subagent for e in events):
             return ()
-        return tuple(self._threads(self.folder(agent.variables)).subagents.get(log.session_id, ()))
+        return tuple(
+            self._threads(self.program.data_folder(agent.variables)).subagents.get(
+                log.session_id, ()
+            )
+        )
 
     def display(self, agent: Instance) -> Claim | None:
         young = self.context.now - agent.process.started_at < _LONGEST_START
@@ -89,20 +89,21 @@ class CodexScanner(Scanner):
 
 
 class CodexReader(CommonReader):
-    scanner = CodexScanner
-    variables: tuple[str, ...] = (program.HOME_VARIABLE,)
-
     def event(self, payload: Json) -> Event:
-        return events.trim(payload)
-
-    def passages(self, transcript: str) -> Iterator[Passage]:
-        return rollouts.passages(transcript)
+        event = super().event(payload)
+        match event.kind:
+            case Kind.TOOL_START if payloads.dialog_reason(event.tool) is Reason.QUESTION:
+                return event._replace(kind=Kind.ASK, reason=Reason.QUESTION)
+            case Kind.TOOL_END if event.tool == "apply_patch":
+                patch = loose.text(loose.table(payload, "tool_input"), "command")
+                return event._replace(files=payloads.edited(event.cwd, payloads.patched(patch)))
+        return event
 
     def history(self, folder: str, settings: Settings) -> Claim | None:
-        return threads.last_word(program.home(), folder)
+        return rollouts.last_word(program.home(), folder)
 
     def watched(self, settings: Settings) -> list[str]:
-        return [os.path.join(program.home(), name) for name in (threads.LOCKS, "history.jsonl")]
+        return [os.path.join(program.home(), name) for name in (rollouts.LOCKS, "history.jsonl")]
 
 
-READER: Reader = CodexReader()
+READER = CodexReader(program.PROGRAM, CodexScanner, rollouts.passages)

@@ -1,20 +1,23 @@
 """Reads a rollout: the log of one thread."""
 
+import glob
 import json
+import os
 import re
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import tee
 
-from veery.agents.common import calls, logs
-from veery.agents.common.logs import Log, Passage, Role
+from veery.agents.common import logs, payloads
+from veery.agents.common.logs import Log, Passage, Role, timestamp
 from veery.agents.hooks.summary import Prompt
 from veery.model import loose
-from veery.model.evidence import Claim
+from veery.model.evidence import Claim, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State
-from veery.model.times import parse_iso
-from veery.system import lines
+from veery.system import files, lines
 from veery.system.memo import until_changed
 
 _CALLS = ("custom_tool_call", "function_call")
@@ -23,6 +26,9 @@ _BEGINNINGS = ("task_started", "turn_started")
 _ENDINGS = ("task_complete", "turn_complete", "turn_aborted")
 _PROMPT_LINE = re.compile(rb"user_message|UserMessage")
 _STRING = r'"(?:[^"\\]|\\.)*"'
+LOCKS = "thread-writer-locks"  # one for each thread that some process has loaded
+ID = r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{1,12}"  # or its start
+_DAY = 86400
 
 
 @until_changed
@@ -46,7 +52,7 @@ def read(path: str, thread: str) -> Log:
         thread,
         path,
         cwd=loose.path(about, "cwd"),
-        opened_at=parse_iso(about.get("timestamp")) or 0,
+        opened_at=timestamp(about),
         task=_first_prompt(lines.forwards(path, 1 << 20)).text,
         last_prompt=_first_prompt(same_tail),
         version=loose.text(about, "cli_version"),
@@ -64,7 +70,7 @@ def _last_turn(tail: Iterable[bytes], path: str) -> tuple[Claim | None, tuple[st
     claim = None
     finished: set[str] = set()
     for entry in loose.objects(tail):
-        item, at = loose.table(entry, "payload"), parse_iso(entry.get("timestamp")) or 0
+        item, at = loose.table(entry, "payload"), timestamp(entry)
         kind, call = loose.text(item, "type"), loose.text(item, "call_id")
         if kind in _ENDINGS:
             reply = loose.text(item, "last_agent_message")
@@ -88,7 +94,7 @@ def _ending(item: Json, at: float) -> Claim:
     if kind == "turn_aborted":
         return logs.claim(State.IDLE, at, kind, Reason.INTERRUPTED)
     if item.get("error"):
-        cause = calls.failure(loose.text(loose.table(item, "error"), "message"))
+        cause = payloads.failure(loose.text(loose.table(item, "error"), "message"))
         return logs.claim(State.ERROR, at, f"{kind}, with an error", Reason.API, cause)
     return logs.claim(State.IDLE, at, kind, Reason.DONE, loose.text(item, "last_agent_message"))
 
@@ -110,7 +116,7 @@ def _text(source: Json, key: str) -> str:
 
 
 def passages_of(entry: Json) -> Iterator[Passage]:
-    item, at = loose.table(entry, "payload"), parse_iso(entry.get("timestamp")) or 0
+    item, at = loose.table(entry, "payload"), timestamp(entry)
     kind, inner = loose.text(item, "type"), loose.table(item, "item")
     if kind == "user_message":
         yield Passage(Role.PROMPT, loose.text(item, "message"), at)
@@ -126,5 +132,106 @@ def passages_of(entry: Json) -> Iterator[Passage]:
 
 def passages(path: str) -> Iterator[Passage]:
     """Newest first."""
-    for entry in loose.objects(lines.backwards(path, logs.DEPTH, logs.DEPTH)):
+    for entry in loose.objects(lines.backwards(path, logs.READ_LIMIT, logs.READ_LIMIT)):
         yield from passages_of(entry)
+
+
+def id_in(path: str) -> str:
+    """Of the thread that this rollout or lock is for."""
+    found = re.search(rf"({ID})\.(jsonl|lock)$", path)
+    return found[1] if found else ""
+
+
+@until_changed
+def _names(index: str) -> dict[str, str]:
+    listed = loose.objects(lines.last(index, 1 << 19))
+    return {loose.text(entry, "id"): loose.text(entry, "thread_name") for entry in listed}
+
+
+class Threads:
+    """Those of one folder, at one moment."""
+
+    def __init__(self, home: str) -> None:
+        self._home = home
+        self._days: dict[str, dict[str, str]] = {}
+        self._read: dict[str, Log] = {}
+
+    @cached_property
+    def loaded(self) -> list[str]:
+        """The ids of the threads that some process has loaded."""
+        with suppress(OSError):
+            names = files.names_in(os.path.join(self._home, LOCKS))
+            return [
+                name.removesuffix(".lock")
+                for name in names
+                if name.endswith(".lock") and id_in(name)
+            ]
+        return []
+
+    def loaded_at(self, thread: str) -> float:
+        return files.modified_at(os.path.join(self._home, LOCKS, f"{thread}.lock")) or 0
+
+    def rollout(self, thread: str) -> str:
+        """Empty before its first prompt. An id begins with the time, and so gives the folder."""
+        if not re.fullmatch(ID, thread):
+            return ""
+        made_at = int(thread[:13].replace("-", ""), 16) / 1000
+        for moment in (made_at, made_at - _DAY, made_at + _DAY):  # in whatever time zone
+            day = os.path.join(self._home, time.strftime("sessions/%Y/%m/%d", time.gmtime(moment)))
+            if day not in self._days:
+                self._days[day] = {}
+                with suppress(OSError):
+                    self._days[day] = {id_in(name): name for name in files.names_in(day)}
+            if name := next((n for id, n in self._days[day].items() if id.startswith(thread)), ""):
+                return os.path.join(day, name)
+        return ""
+
+    def log(self, thread: str, path: str = "") -> Log:
+        """`thread` may be just the start of an id."""
+        whole = next((id for id in self.loaded if id.startswith(thread)), "")
+        log = self._plain(whole or id_in(self.rollout(thread)) or thread, path)
+        with suppress(OSError):
+            names = _names(os.path.join(self._home, "session_index.jsonl"))
+            log = log._replace(name=names.get(log.session_id, ""))
+        return log
+
+    def _plain(self, thread: str, path: str = "") -> Log:
+        if thread not in self._read:
+            log = Log(thread)
+            if path := path if os.path.exists(path) else self.rollout(thread):
+                try:
+                    log = read(path, thread)
+                except OSError as error:
+                    log = Log(thread, path, claim=logs.strange(path, error.strerror or ""))
+            self._read[thread] = log._replace(opened_at=self.loaded_at(thread) or log.opened_at)
+        return self._read[thread]
+
+    def header(self, thread: str) -> loose.Json:
+        with suppress(OSError):
+            return header(self.rollout(thread))
+        return {}
+
+    @cached_property
+    def subagents(self) -> dict[str, list[Task]]:
+        """The subagents that are in a turn, by the thread at the top."""
+        found: dict[str, list[Task]] = {}
+        for thread in self.loaded:
+            about = self.header(thread)
+            claim = self._plain(thread).claim if "parent_thread_id" in about else None
+            if claim and claim.state in (State.RUNNING, State.WAITING):
+                role, name = about.get("agent_role", "default"), about.get("agent_path", "")
+                task = Task(thread, role, os.path.basename(name), self.loaded_at(thread))
+                top = about.get("session_id") or about["parent_thread_id"]
+                found.setdefault(top, []).append(task)
+        return found
+
+
+def last_word(home: str, folder: str) -> Claim | None:
+    """That of the thread in `folder` that was written to last. Raises OSError."""
+    paths = glob.glob(os.path.join(glob.escape(home), "sessions/*/*/*/rollout-*.jsonl"))
+    for path in sorted(paths, key=lambda path: files.modified_at(path) or 0, reverse=True):
+        about = header(path)
+        here = "cwd" in about and os.path.realpath(loose.path(about, "cwd")) == folder
+        if here and "parent_thread_id" not in about:
+            return read(path, id_in(path)).claim
+    return None

@@ -2,35 +2,35 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
-from veery.agents.common.logs import Passage, Role
-from veery.agents.common.syntax import Syntax
+from veery.agents.common.logs import Passage, Role, render
+from veery.agents.common.program import Program
 from veery.agents.protocols.driver import (
-    OUT_OF_ORDER_S,
+    Driver,
     PromptReceipt,
     Receipt,
     ScreenView,
     SentPrompt,
     digest,
 )
-from veery.model.process import Process
-from veery.model.worker import Conversation
-from veery.system.processes import Processes
+from veery.model import loose
+from veery.system import lines
 
+T = TypeVar("T")
+Parser = Callable[[loose.Json], Iterable[Passage]]
 _MOST_JOINED = 16
+_OUT_OF_ORDER_S = 5.0  # by which an entry of a log can be older than the one before it
 
 
-class CommonDriver:
-    syntax: Syntax
-    agreeing: str  # a pattern for the options that say yes, of which the first grants the least
-    completed = "@$"  # the signs that begin a word for which it offers suggestions
-    # Not C-c, which would end a turn.
-    erase_keys: Sequence[str] = (*["C-k"] * 20, *["C-u"] * 20, "BSpace")
-    dismiss_keys: Sequence[str] = ("Escape",)
-    late_loading_flags: Sequence[str] = ()
-    submit_pause = 0.05
+class CommonDriver(Driver):
+    yes_pattern: str  # matches the options that say yes, of which the first grants the least
+    completion_signs = "@$"  # each begins a word for which the program offers suggestions
+
+    def __init__(self, program: Program) -> None:
+        self.program, self.syntax = program, program.syntax
 
     def starts(self, command: Sequence[str]) -> bool:
         return self.syntax.starts(command)
@@ -38,44 +38,47 @@ class CommonDriver:
     def is_interactive(self, command: Sequence[str]) -> bool:
         return self.syntax.is_interactive(command)
 
-    def is_shared(self, process: Process, processes: Processes) -> bool:
-        return False
-
-    def conversation(self, process: Process, config_dir: str) -> Conversation | None:
-        """Only a look at the whole fleet can tell, and each such look notes it."""
-        return None
+    def config_dir(self, env: Mapping[str, str]) -> str:
+        return self.program.data_folder(env.get)
 
     def as_typed(self, text: str) -> str:
         """A leading `!` would run the text in a shell. After a backslash Enter can break the
         line, and after a word that is being completed it takes the suggestion."""
         before = " " if text.startswith("!") else ""
-        after = " " if re.search(rf"(\\|\s[{self.completed}]\S*)\Z", f" {text}"[-300:]) else ""
+        after = (
+            " " if re.search(rf"(\\|\s[{self.completion_signs}]\S*)\Z", f" {text}"[-300:]) else ""
+        )
         return before + text + after
 
     def allowing(self, view: ScreenView) -> int | None:
-        return next(
-            (n for n, text in enumerate(view.options) if re.match(self.agreeing, text)), None
-        )
+        yes = (n for n, text in enumerate(view.options) if re.match(self.yes_pattern, text))
+        return next(yes, None)
 
-    def choosing(self, view: ScreenView, option: int) -> Sequence[str]:
-        return ("Enter",)
 
-    def interrupting(self, screen: str) -> Sequence[str]:
-        return ("Escape",)
-
-    def asks_to_confirm(self, screen: str) -> bool:
-        return False
+def since_sent(
+    sent: SentPrompt, newest_first: Iterable[tuple[float, T]]
+) -> Iterator[tuple[float, T]]:
+    """The entries of a log, each after its time, that were written since the prompt was sent."""
+    with suppress(OSError):
+        for at, entry in newest_first:
+            if 0 < at < sent.at - _OUT_OF_ORDER_S:
+                break
+            if at >= sent.at - 0.001:
+                yield at, entry
 
 
 def delivered(newest_first: Iterable[Passage], sent: SentPrompt) -> PromptReceipt | None:
     """The receipt of a program that writes a prompt down when it takes it up."""
-    with suppress(OSError):
-        for role, text, at, _ in newest_first:
-            if at < sent.at - OUT_OF_ORDER_S:
-                break
-            if role is Role.PROMPT and at >= sent.at - 0.001 and _holds(text, sent):
-                return PromptReceipt(Receipt.DELIVERED, at)
+    for at, passage in since_sent(sent, ((passage.at, passage) for passage in newest_first)):
+        if passage.role is Role.PROMPT and _holds(passage.text, sent):
+            return PromptReceipt(Receipt.DELIVERED, at)
     return None
+
+
+def render_lines(path: str, position: int, passages_of: Parser) -> tuple[list[str], int]:
+    """`Driver.render_transcript`, for a log with one JSON object on each line."""
+    found, position = lines.whole_from(path, position)
+    return render(p for entry in loose.objects(found) for p in passages_of(entry)), position
 
 
 def _holds(text: str, sent: SentPrompt) -> bool:

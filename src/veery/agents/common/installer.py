@@ -3,61 +3,74 @@
 import os
 import re
 import shutil
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import suppress
 
-from veery.agents.protocols.installer import Installation, Registration, version_output
+from veery.agents.common.program import Program
+from veery.agents.protocols.installer import Installation, Installer, Registration
 from veery.agents.settings import hook_table
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
-from veery.model.loose import Json
 from veery.store.json_draft import JsonDraft
 from veery.store.plan import PRIVATE, SHARED, Draft, Plan
-from veery.system import paths
+from veery.system import paths, programs
+
+_VERSION = r"^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\S*\s*$"
 
 
-class CommonInstaller(ABC):
-    name: str
-    title: str
-    command: str
+def find_installation(executable: str | None, pattern: str, folders: list[str]) -> Installation:
+    """It runs the executable. `pattern` finds the version in what that prints."""
+    version = None
+    with suppress(VeeryError, OSError):
+        if executable and not (done := programs.run([executable, "--version"], timeout=20)).code:
+            version = re.search(pattern, done.out, re.MULTILINE)
+    configured = any(map(os.path.isdir, folders))
+    return Installation(executable or "", version[1] if version else "", configured)
+
+
+def not_a_project(path: str) -> UsageError:
+    fix = "Run this in the project's folder, or leave out --project."
+    return UsageError(f"{path} holds your own settings, not a project's", fix)
+
+
+class CommonInstaller(Installer):
+    """An installer for a program with one account. By default its hooks are in a `hook_table`."""
+
     caveat: str
-    events: tuple[str, ...]
     hook_file: str  # within the program's folder
+    comments = False  # whether that file may have any
+    label = ""  # the hook's name, where the program takes one
     hookless_flags: tuple[str, ...] = ()
 
-    @abstractmethod
-    def own_folder(self) -> str:
-        """That of the user's own settings."""
+    def __init__(self, program: Program) -> None:
+        self.program, self.events = program, tuple(program.events)
 
-    @abstractmethod
+    def own_folder(self) -> str:
+        """The folder of the user's own settings."""
+        return self.program.data_folder(os.environ.get)
+
     def registered(self, draft: Draft) -> set[str]:
         """The events for which this file has the hook, as this version of veery writes it."""
+        return hook_table.registered(JsonDraft(draft, comments=self.comments), self.command)
 
     def obstacles(self, project: str | None) -> Iterator[VeeryError]:
         """The settings that keep the hook from running."""
         return iter(())
 
     def find(self, settings: Settings) -> Installation:
-        executable = shutil.which(self.name) or ""
-        said = version_output(executable) if executable else ""
-        version = re.search(r"(?m)^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\S*\s*$", said)
-        configured = os.path.isdir(self.own_folder())
-        return Installation(executable, version[1] if version else "", configured)
+        return find_installation(shutil.which(self.program.name), _VERSION, [self.own_folder()])
 
     def caveats(self, found: Installation, project: str | None) -> list[str]:
         return [self.caveat]
 
     def folder(self, project: str | None) -> str:
-        return os.path.join(project, f".{self.name}") if project else self.own_folder()
+        return os.path.join(project, f".{self.program.name}") if project else self.own_folder()
 
     def file(self, plan: Plan, project: str | None, name: str) -> Draft:
         folder = self.folder(project)
         own = (os.path.realpath(self.own_folder()), os.path.realpath(self.folder(paths.home())))
         if project and os.path.realpath(folder) in own:
-            raise UsageError(
-                f"{folder} holds your own settings, not a project's",
-                "Run this in the project's folder, or leave out --project.",
-            )
+            raise not_a_project(folder)
         return plan.file(os.path.join(folder, name), SHARED if project else PRIVATE)
 
     def registrations(
@@ -74,22 +87,9 @@ class CommonInstaller(ABC):
             obstacles += self.obstacles(project)
         except VeeryError as error:
             obstacles.append(error)
-        return [
-            Registration(
-                path,
-                registered=tuple(sorted(own | local)),
-                missing=tuple(event for event in self.events if event not in own | local),
-                obstacles=tuple(obstacles),
-                project_only=bool(local),
-            )
-        ]
-
-
-class TableInstaller(CommonInstaller):
-    """For a program whose hooks are in a `hook_table`."""
-
-    comments = False
-    handler: Json
+        missing = tuple(event for event in self.events if event not in own | local)
+        found_here = Registration(path, tuple(sorted(own | local)), missing)
+        return [found_here._replace(obstacles=tuple(obstacles), project_only=bool(local))]
 
     def settings_file(self, plan: Plan, project: str | None) -> JsonDraft:
         return JsonDraft(self.file(plan, project, self.hook_file), comments=self.comments)
@@ -97,10 +97,9 @@ class TableInstaller(CommonInstaller):
     def add_hooks(
         self, plan: Plan, settings: Settings, found: Installation, project: str | None
     ) -> None:
-        hook_table.register(self.settings_file(plan, project), self.events, self.handler)
+        handler = {"type": "command", "command": self.command}
+        named = {"name": self.label} if self.label else {}
+        hook_table.register(self.settings_file(plan, project), self.events, named | handler)
 
     def remove_hooks(self, plan: Plan, settings: Settings, project: str | None) -> None:
         hook_table.unregister(self.settings_file(plan, project))
-
-    def registered(self, draft: Draft) -> set[str]:
-        return hook_table.registered(JsonDraft(draft, comments=self.comments), self.command)

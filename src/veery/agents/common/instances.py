@@ -1,10 +1,10 @@
 """Finds the running copies of a program, in panes and wherever a hook has named one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from veery.agents.common.syntax import Syntax
+from veery.agents.common.program import Syntax, Variables
 from veery.agents.hooks import summary
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.events import Event, HookRecord, Kind
@@ -13,8 +13,6 @@ from veery.model.process import Process
 from veery.system.processes import Processes
 
 _PACKAGE_RUNNERS = ("npm exec", "npx", "bunx", "pnpx")
-
-Variables = Callable[[str], str | None]
 
 
 class Instance(NamedTuple):

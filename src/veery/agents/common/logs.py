@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from veery.agents.common import calls
-from veery.agents.hooks import payloads
+from veery.agents.common import payloads
 from veery.agents.hooks.summary import Prompt
 from veery.model.evidence import Claim, Exchange, Source, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.text import one_line, plain
+from veery.model.times import parse_iso
 
-DEPTH = 16 << 20  # how far back a log is read on request
+READ_LIMIT = 16 << 20  # bytes: how far back a log is read on request
 
 
 class Log(NamedTuple):
@@ -34,17 +34,24 @@ class Role(Enum):
     REPLY = auto()
     CALL = auto()
     RESULT = auto()
+    NOTE = auto()  # filed as the user's, though it is no prompt
 
 
 class Passage(NamedTuple):
     role: Role
     text: str
     at: float
-    options: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()  # the answers that a call offers
+    message: str = ""  # an id that the parts of one reply share
+    heading: str = ""  # of a call, to show before its text
+
+
+def timestamp(entry: Json) -> float:
+    return parse_iso(entry.get("timestamp")) or 0
 
 
 def call_passage(tool: str, arguments: Json, at: float) -> Passage:
-    return Passage(Role.CALL, calls.describe(tool, arguments), at, payloads.options(arguments))
+    return Passage(Role.CALL, payloads.describe(tool, arguments), at, payloads.options(arguments))
 
 
 def first_prompt(passages: Iterable[Passage]) -> Prompt:
@@ -60,9 +67,9 @@ def claim(
 
 def pending(tool: str, arguments: Json, call: str, at: float) -> Claim:
     """A call without a result. Only a question is sure to be waiting for someone."""
-    reason = calls.dialog_reason(tool)
+    reason = payloads.dialog_reason(tool)
     state = State.RUNNING if reason is Reason.PERMISSION else State.WAITING
-    text = calls.describe(tool, arguments)
+    text = payloads.describe(tool, arguments)
     return claim(state, at, "a tool call has no result", reason, text)._replace(call=call)
 
 
@@ -73,7 +80,10 @@ def strange(path: str, cause: str) -> Claim:
 def exchange(newest_first: Iterable[Passage], waiting: bool) -> Exchange:
     last: dict[Role, Passage] = {}
     for passage in newest_first:
-        if passage.role is not Role.CALL or not last.keys() & {Role.PROMPT, Role.RESULT}:
+        later = last.get(passage.role)
+        if later and later.message and later.message == passage.message:
+            last[passage.role] = later._replace(text=f"{passage.text}\n\n{later.text}")
+        elif passage.role is not Role.CALL or not last.keys() & {Role.PROMPT, Role.RESULT}:
             last.setdefault(passage.role, passage)
         if Role.PROMPT in last and Role.REPLY in last:
             break
@@ -85,14 +95,14 @@ def exchange(newest_first: Iterable[Passage], waiting: bool) -> Exchange:
     return said
 
 
-def retell(passages: Iterable[Passage]) -> list[str]:
+def render(passages: Iterable[Passage]) -> list[str]:
+    """A conversation as lines to read, with an empty one after each passage."""
     lines = []
-    for role, text, _, _ in passages:
-        shown = {
-            Role.PROMPT: f"> {text}",
-            Role.REPLY: text,
-            Role.CALL: f"[{one_line(text)}]",
-            Role.RESULT: f"  {one_line(text)}",
-        }[role]
-        lines += [*plain(shown).split("\n"), ""] if text.strip() else []
+    for role, text, _, _, _, heading in passages:
+        shown = text.strip("\n")
+        if role is Role.CALL:
+            shown = f"[{heading}] {one_line(text)}".rstrip() if heading else f"[{one_line(text)}]"
+        elif role is not Role.REPLY:
+            shown = f"  {one_line(text)}" if role is Role.RESULT else f"> {shown}"
+        lines += [*plain(shown).split("\n"), ""] if heading or text.strip() else []
     return lines

@@ -1,37 +1,41 @@
 """Reads a program from its hooks, its log, and what it displays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
-from veery.agents.common import instances, linking, logs
-from veery.agents.common.instances import Instance, Variables
+from veery.agents.common import instances, logs
+from veery.agents.common.instances import Instance
 from veery.agents.common.logs import Log, Passage
-from veery.agents.common.syntax import Syntax
+from veery.agents.common.payloads import event_of, with_tool
+from veery.agents.common.program import Program
 from veery.agents.hooks import summary
+from veery.agents.protocols.reader import Reader
 from veery.agents.protocols.scan_context import ScanContext
+from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.events import Event, HookRecord, Kind
 from veery.model.evidence import Claim, Exchange, Observation, Source, Task
+from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
+from veery.model.text import letters, one_line
 from veery.system.processes import Processes
+
+_BUSY = (State.RUNNING, State.WAITING)
+_SAMPLE = 24  # letters from either end of a passage
 
 
 class Scanner(ABC):
     """One look at the agents of one program."""
 
-    name: str
-    syntax: Syntax
     hooks_tell_answers = False
 
-    def __init__(self, context: ScanContext) -> None:
+    def __init__(self, program: Program, context: ScanContext) -> None:
+        self.program, self.syntax = program, program.syntax
         self.context = context
-        self.records = [record for record in context.records if record.program == self.name]
-
-    @abstractmethod
-    def folder(self, variables: Variables) -> str:
-        """Where a process with these variables keeps its conversations."""
+        self.records = [record for record in context.records if record.program == program.name]
 
     @abstractmethod
     def known(self, agent: Instance) -> Log | None:
@@ -65,8 +69,8 @@ class Scanner(ABC):
         begun = [a for a in agents if not ((s := shown[a.pid]) and s.reason is Reason.STARTUP)]
         known = {agent.pid: log for agent in begun if (log := self.known(agent))}
         taken = {name for log in known.values() for name in (log.session_id, log.path) if name}
-        guessed = linking.guess(
-            linking.Seeker(
+        guessed = guess(
+            Seeker(
                 agent.pid,
                 agent.process.started_at,
                 agent.screen,
@@ -123,7 +127,7 @@ class Scanner(ABC):
             last_prompt=summary.last_prompt(story, log.last_prompt),
             transcript=log.path,
             standalone=standalone,
-            config_dir=self.folder(agent.variables),
+            config_dir=self.program.data_folder(agent.variables),
             version=log.version,
             headless=agent.headless,
             pid=agent.pid,
@@ -169,12 +173,21 @@ def _unseen(claim: Claim) -> Claim:
     return claim._replace(certain=False) if approval else claim
 
 
-class CommonReader(ABC):
-    scanner: type[Scanner]
+class CommonReader(Reader):
+    """The reader of a program without presence files. `passages` reads a log, newest first."""
 
-    @abstractmethod
-    def passages(self, transcript: str) -> Iterator[Passage]:
-        """Newest first."""
+    def __init__(
+        self, program: Program, scanner: type[Scanner], passages: Callable[[str], Iterator[Passage]]
+    ) -> None:
+        self.program, self.variables = program, program.variables
+        self._scanner, self._passages = scanner, passages
+
+    def event(self, payload: Json) -> Event:
+        event = with_tool(event_of(payload, self.program.events), payload)
+        if event.kind is Kind.PROMPT:
+            return event._replace(detail=loose.word(payload, "prompt"))
+        reply = one_line(loose.text(payload, "last_assistant_message"))
+        return event if event.tool or event.detail else event._replace(detail=reply)
 
     def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int | None:
         process = processes.get(parent)
@@ -182,16 +195,54 @@ class CommonReader(ABC):
             return parent
         if not self.is_program(process, processes):
             return None
-        return instances.outermost(process, self.scanner.syntax, processes).pid
+        return instances.outermost(process, self.program.syntax, processes).pid
 
     def is_program(self, candidate: Process, processes: Processes) -> bool:
-        return self.scanner.syntax.is_agent(candidate, processes)
+        return self.program.syntax.is_agent(candidate, processes)
 
     def observations(self, context: ScanContext) -> list[Observation]:
-        return self.scanner(context).take()
+        return self._scanner(self.program, context).take()
 
     def exchange(self, agent: Agent) -> Exchange:
         asking = agent.reason in (Reason.PERMISSION, Reason.QUESTION) and not agent.subagents
         with suppress(OSError):
-            return logs.exchange(self.passages(agent.transcript), asking)
+            return logs.exchange(self._passages(agent.transcript), asking)
         return Exchange()
+
+
+class Seeker(NamedTuple):
+    """An agent whose conversation is not known."""
+
+    pid: int
+    started_at: float
+    screen: str | None
+    shown: State | None  # by its title or screen
+    candidates: list[tuple[Log, bool]]  # each with whether the agent's title names it
+
+
+def guess(seekers: Iterable[Seeker]) -> dict[int, Log]:
+    """By pid. The best fits go first, and no conversation is given out twice."""
+    fits = []
+    for seeker in seekers:
+        screen = letters(seeker.screen or "")
+        fits += [
+            (_fit(seeker, screen, log, named), seeker.pid, log) for log, named in seeker.candidates
+        ]
+    chosen: dict[int, Log] = {}
+    taken = set()
+    for _, pid, log in sorted(fits, key=lambda fit: fit[0], reverse=True):
+        if pid not in chosen and log.session_id not in taken:
+            chosen[pid] = log
+            taken.add(log.session_id)
+    return chosen
+
+
+def _fit(seeker: Seeker, screen: str, log: Log, named: bool) -> tuple[int, bool, float]:
+    said = log.claim if log.claim and log.claim.at >= seeker.started_at else None
+    busy = said is not None and said.state in _BUSY
+    points = 4 * named + 2 * (seeker.shown is not None and busy == (seeker.shown in _BUSY))
+    if screen and (words := list(filter(None, map(letters, log.last_words)))):
+        visible = [text[:_SAMPLE] in screen or text[-_SAMPLE:] in screen for text in words]
+        points += 1 + sum(visible) if any(visible) else -1
+    # Among equals: one that has had a turn since the agent started, and was opened soonest after.
+    return points, said is not None, -abs(log.opened_at - seeker.started_at)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from veery.agents.protocols.driver import ScreenView
 from veery.model.evidence import Claim, Source
 from veery.model.states import Reason, State
 from veery.model.text import one_line, plain
@@ -18,12 +19,8 @@ class Run(NamedTuple):
 
     text: str
     dim: bool
+    inverse: bool
     background: str
-
-
-class Menu(NamedTuple):
-    options: tuple[str, ...] = ()
-    selected: int | None = None
 
 
 def rows(screen: str) -> list[str]:
@@ -32,16 +29,17 @@ def rows(screen: str) -> list[str]:
 
 def runs(screen: str) -> list[list[Run]]:
     """Those of each row. A style lasts from one row into the next."""
-    dim, background = False, ""
+    dim, inverse, background = False, False, ""
     found: list[list[Run]] = []
     for row in screen.split("\n"):
         found.append([])
         for number, part in enumerate(_STYLE.split(row)):
             if number % 2 == 0:
-                found[-1].append(Run(plain(part), dim, background))
+                found[-1].append(Run(plain(part), dim, inverse, background))
                 continue
             for code in _CODE.findall(part) or ["0"]:
                 dim = code == "2" or (dim and code not in ("0", "22"))
+                inverse = code == "7" or (inverse and code not in ("0", "27"))
                 if code in ("0", "49") or _BACKGROUND.fullmatch(code):
                     background = "" if code in ("0", "49") else code
     return found
@@ -53,19 +51,27 @@ def last(lines: list[str], pattern: str) -> int:
     return next((n for n in reversed(range(len(lines))) if matches(lines[n])), -1)
 
 
-def menu(lines: Iterable[str], mark: str) -> Menu:
-    """The last numbered list that has the mark."""
+def menu(
+    lines: Iterable[str], mark: str, *, scrolls: bool = True, columns: bool = True
+) -> ScreenView:
+    """The last numbered list in which `mark` selects an option; without a `mark`, the last list.
+
+    A menu that `scrolls` can begin at any number. With `columns`, a wide gap ends an option.
+    """
     options: list[str] = []
-    found, selected, expected = Menu(), None, 0
+    found, selected, expected = ScreenView(), None, 1
     for line in lines:
-        if match := re.fullmatch(rf"\s*({mark})?\s*(\d{{1,3}})\.\s+(.*?)(\s{{2,}}.*)?", line):
-            if int(match[2]) != expected:
-                options, selected = [], None
-            expected = int(match[2]) + 1
-            selected = len(options) if match[1] else selected
-            options.append(match[3])
-            if selected is not None:
-                found = Menu(tuple(options), selected)
+        if not (match := re.fullmatch(rf"\s*({mark})?\s*(\d{{1,3}})\.\s+(.*)", line)):
+            continue
+        if (number := int(match[2])) != expected:
+            if number != 1 and not scrolls:
+                continue
+            options, selected = [], None
+        expected = number + 1
+        selected = len(options) if match[1] else selected
+        options.append(re.split(r"\s{2}", match[3])[0] if columns else match[3])
+        if selected is not None or not mark:
+            found = ScreenView(None, tuple(options), selected)
     return found
 
 

@@ -6,11 +6,11 @@ those in use. Their owners then go on in a new file of the same name, which has 
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
-from veery.agents.common import calls, logs
-from veery.agents.common.logs import Log, Passage, Role
+from veery.agents.common import logs, payloads
+from veery.agents.common.logs import Log, Passage, Role, timestamp
 from veery.model import loose
 from veery.model.evidence import Claim, Task
 from veery.model.loose import Json
@@ -72,7 +72,7 @@ def _read(path: str) -> Log:
     return Log(
         session_id or os.path.basename(path),
         path,
-        opened_at=parse_iso(first.get("startTime")) or _at(first),
+        opened_at=parse_iso(first.get("startTime")) or timestamp(first),
         task=logs.first_prompt(opening).text,
         last_prompt=logs.first_prompt(p for entry in turn[-1:] for p in passages_of(entry)),
         claim=_claim(turn, path),
@@ -100,10 +100,6 @@ def _last_turn(path: str) -> list[Json]:
     return turn
 
 
-def _at(entry: Json) -> float:
-    return parse_iso(entry.get("timestamp")) or 0
-
-
 def _text(entry: Json, key: str = "content") -> str:
     parts = (
         loose.text(part, "text") for part in loose.tables(entry, key) if not part.get("thought")
@@ -128,11 +124,11 @@ def _claim(turn: list[Json], path: str) -> Claim | None:
     for entry in turn:  # the results of cancelled calls can follow these
         text = _text(entry)
         if entry.get("type") == "info" and text.startswith(("Request cancelled", "User cancelled")):
-            cancelled = logs.claim(State.IDLE, _at(entry), text, Reason.INTERRUPTED)
+            cancelled = logs.claim(State.IDLE, timestamp(entry), text, Reason.INTERRUPTED)
             return cancelled._replace(detail="", final=True)
         if entry.get("type") == "error" and text.startswith("[API Error"):
-            cause = calls.failure(text.removeprefix("[").removesuffix("]"))
-            failed = logs.claim(State.ERROR, _at(entry), "an API error", Reason.API, cause)
+            cause = payloads.failure(text.removeprefix("[").removesuffix("]"))
+            failed = logs.claim(State.ERROR, timestamp(entry), "an API error", Reason.API, cause)
             return failed._replace(final=True)
         if entry.get("type") == "gemini" and not entry.get("toolCalls"):
             break
@@ -141,13 +137,15 @@ def _claim(turn: list[Json], path: str) -> Claim | None:
         return None
     last = spoken[0]
     if last.get("type") == "gemini" and not last.get("toolCalls") and _text(last):
-        return logs.claim(State.IDLE, _at(last), "a reply without a call", Reason.DONE, _text(last))
-    at = max(map(_at, [last, *loose.tables(last, "toolCalls")]))
+        return logs.claim(
+            State.IDLE, timestamp(last), "a reply without a call", Reason.DONE, _text(last)
+        )
+    at = max(map(timestamp, [last, *loose.tables(last, "toolCalls")]))
     claim = logs.claim(State.RUNNING, at, "a turn goes on")
     for call in _open_calls(last)[:1]:
         tool, arguments = loose.text(call, "name"), loose.table(call, "args")
         claim = logs.pending(tool, arguments, loose.text(call, "id"), at)
-    return claim._replace(since=_at(turn[-1])) if claim.state is State.RUNNING else claim
+    return claim._replace(since=timestamp(turn[-1])) if claim.state is State.RUNNING else claim
 
 
 def _subagents(turn: list[Json]) -> tuple[Task, ...]:
@@ -157,7 +155,7 @@ def _subagents(turn: list[Json]) -> tuple[Task, ...]:
             loose.text(call, "id"),
             loose.text(loose.table(call, "args"), "agent_name"),
             one_line(loose.text(loose.table(call, "args"), "prompt"), TASK_LENGTH),
-            _at(call),
+            timestamp(call),
         )
         for entry in turn[:1]
         for call in _open_calls(entry)
@@ -167,28 +165,29 @@ def _subagents(turn: list[Json]) -> tuple[Task, ...]:
 
 def passages_of(entry: Json) -> Iterator[Passage]:
     if prompt := _prompt(entry):
-        yield Passage(Role.PROMPT, prompt, _at(entry))
+        yield Passage(Role.PROMPT, prompt, timestamp(entry))
     elif entry.get("type") == "gemini":
         if text := _text(entry):
-            yield Passage(Role.REPLY, text, _at(entry))
+            yield Passage(Role.REPLY, text, timestamp(entry))
         for call in loose.tables(entry, "toolCalls"):
-            yield logs.call_passage(loose.text(call, "name"), loose.table(call, "args"), _at(entry))
+            yield logs.call_passage(
+                loose.text(call, "name"), loose.table(call, "args"), timestamp(entry)
+            )
     else:
         for part in loose.tables(entry, "content"):
             if result := loose.table(loose.table(part, "functionResponse"), "response"):
                 output = loose.text(result, "output") or loose.text(result, "error")
-                yield Passage(Role.RESULT, output, _at(entry))
+                yield Passage(Role.RESULT, output, timestamp(entry))
 
 
 def passages(path: str) -> Iterator[Passage]:
     """Newest first."""
-    for entry in _messages(path, logs.DEPTH):
+    for entry in _messages(path, logs.READ_LIMIT):
         yield from reversed(list(passages_of(entry)))
 
 
-def retold(entries: Iterable[Json]) -> Iterator[Passage]:
-    """Oldest first. A message is first written with its text, and then with its calls open."""
-    for entry in entries:
-        made = loose.tables(entry, "toolCalls")
-        if len(_open_calls(entry)) == len(made):
-            yield from (p for p in passages_of(entry) if p.role is Role.CALL or not made)
+def new_passages_of(entry: Json) -> Iterator[Passage]:
+    """What an entry adds: a message is first written with its text, then with its calls open."""
+    made = loose.tables(entry, "toolCalls")
+    if len(_open_calls(entry)) == len(made):
+        yield from (p for p in passages_of(entry) if p.role is Role.CALL or not made)

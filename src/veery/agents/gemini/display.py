@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from veery.agents.common import calls, screens
+from veery.agents.common import payloads, screens
 from veery.model.evidence import Claim
 from veery.model.states import Reason, State
 
@@ -43,7 +43,7 @@ def _failure(conversation: list[str]) -> str:
     if last < 0 or not conversation[last].startswith("✕ [API Error"):
         return ""
     text = " ".join(row.strip() for row in takewhile(bool, conversation[last:]))
-    return calls.failure(text.removeprefix("✕ [").removesuffix("]"))
+    return payloads.failure(text.removeprefix("✕ [").removesuffix("]"))
 
 
 def claim(title: str, screen: str) -> Claim | None:

@@ -2,17 +2,15 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 
-from veery.agents.common import logs, screens
-from veery.agents.common.driver import CommonDriver, delivered, elsewhere
+from veery.agents.common import screens
+from veery.agents.common.driver import CommonDriver, delivered, elsewhere, render_lines
 from veery.agents.gemini import chats, display, program
-from veery.agents.protocols.driver import Driver, Launch, PromptReceipt, ScreenView, SentPrompt
-from veery.model import loose
+from veery.agents.protocols.driver import Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model.agent import Agent
 from veery.model.worker import Conversation
-from veery.system import lines
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
 _BANNER_ROWS = 20  # more than it shows at its start
@@ -20,15 +18,11 @@ _CHOOSING = "-r --resume --session-id --session-file -i --prompt-interactive -w 
 
 
 class GeminiDriver(CommonDriver):
-    syntax = program.SYNTAX
-    agreeing = "Allow once|Trust folder|Yes(?!, auto)"
-    start_command: Sequence[str] = ("gemini",)
-    session_markers: Sequence[str] = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_SESSION_ID")
-    late_loading_flags: Sequence[str] = ("-r", "--resume")
+    yes_pattern = "Allow once|Trust folder|Yes(?!, auto)"
+    start_command = ("gemini",)
+    session_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_SESSION_ID")
+    late_loading_flags = ("-r", "--resume")
     submit_pause = 0.3
-
-    def config_dir(self, env: Mapping[str, str]) -> str:
-        return program.folder(env.get)
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         if not chats.can_be_resumed(conversation.transcript):
@@ -42,7 +36,7 @@ class GeminiDriver(CommonDriver):
     def view(self, screen: str) -> ScreenView:
         rows = screens.rows(screen)
         if inside := display.dialog_rows(rows):
-            return ScreenView(None, *screens.menu(inside, "●"))
+            return screens.menu(inside, "●")
         if (top := screens.last(rows, display.INPUT)) < 0:
             return ScreenView()
         mark, _, first = rows[top].strip("│ ").partition(" ")
@@ -63,9 +57,7 @@ class GeminiDriver(CommonDriver):
         return delivered(chats.passages(agent.transcript), sent)
 
     def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
-        found, position = lines.whole_from(transcript, position)
-        entries = loose.objects(found)
-        return logs.retell(chats.retold(entries)), position
+        return render_lines(transcript, position, chats.new_passages_of)
 
 
-DRIVER: Driver = GeminiDriver()
+DRIVER = GeminiDriver(program.PROGRAM)

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from veery.agents.common.installer import TableInstaller
-from veery.agents.gemini import events, program
-from veery.agents.protocols.installer import Installer, McpEntry, hook_command
+from veery.agents.common.installer import CommonInstaller
+from veery.agents.gemini import program
+from veery.agents.protocols.installer import McpEntry, hook_command
 from veery.agents.settings.mcp_table import TableEntry
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
@@ -15,20 +15,15 @@ from veery.store.plan import Draft, Plan
 _LABEL = "veery"  # which its footer shows in place of the command
 
 
-class GeminiInstaller(TableInstaller):
-    name = program.NAME
+class GeminiInstaller(CommonInstaller):
     title = "Gemini CLI"
-    command = hook_command(name, "", program.HOME_VARIABLE)
-    handler = {"name": _LABEL, "type": "command", "command": command}  # noqa: RUF012
-    events = tuple(events.KINDS)
+    command = hook_command(program.NAME, "", program.HOME_VARIABLE)
+    label = _LABEL
     hook_file = "settings.json"
     comments = True
     caveat = (
         "Gemini CLI runs no hooks in a folder that you do not trust: there, states are uncertain."
     )
-
-    def own_folder(self) -> str:
-        return program.folder()
 
     def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
         return [TableEntry(self.settings_file(plan, project))]
@@ -43,4 +38,4 @@ class GeminiInstaller(TableInstaller):
                 yield VeeryError(cause, "Remove that setting.")
 
 
-INSTALLER: Installer = GeminiInstaller()
+INSTALLER = GeminiInstaller(program.PROGRAM)

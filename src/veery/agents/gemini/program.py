@@ -2,8 +2,8 @@
 
 import os
 
-from veery.agents.common.instances import Variables
-from veery.agents.common.syntax import Syntax
+from veery.agents.common.program import Program, Syntax, Variables
+from veery.model.events import Kind
 from veery.system import paths
 
 NAME = "gemini"
@@ -17,8 +17,20 @@ SYNTAX = Syntax(
     extensions gemma hook hooks mcp models skill skills help""",
     headless="-p --prompt --acp --experimental-acp",
 )
+EVENTS = {
+    "SessionStart": Kind.SESSION_START,
+    "SessionEnd": Kind.SESSION_END,
+    "BeforeAgent": Kind.PROMPT,
+    "AfterAgent": Kind.STOP,
+    "BeforeTool": Kind.TOOL_START,
+    "AfterTool": Kind.TOOL_END,
+    "Notification": Kind.NOTE,
+}
 
 
 def folder(variables: Variables = os.environ.get) -> str:
     home = variables(HOME_VARIABLE) or variables("HOME") or paths.home()
     return os.path.join(os.path.realpath(home), ".gemini")
+
+
+PROGRAM = Program(NAME, SYNTAX, EVENTS, (HOME_VARIABLE,), folder)

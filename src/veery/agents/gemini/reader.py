@@ -1,31 +1,31 @@
 """Reads the state of Gemini CLI. Only its hooks tie a process to a conversation."""
 
-from collections.abc import Iterator
 from functools import cache
 
-from veery.agents.common.instances import Instance, Variables
-from veery.agents.common.logs import Log, Passage
+from veery.agents.common import payloads
+from veery.agents.common.instances import Instance
+from veery.agents.common.logs import Log
+from veery.agents.common.program import Program
 from veery.agents.common.reader import CommonReader, Scanner
-from veery.agents.gemini import chats, display, events, program
-from veery.agents.protocols.reader import Reader
+from veery.agents.gemini import chats, display, program
 from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
-from veery.model.events import Event
+from veery.model import loose
+from veery.model.events import Event, Kind
 from veery.model.evidence import Claim
 from veery.model.loose import Json
+from veery.model.states import Reason
+from veery.model.text import one_line
 
+_EDIT_TOOLS = ("write_file", "replace")
+_NO_REPLY = "[no response text]"  # the turn may have failed, which only the transcript tells
 _HOOKS_END = 1.0  # by when the other hooks of a dialog have been started
 
 
 class GeminiScanner(Scanner):
-    name, syntax = program.NAME, program.SYNTAX
-
-    def __init__(self, context: ScanContext) -> None:
-        super().__init__(context)
+    def __init__(self, program: Program, context: ScanContext) -> None:
+        super().__init__(program, context)
         self._written, self._read = cache(chats.written), cache(chats.read)
-
-    def folder(self, variables: Variables) -> str:
-        return program.folder(variables)
 
     def known(self, agent: Instance) -> Log | None:
         """It restarts itself, and may then run no hooks."""
@@ -38,7 +38,7 @@ class GeminiScanner(Scanner):
         started_at = agent.inner.started_at
         chosen = self.syntax.value(agent.words, "-r", "--resume", "--session-id")
         resumed = self.syntax.has(agent.words, "-r", "--resume")
-        listed = self._written(self.folder(agent.variables), agent.cwd)
+        listed = self._written(self.program.data_folder(agent.variables), agent.cwd)
         fresh = (self._read(path) for written_at, path in listed if written_at >= started_at)
         return [
             (log, log.session_id == chosen)
@@ -64,14 +64,24 @@ def _went_on(log: Log, agent: Instance) -> bool:
 
 
 class GeminiReader(CommonReader):
-    scanner = GeminiScanner
-    variables: tuple[str, ...] = (program.HOME_VARIABLE,)
-
     def event(self, payload: Json) -> Event:
-        return events.trim(payload)
-
-    def passages(self, transcript: str) -> Iterator[Passage]:
-        return chats.passages(transcript)
+        event = super().event(payload)
+        arguments = loose.table(payload, "tool_input")
+        match event.kind:
+            case Kind.STOP:
+                reply = one_line(loose.text(payload, "prompt_response"))
+                if reply == _NO_REPLY:
+                    return event._replace(kind=Kind.NOTE)
+                return event._replace(detail=reply)
+            case Kind.NOTE if payload.get("notification_type") == "ToolPermission":
+                return _ask(event, loose.table(payload, "details"))
+            case Kind.TOOL_START if event.tool == "activate_skill":
+                return event._replace(skill=loose.word(arguments, "name"))
+            case Kind.TOOL_END if event.tool in _EDIT_TOOLS:
+                if not loose.table(payload, "tool_response").get("error"):
+                    file = loose.text(arguments, "file_path")
+                    return event._replace(files=payloads.edited(event.cwd, [file]))
+        return event
 
     def history(self, folder: str, settings: Settings) -> Claim | None:
         """By the last turn, since a transcript is also written to long after it."""
@@ -80,8 +90,14 @@ class GeminiReader(CommonReader):
         )
         return max(filter(None, newest), key=lambda claim: claim.at, default=None)
 
-    def watched(self, settings: Settings) -> list[str]:
-        return []
+
+def _ask(event: Event, details: Json) -> Event:
+    """It names the kind of dialog, and not the tool. A question's words are in the transcript."""
+    kind = loose.text(details, "type")
+    reason = payloads.dialog_reason(kind)
+    tool = {"exec": "run_shell_command", "edit": "edit"}.get(kind) or loose.text(details, "title")
+    detail = one_line(payloads.describe(tool, details)) if reason is Reason.PERMISSION else ""
+    return event._replace(kind=Kind.ASK, reason=reason, detail=detail)
 
 
-READER: Reader = GeminiReader()
+READER = GeminiReader(program.PROGRAM, GeminiScanner, chats.passages)

@@ -4,18 +4,15 @@ import os
 from collections.abc import Mapping, Sequence
 
 from veery.agents.generic.description import Description
-from veery.agents.protocols.driver import Launch
+from veery.agents.protocols.driver import Launch, Starter
 from veery.model.process import Process
 from veery.model.worker import Conversation
-from veery.system.processes import Processes
 
 
-class DescribedStarter:
-    session_markers: Sequence[str] = ()
-
+class DescribedStarter(Starter):
     def __init__(self, described: Description) -> None:
         self._described = described
-        self.start_command: Sequence[str] = described.start
+        self.start_command = described.start
 
     def starts(self, command: Sequence[str]) -> bool:
         whole = tuple(command[: len(self.start_command)]) == self.start_command
@@ -23,9 +20,6 @@ class DescribedStarter:
 
     def is_interactive(self, command: Sequence[str]) -> bool:
         return True
-
-    def is_shared(self, process: Process, processes: Processes) -> bool:
-        return False
 
     def config_dir(self, env: Mapping[str, str]) -> str:
         return ""

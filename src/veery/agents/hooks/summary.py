@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from veery.agents.hooks import background
 from veery.agents.hooks.dialogs import SAME_MOMENT_S, open_asks
-from veery.model.events import Event, HookRecord, Kind
+from veery.model import loose
+from veery.model.events import DESCRIPTION, LAUNCHED, TASKS, Event, HookRecord, Kind
 from veery.model.evidence import Claim, Life, Observation, Source, Task
 from veery.model.states import Reason, State
 from veery.model.text import TASK_LENGTH, one_line
@@ -123,8 +123,8 @@ def _own_story(same: _Same) -> tuple[HookSummary, list[Event]]:
         transcript=next((e.transcript for e in reversed(main) if e.transcript), ""),
         task=one_line(next((e.detail for e in events if e.kind is Kind.PROMPT), ""), TASK_LENGTH),
         last_prompt=max(prompts, default=Prompt()),
-        subagents=tuple(background.subagents(events)),
-        background=background.background(events),
+        subagents=tuple(_running_subagents(events)),
+        background=_background_tasks(events),
         ended=edges[-1] if edges and edges[-1].kind is Kind.SESSION_END else None,
     )
     return story, open_asks(events)
@@ -155,9 +155,7 @@ def _main_thread(events: Sequence[Event]) -> Claim:
             detail = event.detail if kind in (Kind.TOOL_START, Kind.COMPACT_START) else ""
             claim = _claim(event, State.RUNNING)._replace(since=since, detail=detail)
         elif kind in _ENDINGS:
-            left = [
-                task for task in background.listed_by(event) or () if task.get("kind") != "shell"
-            ]
+            left = [task for task in _listed_tasks(event) or () if task.get("kind") != "shell"]
             claim = _claim(event, *_ENDINGS[kind])._replace(final=not left)
         elif kind is Kind.COMPACT_END and before_compacting:
             rested = before_compacting.state is State.IDLE
@@ -193,3 +191,60 @@ def ended_observation(record: HookRecord, story: HookSummary) -> Observation:
         pid=record.pid,
         active_at=record.events[-1].at,
     )
+
+
+def _listed_tasks(event: Event) -> list[loose.Json] | None:
+    return loose.tables(dict(event.extra), TASKS) if TASKS in event.extra else None
+
+
+def _task(entry: loose.Json) -> Task:
+    return Task(loose.text(entry, "id"), loose.text(entry, "type"), loose.text(entry, DESCRIPTION))
+
+
+def _running_subagents(events: Sequence[Event]) -> list[Task]:
+    launches = [e for e in events if DESCRIPTION in e.extra and e.subagent_type]
+    launched = {e.extra[LAUNCHED]: e for e in launches if LAUNCHED in e.extra}
+    claimed = {event.call for event in launched.values()}
+    unclaimed = [e for e in launches if e.kind is Kind.TOOL_START and e.call not in claimed]
+    active: dict[str, Task] = {}
+    stopped: dict[str, float] = {}
+    for event in events:
+        if event.kind is Kind.SUBAGENT_START:
+            launch = launched.get(event.subagent)
+            earlier = (e for e in unclaimed if e.at <= event.at + SAME_MOMENT_S)
+            same = [e for e in earlier if e.subagent_type == event.subagent_type]
+            if not launch and same:
+                unclaimed.remove(launch := same[0])
+            description = launch.extra[DESCRIPTION] if launch else ""
+            active[event.subagent] = Task(
+                event.subagent, event.subagent_type, description, event.at
+            )
+        elif event.subagent and (event.kind is Kind.SUBAGENT_STOP or event.kind in _ENDINGS):
+            active.pop(event.subagent, None)
+            stopped[event.subagent] = event.at
+        elif event.kind is Kind.TOOL_END:
+            unclaimed = [e for e in unclaimed if e.call != event.call]
+        elif event.kind in _ENDINGS:
+            listed = _listed_tasks(event)
+            if listed is None:  # those in the foreground end with the turn
+                active = {id: task for id, task in active.items() if id in launched}
+                continue
+            left = (_task(entry) for entry in listed if entry.get("kind") == "subagent")
+            active = {
+                task.id: task._replace(started_at=active.get(task.id, task).started_at)
+                for task in left
+                if task.id in active or task.id not in stopped
+            }
+    return list(active.values())
+
+
+def _background_tasks(events: Sequence[Event]) -> tuple[Task, ...]:
+    tasks: dict[str, Task] = {}
+    for event in events:
+        if (listed := _listed_tasks(event)) is not None:
+            left = (_task(entry) for entry in listed if entry.get("kind") != "subagent")
+            tasks = {task.id: tasks.get(task.id, task) for task in left}
+        elif LAUNCHED in event.extra and not event.subagent_type:
+            shell = Task(event.extra[LAUNCHED], "shell", event.extra.get(DESCRIPTION, ""), event.at)
+            tasks[shell.id] = shell
+    return tuple(tasks.values())

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
-from veery.agents.common import calls, logs
+from veery.agents.common import logs, payloads
 from veery.agents.common.logs import Log, Passage, Role
-from veery.agents.opencode.events import ABORTED
 from veery.model import loose
 from veery.model.evidence import Claim, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 
+ABORTED = "MessageAbortedError"
 UNTITLED = "New session - "
 _MOST = 60  # messages of one turn
 _REFUSALS = ("The user rejected permission to use this specific tool call.", "The user dismissed")
@@ -149,7 +149,7 @@ def _claim(message: Message, parts: list[Json], path: str) -> Claim:
     if refused or error.get("name") == ABORTED:
         return logs.claim(State.IDLE, ended_at, "the turn was cut off", Reason.INTERRUPTED)
     if error:
-        cause = calls.failure(loose.text(loose.table(error, "data"), "message"))
+        cause = payloads.failure(loose.text(loose.table(error, "data"), "message"))
         return logs.claim(State.ERROR, ended_at, loose.text(error, "name"), Reason.API, cause)
     if fields.get("finish") == "tool-calls":
         return logs.claim(State.RUNNING, ended_at, "a turn goes on")

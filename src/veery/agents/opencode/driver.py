@@ -3,14 +3,14 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from veery.agents.common import logs, screens
 from veery.agents.common.driver import CommonDriver, delivered, elsewhere
 from veery.agents.common.screens import Run
 from veery.agents.opencode import database, display, program
-from veery.agents.protocols.driver import Driver, Launch, PromptReceipt, ScreenView, SentPrompt
+from veery.agents.protocols.driver import Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model.agent import Agent
 from veery.model.worker import Conversation
 
@@ -20,13 +20,9 @@ _CHOOSING = "-c --continue -s --session --fork --prompt"
 
 
 class OpenCodeDriver(CommonDriver):
-    syntax = program.SYNTAX
-    agreeing = "Allow once|Confirm"
-    start_command: Sequence[str] = ("opencode",)
-    session_markers: Sequence[str] = ("OPENCODE", "OPENCODE_PID")
-
-    def config_dir(self, env: Mapping[str, str]) -> str:
-        return program.data_folder(env.get)
+    yes_pattern = "Allow once|Confirm"
+    start_command = ("opencode",)
+    session_markers = ("OPENCODE", "OPENCODE_PID")
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         path = conversation.transcript.rpartition("#")[0]
@@ -65,29 +61,25 @@ class OpenCodeDriver(CommonDriver):
 
     def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
         passages, position = database.passages_from(transcript, position)
-        return logs.retell(passages), position
+        return logs.render(passages), position
 
 
 def _menu(panel: list[list[Run]]) -> ScreenView:
-    """The selected option has a background of its own."""
-    runs = [run for row in panel for run in row]
-    buttons = [run for run in runs if re.fullmatch(_BUTTON, run.text.strip())]
-    numbered = [
-        (number, label.text)
-        for row in panel
-        if (filled := [run for run in row if run.text.strip(" ┃")])[1:]
-        for number, label in [filled[:2]]
-        if re.fullmatch(r"\d+\.", number.text.strip())
-    ]
-    options = numbered or [(run, run.text) for run in buttons]
-    around = runs if numbered else next((row for row in panel if set(row) & set(buttons)), [])
+    """The panel's numbered list, or else its row of buttons. A background marks the selection."""
+    filled = ([run for run in row if run.text.strip(" ┃")] for row in panel)
+    numbered = [row for row in filled if row[1:] and re.fullmatch(r"\d+\.", row[0].text.strip())]
+    buttons = [run for row in panel for run in row if re.fullmatch(_BUTTON, run.text.strip())]
+    options = [(row[0], row[1].text) for row in numbered] or [(run, run.text) for run in buttons]
     area: Counter[str] = Counter()
-    for run in around:
-        area[run.background] += len(run.text)
+    for row in panel if numbered else [row for row in panel if set(row) & set(buttons)][:1]:
+        for run in row:
+            area[run.background] += len(run.text)
     usual = max(area, key=area.__getitem__, default="")
-    selected = next((n for n, (run, _) in enumerate(options) if run.background != usual), None)
-    labels = tuple(label.strip() for _, label in options)
-    return ScreenView(None, labels, selected, sideways=not numbered)
+    first = next((n for n, (run, _) in enumerate(options) if run.background != usual), None)
+    rows = [f"{'>' * (n == first)} {n + 1}. {text.strip()}" for n, (_, text) in enumerate(options)]
+    return screens.menu(rows, ">" * (first is not None), columns=False)._replace(
+        sideways=not numbered
+    )
 
 
-DRIVER: Driver = OpenCodeDriver()
+DRIVER = OpenCodeDriver(program.PROGRAM)

@@ -6,30 +6,27 @@ import re
 from collections.abc import Iterator, Sequence
 
 from veery.agents.common.installer import CommonInstaller
-from veery.agents.opencode import events, program
+from veery.agents.opencode import program
 from veery.agents.protocols.installer import (
     MCP_NAME,
     Installation,
-    Installer,
     McpEntry,
     hook_command,
 )
+from veery.agents.settings.mcp_table import TableEntry
 from veery.config.settings import Settings
+from veery.model import loose
 from veery.model.errors import TooNew, VeeryError
 from veery.store.json_draft import JsonDraft
 from veery.store.plan import Draft, Plan
 from veery.system import files
 
-_SERVER = ("mcp", MCP_NAME)
-
 
 class OpenCodeInstaller(CommonInstaller):
-    name = program.NAME
     title = "OpenCode"
-    command = hook_command(name, "", "")
-    events = tuple(events.KINDS)
+    command = hook_command(program.NAME, "", "")
     hook_file = "plugins/veery.js"
-    hookless_flags: tuple[str, ...] = ("--pure",)
+    hookless_flags = ("--pure",)
     caveat = (
         "With any plugin, OpenCode fetches a package from npm when it next starts. While you are "
         "offline, that delays its start by a minute or more."
@@ -69,7 +66,7 @@ class OpenCodeInstaller(CommonInstaller):
     def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
         """It merges both files. The entry stays in the one that has it."""
         drafts = (self.file(plan, project, name) for name in ("opencode.json", "opencode.jsonc"))
-        servers = [_Server(JsonDraft(draft, comments=True)) for draft in drafts]
+        servers = [_Server(JsonDraft(draft, comments=True), {"type": "local"}) for draft in drafts]
         return [max(servers, key=lambda s: (s.command() is not None, s.draft.text is not None))]
 
     def obstacles(self, project: str | None) -> Iterator[VeeryError]:
@@ -82,25 +79,14 @@ def _version(plugin: str | None) -> int:
     return int(found[1]) if found else 0
 
 
-class _Server:
-    def __init__(self, file: JsonDraft) -> None:
-        self.draft = file.draft
-        self._file = file
+class _Server(TableEntry):
+    path = ("mcp", MCP_NAME)
 
-    def command(self) -> list[str] | None:
-        if not self._file.has(*_SERVER):
-            return None
-        words = self._file.get(*_SERVER, "command")
-        return [word for word in words if isinstance(word, str)] if type(words) is list else []
+    def decode(self, entry: loose.Json) -> list[str]:
+        return loose.texts(entry, "command")
 
-    def put(self, command: Sequence[str]) -> None:
-        if self._file.has(*_SERVER):
-            self._file.put((*_SERVER, "command"), list(command))
-        else:
-            self._file.put(_SERVER, {"type": "local", "command": list(command)})
-
-    def remove(self) -> None:
-        self._file.remove(_SERVER)
+    def encode(self, command: Sequence[str]) -> loose.Json:
+        return {"command": list(command)}
 
 
-INSTALLER: Installer = OpenCodeInstaller()
+INSTALLER = OpenCodeInstaller(program.PROGRAM)

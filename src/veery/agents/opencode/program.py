@@ -2,12 +2,11 @@
 
 import os
 
-from veery.agents.common.instances import Variables
-from veery.agents.common.syntax import Syntax
+from veery.agents.common.program import Program, Syntax, Variables
+from veery.model.events import Kind
 from veery.system import paths
 
 NAME = "opencode"
-VARIABLES = ("OPENCODE_CONFIG_DIR", "OPENCODE_DB")
 SYNTAX = Syntax(
     names=r"\.?opencode(\.exe|-ai)?",
     switches="""-c -i -v --auto --continue --fork --interactive --mdns --mini --no-replay
@@ -16,6 +15,17 @@ SYNTAX = Syntax(
     providers serve session stats uninstall upgrade web help""",
     headless="run acp",
 )
+EVENTS = {
+    "plugin.loaded": Kind.SESSION_START,
+    "chat.message": Kind.PROMPT,
+    "session.busy": Kind.WAKE,
+    "session.idle": Kind.STOP,
+    "tool.started": Kind.TOOL_START,
+    "tool.ended": Kind.TOOL_END,
+    "permission.asked": Kind.ASK,
+    "question.asked": Kind.ASK,
+    "dialog.closed": Kind.ANSWERED,
+}
 
 
 def _base(variables: Variables, name: str, default: str) -> str:
@@ -34,3 +44,6 @@ def data_folder(variables: Variables = os.environ.get) -> str:
 
 def database(variables: Variables = os.environ.get) -> str:
     return os.path.join(data_folder(variables), variables("OPENCODE_DB") or "opencode.db")
+
+
+PROGRAM = Program(NAME, SYNTAX, EVENTS, ("OPENCODE_CONFIG_DIR", "OPENCODE_DB"), data_folder)

@@ -1,32 +1,38 @@
 """Reads the state of OpenCode. One process can hold several conversations, and shows one."""
 
 import os
-from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
 
-from veery.agents.common import logs
-from veery.agents.common.instances import Instance, Variables
-from veery.agents.common.logs import Log, Passage
+from veery.agents.common import logs, payloads
+from veery.agents.common.instances import Instance
+from veery.agents.common.logs import Log
+from veery.agents.common.program import Program
 from veery.agents.common.reader import CommonReader, Scanner
 from veery.agents.hooks import summary
-from veery.agents.opencode import database, display, events, program
+from veery.agents.opencode import database, display, program
 from veery.agents.opencode.database import Database, Unreadable
-from veery.agents.protocols.reader import Reader
 from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
-from veery.model.events import Event
+from veery.model import loose
+from veery.model.events import Event, Kind
 from veery.model.evidence import Claim, Observation
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 
+_EDIT_TOOLS = ("edit", "multiedit", "write", "patch", "apply_patch")
+_OF_SUBAGENTS = {
+    Kind.WAKE: Kind.SUBAGENT_START,
+    Kind.STOP: Kind.SUBAGENT_STOP,
+    Kind.PROMPT: Kind.NOTE,
+}
+
 
 class OpenCodeScanner(Scanner):
-    name, syntax = program.NAME, program.SYNTAX
     hooks_tell_answers = True
 
-    def __init__(self, context: ScanContext) -> None:
-        super().__init__(context)
+    def __init__(self, program: Program, context: ScanContext) -> None:
+        super().__init__(program, context)
         self._open: dict[str, Database] = {}
         self._with_turns = cache(Database.with_turns)
 
@@ -36,9 +42,6 @@ class OpenCodeScanner(Scanner):
         finally:
             for each in self._open.values():
                 each.close()
-
-    def folder(self, variables: Variables) -> str:
-        return program.data_folder(variables)
 
     def _database(self, agent: Instance) -> Database:
         path = program.database(agent.variables)
@@ -95,14 +98,28 @@ def _may_show(agent: Instance, log: Log) -> bool:
 
 
 class OpenCodeReader(CommonReader):
-    scanner = OpenCodeScanner
-    variables: tuple[str, ...] = program.VARIABLES
-
     def event(self, payload: Json) -> Event:
-        return events.trim(payload)
-
-    def passages(self, transcript: str) -> Iterator[Passage]:
-        return database.passages(transcript)
+        event = super().event(payload)
+        arguments, error = loose.table(payload, "tool_input"), loose.table(payload, "error")
+        if event.subagent and event.kind in _OF_SUBAGENTS:
+            return event._replace(kind=_OF_SUBAGENTS[event.kind])
+        match event.kind:
+            case Kind.STOP if payload.get("refused") or error.get("name") == database.ABORTED:
+                return event._replace(kind=Kind.INTERRUPT, detail="")
+            case Kind.STOP if "error" in payload:
+                cause = loose.text(error, "message") or loose.text(error, "name")
+                return event._replace(kind=Kind.FAIL, detail=payloads.failure(cause))
+            case Kind.TOOL_START if event.tool == "skill":
+                return event._replace(skill=loose.word(arguments, "name"))
+            case Kind.TOOL_END if (
+                event.tool in _EDIT_TOOLS and payload.get("status") == "completed"
+            ):
+                listed = payload["files"] if isinstance(payload.get("files"), list) else []
+                names = [
+                    name for name in (arguments.get("filePath"), *listed) if isinstance(name, str)
+                ]
+                return event._replace(files=payloads.edited(event.cwd, names))
+        return event
 
     def history(self, folder: str, settings: Settings) -> Claim | None:
         with closing(Database(program.database())) as stored:
@@ -116,4 +133,4 @@ class OpenCodeReader(CommonReader):
         return [f"{program.database()}-wal"]
 
 
-READER: Reader = OpenCodeReader()
+READER = OpenCodeReader(program.PROGRAM, OpenCodeScanner, database.passages)

@@ -13,8 +13,6 @@ from veery.model.process import Process
 from veery.model.worker import Conversation
 from veery.system.processes import Processes
 
-OUT_OF_ORDER_S = 5.0  # seconds by which an entry of a log can be older than the one before it
-
 
 class Receipt(StrEnum):
     DELIVERED = "delivered"
@@ -56,7 +54,7 @@ class Starter(Protocol):
     """All that veery knows of a program that the config describes."""
 
     start_command: Sequence[str]
-    session_markers: Sequence[str]  # variables by which a child knows that it is inside this agent
+    session_markers: Sequence[str] = ()  # variables that tell a child it is inside this agent
 
     def starts(self, command: Sequence[str]) -> bool:
         """Whether the command starts this program."""
@@ -66,6 +64,7 @@ class Starter(Protocol):
 
     def is_shared(self, process: Process, processes: Processes) -> bool:
         """Whether this is a daemon that serves other agents than the one which started it."""
+        return False
 
     def config_dir(self, env: Mapping[str, str]) -> str:
         """Where the program keeps its files when it is started with this environment."""
@@ -75,6 +74,7 @@ class Starter(Protocol):
 
         A launcher asks every second. None is fine where that is not cheap to tell.
         """
+        return None
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         """The command changed to continue that conversation; None if it no longer exists."""
@@ -83,10 +83,11 @@ class Starter(Protocol):
 class Driver(Starter, Protocol):
     """Keys have tmux's names."""
 
-    erase_keys: Sequence[str]  # remove some of a draft, and do no harm without one
-    dismiss_keys: Sequence[str]
-    late_loading_flags: Sequence[str]  # with these, it shows its input box before its conversation
-    submit_pause: float  # seconds from a paste showing to an Enter that is not taken as part of it
+    # These remove some of a draft, and do no harm without one. Not C-c, which would end a turn.
+    erase_keys: Sequence[str] = (*["C-k"] * 20, *["C-u"] * 20, "BSpace")
+    dismiss_keys: Sequence[str] = ("Escape",)
+    late_loading_flags: Sequence[str] = ()  # with these, the input box precedes the conversation
+    submit_pause: float = 0.05  # seconds from a paste showing to an Enter that is no part of it
 
     def view(self, screen: str) -> ScreenView:
         """`screen` is the pane's rows, with their colour codes."""
@@ -99,12 +100,15 @@ class Driver(Starter, Protocol):
 
     def choosing(self, view: ScreenView, option: int) -> Sequence[str]:
         """The keys that choose an option, once it is selected."""
+        return ("Enter",)
 
     def interrupting(self, screen: str) -> Sequence[str]:
         """The keys that cut a turn off. They are pressed one by one, a moment apart."""
+        return ("Escape",)
 
     def asks_to_confirm(self, screen: str) -> bool:
         """Whether it has taken a key for the first of two that cut a turn off."""
+        return False
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         """What the agent's own evidence says has become of the prompt."""
@@ -114,7 +118,7 @@ class Driver(Starter, Protocol):
 
 
 def starters(settings: Settings) -> Mapping[str, Starter]:
-    return Roles("driver", settings)
+    return Roles[Starter]("driver", settings)
 
 
 def driver_for(program: str) -> Driver | None:

@@ -1,13 +1,17 @@
 """How veery learns of the commands and agent types that extend an agent program."""
 
 import os
+from collections.abc import Callable
 from typing import Protocol
 
 from veery.agents import role
 from veery.config.settings import Settings
 from veery.model.events import Event
+from veery.model.loose import Json
 
 _EXTENSIBLE = ("claude",)
+
+LoopReader = Callable[[str, Callable[[str], None]], Json | None]  # takes a worktree, and `warn`
 
 
 class Extensions(Protocol):

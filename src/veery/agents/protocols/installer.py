@@ -7,7 +7,6 @@ from veery.agents import PROGRAMS, role
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.store.plan import Draft, Plan
-from veery.system import programs
 
 HOOK_SCRIPT = ".local/share/veery/hook.sh"  # within the home folder, whatever XDG says
 MCP_NAME = "veery"
@@ -88,15 +87,6 @@ def hook_command(program: str, pid_variable: str, config_variable: str) -> str:
         f"trap 'exit 0' EXIT; f=\"$HOME/{HOOK_SCRIPT}\"; set -- {program} {values}; "
         'if [ -r "$f" ]; then . "$f"; else cat >/dev/null; fi'
     )
-
-
-def version_output(executable: str) -> str:
-    """What it prints for `--version`; empty if that fails."""
-    try:
-        done = programs.run([executable, "--version"], timeout=20)
-    except (VeeryError, OSError):
-        return ""
-    return "" if done.code else done.out
 
 
 def installers() -> dict[str, Installer]:

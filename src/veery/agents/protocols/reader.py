@@ -41,10 +41,11 @@ class Reader(Protocol):
 
     def watched(self, settings: Settings) -> list[str]:
         """Folders in which a change can mean that an agent has come, gone or changed state."""
+        return []
 
 
 def readers(settings: Settings) -> Mapping[str, Reader]:
-    return Roles("reader", settings)
+    return Roles[Reader]("reader", settings)
 
 
 def programs_in_use(known: Mapping[str, Reader], context: ScanContext) -> Iterator[str]:

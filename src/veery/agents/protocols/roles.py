@@ -1,27 +1,57 @@
-"""One role of every program, the built-in ones and those that the config describes."""
+"""Looks up one role of every program: the built-in ones, and those that the config describes."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar, cast, overload
 
-from veery.agents import PROGRAMS, role
+from veery.agents import PROGRAMS, load_role
 from veery.config.keys.fleet import AGENTS
 from veery.config.settings import Settings
 
+if TYPE_CHECKING:
+    from veery.agents.protocols import driver, extensions, installer, reader
+    from veery.agents.protocols.slash_commands import SlashCommands
+    from veery.agents.protocols.statusline import StatusLine, StatusLineSettings
 
-class Roles(Mapping[str, Any]):
-    """A program's module is imported when it is first looked up."""
+    class RoleLookup(Protocol):
+        """The type of `agents.role`: the name of a role decides the type of the result."""
 
-    def __init__(self, module: str, settings: Settings) -> None:
-        self._module = module
-        self._described: dict[str, Any] = {}
+        @overload
+        def __call__(self, program: str, name: Literal["reader"]) -> reader.Reader: ...
+        @overload
+        def __call__(self, program: str, name: Literal["driver"]) -> driver.Driver: ...
+        @overload
+        def __call__(self, program: str, name: Literal["installer"]) -> installer.Installer: ...
+        @overload
+        def __call__(self, program: str, name: Literal["extensions"]) -> extensions.Extensions: ...
+        @overload
+        def __call__(self, program: str, name: Literal["slash_commands"]) -> SlashCommands: ...
+        @overload
+        def __call__(self, program: str, name: Literal["statusline"]) -> StatusLine: ...
+        @overload
+        def __call__(self, program: str, name: Literal["slots"]) -> StatusLineSettings: ...
+        @overload
+        def __call__(self, program: str, name: Literal["loops"]) -> extensions.LoopReader: ...
+
+
+T = TypeVar("T")
+
+
+class Roles(Mapping[str, T]):
+    """One role, by program. A built-in program's module is imported when it is first looked up."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        self._name = name
+        self._described: dict[str, T] = {}
         if settings.get(AGENTS):
             from veery.agents.generic.description import descriptions
 
-            make = role("generic", module)
-            self._described = {name: make(each) for name, each in descriptions(settings).items()}
+            make = cast("Callable[[object], T]", load_role("generic", name))
+            self._described = {key: make(each) for key, each in descriptions(settings).items()}
 
-    def __getitem__(self, program: str) -> Any:
-        return role(program, self._module) if program in PROGRAMS else self._described[program]
+    def __getitem__(self, program: str) -> T:
+        if program in PROGRAMS:
+            return cast(T, load_role(program, self._name))
+        return self._described[program]
 
     def __iter__(self) -> Iterator[str]:
         return iter((*PROGRAMS, *self._described))

@@ -30,5 +30,4 @@ class SlashCommands(Protocol):
 
 
 def slash_commands() -> SlashCommands:
-    found: SlashCommands = role(PROGRAM, "companion")
-    return found
+    return role(PROGRAM, "slash_commands")

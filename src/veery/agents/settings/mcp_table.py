@@ -10,8 +10,6 @@ from veery.model import loose
 from veery.model.loose import Json
 from veery.store.json_draft import JsonDraft
 
-_PATH = ("mcpServers", MCP_NAME)
-
 
 def command_in(entry: object) -> list[str]:
     fields = entry if isinstance(entry, dict) else {}
@@ -19,23 +17,32 @@ def command_in(entry: object) -> list[str]:
 
 
 class TableEntry:
-    """An `McpEntry`. `fixed` holds further fields that a new entry needs."""
+    """An `McpEntry` in a JSON file. `fixed` holds further fields that a new entry needs."""
+
+    path = ("mcpServers", MCP_NAME)
 
     def __init__(self, file: JsonDraft, fixed: Json | None = None) -> None:
         self.draft = file.draft
         self._file = file
         self._fixed = fixed or {}
 
+    def decode(self, entry: Json) -> list[str]:
+        return command_in(entry)
+
+    def encode(self, command: Sequence[str]) -> Json:
+        return {"command": command[0], "args": list(command[1:])}
+
     def command(self) -> list[str] | None:
-        return command_in(self._file.get(*_PATH)) if self._file.has(*_PATH) else None
+        if not self._file.has(*self.path):
+            return None
+        return self.decode(entry) if isinstance(entry := self._file.get(*self.path), dict) else []
 
     def put(self, command: Sequence[str]) -> None:
-        fields = {"command": command[0], "args": list(command[1:])}
-        if not self._file.has(*_PATH):
-            return self._file.put(_PATH, self._fixed | fields)
-        for key, value in fields.items():
-            self._file.put((*_PATH, key), value)
-        return None
+        if self._file.has(*self.path):
+            for key, value in self.encode(command).items():
+                self._file.put((*self.path, key), value)
+        else:
+            self._file.put(self.path, self._fixed | self.encode(command))
 
     def remove(self) -> None:
-        self._file.remove(_PATH)
+        self._file.remove(self.path)

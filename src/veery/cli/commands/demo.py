@@ -13,7 +13,7 @@ import subprocess
 import sys
 
 from veery.cli.console import tell
-from veery.demo.stage import LABEL, staged
+from veery.demo.sandbox import LABEL, staged
 from veery.model.errors import VeeryError
 from veery.system.programs import veery_command
 

@@ -7,18 +7,16 @@ import uuid
 from datetime import UTC, datetime
 
 from veery.agents.claude import transcript
-from veery.agents.claude.folders import default_config_dir
-from veery.agents.claude.process import option
+from veery.agents.claude.program import NAME, SYNTAX, default_config_dir
 from veery.model.loose import Json
 from veery.system import files
 
-COMMAND = "claude"
-VERSION = "2.1.358 (simulated)"
 
+class Simulator:
+    command, version = NAME, "2.1.358 (simulated)"
 
-class Puppet:
     def __init__(self, arguments: list[str]) -> None:
-        self._session = option(arguments, "--resume") or str(uuid.uuid4())
+        self._session = SYNTAX.value(arguments, "--resume") or str(uuid.uuid4())
         self._cwd = os.getcwd()
         self._began = time.time() * 1000
         self._presence = f"{default_config_dir()}/sessions/{os.getpid()}.json"
@@ -32,7 +30,7 @@ class Puppet:
             "sessionId": self._session,
             "cwd": self._cwd,
             "startedAt": self._began,
-            "version": VERSION,
+            "version": self.version,
             "entrypoint": "cli",
             "status": status,
             "waitingFor": waiting_for,

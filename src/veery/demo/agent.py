@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from veery.agents import simulation
-from veery.demo import console, plays
+from veery.agents import simulator
+from veery.demo import console, scenarios
 from veery.demo.console import Console, Escaped
 
 _BEAT = 0.4
@@ -11,7 +11,7 @@ _BEAT = 0.4
 
 class Actor:
     def __init__(self, arguments: list[str]) -> None:
-        self._puppet = simulation().Puppet(arguments)
+        self._puppet = simulator()(arguments)
         self._console = Console(self._puppet.queued)
 
     def live(self) -> None:
@@ -25,7 +25,7 @@ class Actor:
         self._console.show(f"\n> {prompt[:2000]}", console.BOLD)
         self._puppet.prompted(prompt)
         try:
-            for step, *arguments in plays.steps_for(prompt):
+            for step, *arguments in scenarios.steps_for(prompt):
                 self._console.work("Thinking", _BEAT)
                 getattr(self, str(step))(*arguments)
         except Escaped:

@@ -2,15 +2,18 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from veery.agents.protocols.scan_context import script_at
+from veery.model.events import Kind
 from veery.model.process import Process
 from veery.system.processes import Processes
 
 _RUNNERS = ("env", "nice", "npx", "bunx", "pnpx", "caffeinate")
 _NO_RUN = ("-h", "--help", "--version")
+
+Variables = Callable[[str], str | None]  # looks up a variable of an environment
 
 
 class Syntax(NamedTuple):
@@ -92,3 +95,13 @@ class Syntax(NamedTuple):
     def is_interactive(self, command: Sequence[str]) -> bool:
         words = self.split(command)[1]
         return not self.has(words, *self.no_agent.split(), *self.headless.split(), *_NO_RUN)
+
+
+class Program(NamedTuple):
+    """The facts about a program that its reader, driver and installer share."""
+
+    name: str
+    syntax: Syntax
+    events: Mapping[str, Kind]  # by the program's own name for each hook event
+    variables: tuple[str, ...]  # those that say where it keeps its files
+    data_folder: Callable[[Variables], str]  # where it keeps its conversations

@@ -53,8 +53,8 @@ class _Entry:
             file.remove((KEY,))
 
 
-def _slots(plan: Plan, settings: Settings, project: str | None) -> list[StatusLineEntry]:
+def _entries(plan: Plan, settings: Settings, project: str | None) -> list[StatusLineEntry]:
     return [_Entry(file) for file in settings_files(plan, settings, project)]
 
 
-SLOTS: StatusLineSettings = _slots
+STATUSLINE_SETTINGS: StatusLineSettings = _entries

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-from veery.agents import simulation
-from veery.demo import plays
+from veery.agents import simulator
+from veery.demo import scenarios
 from veery.model.errors import VeeryError
 from veery.system import files, programs
 from veery.system.processes import Processes
@@ -40,7 +40,7 @@ set -g status-right 'simulated · ctrl+q returns to the dashboard'
 def install_stand_in(folder: str) -> None:
     """Make the agent program's command, in `folder`, start a simulated agent."""
     script = f'#!/bin/sh\nexec {shlex.join(programs.veery_command("_simulate"))} "$@"\n'
-    files.write_atomic(f"{folder}/{simulation().COMMAND}", script.encode(), mode=0o700)
+    files.write_atomic(f"{folder}/{simulator().command}", script.encode(), mode=0o700)
 
 
 class Stage:
@@ -70,18 +70,18 @@ class Stage:
                 raise VeeryError(f"the demo needs {name}", f"Install {name} and try again.")
             os.symlink(os.path.abspath(found), f"{self.home}/bin/{name}")
         written = {".config/veery/config.toml": _CONFIG, ".gitconfig": _GIT, ".tmux.conf": _TMUX}
-        for project, contents in plays.PROJECTS.items():
+        for project, contents in scenarios.PROJECTS.items():
             written |= {f"code/{project}/{name}": text for name, text in contents.items()}
         for path, text in written.items():
             files.write_atomic(f"{self.home}/{path}", text.encode(), mode=0o644)
-        for project in plays.PROJECTS:
+        for project in scenarios.PROJECTS:
             start = "git init -q && git add . && git commit -qm Start"
             self._run("/bin/sh", "-c", start, cwd=f"{self.home}/code/{project}")
-        self._veery("setup", "--yes", "--agent", simulation().COMMAND)
+        self._veery("setup", "--yes", "--agent", simulator().command)
         with ThreadPoolExecutor(3) as pool:
-            list(pool.map(self._spawn, plays.PLAYS))
+            list(pool.map(self._spawn, scenarios.PLAYS))
 
-    def _spawn(self, play: plays.Play) -> None:
+    def _spawn(self, play: scenarios.Play) -> None:
         where = ("--worktree", "--branch", play.branch, "--session", play.project)
         folder = f"{self.home}/code/{play.project}"
         self._veery("spawn", play.name, *where, "--prompt", play.prompt, cwd=folder)

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from veery.agents.claude import prompts, transcript, turn
+from veery.agents.claude import transcript, turn
 from veery.model import loose
 from veery.model.evidence import Task
 from veery.model.loose import Json
@@ -58,8 +58,8 @@ def ledger(path: str, since: float) -> Ledger:
                 unnamed[loose.text(block, "tool_use_id")] = shell
         elif result.get("status") == "completed" or "task_id" in result:
             ended.setdefault(loose.text(result, "agentId") or loose.text(result, "task_id"), at)
-        elif prompts.is_from_program(told) and prompts.tagged(told, "status"):
-            ended.setdefault(prompts.tagged(told, "task-id"), at)
+        elif transcript.is_from_program(told) and transcript.tagged(told, "status"):
+            ended.setdefault(transcript.tagged(told, "task-id"), at)
         elif entry.get("subtype") == "turn_duration" and not all_back_at:
             all_back_at = 0 if entry.get("pendingBackgroundAgentCount") else at
         for use in transcript.blocks(entry, "tool_use"):
@@ -106,3 +106,44 @@ def shells(agent: Process, processes: Processes) -> list[Process]:
     """The agent's children that run a Bash tool call, and not a hook or an MCP server."""
     children = processes.children(agent.pid)
     return [child for child in children if " eval " in processes.argv(child.pid)[-1]]
+
+
+class Team(NamedTuple):
+    inside: tuple[Task, ...] = ()
+    rests_in_panes: bool = False  # it has members in panes, and none of them works
+
+    def with_subagents(self, subagents: tuple[Task, ...]) -> tuple[Task, ...]:
+        """A teammate at work is also a subagent, with its name for a type."""
+        doing = {task.type: task.description for task in subagents}
+        names = {mate.description for mate in self.inside}
+        mates = (
+            mate._replace(description=f"{mate.description}: {doing[mate.description]}")
+            if doing.get(mate.description)
+            else mate
+            for mate in self.inside
+        )
+        return (*(task for task in subagents if task.type not in names), *mates)
+
+
+def teams_by_lead(config_dir: str) -> dict[str, Team]:
+    """By the lead's session id."""
+    teams = {}
+    with suppress(OSError):
+        for name in files.names_in(os.path.join(config_dir, "teams")):
+            team = small_json(os.path.join(config_dir, "teams", name, "config.json"))
+            lead = team.get("leadAgentId")
+            members = [m for m in loose.tables(team, "members") if m.get("agentId") != lead]
+            inside = [
+                m for m in members if "in-process" in (m.get("backendType"), m.get("tmuxPaneId"))
+            ]
+            working = [m.get("isActive") is not False for m in members if m not in inside]
+            rests = bool(working) and not any(working)
+            teams[loose.text(team, "leadSessionId")] = Team(tuple(map(_teammate, inside)), rests)
+    teams.pop("", None)
+    return teams
+
+
+def _teammate(member: Json) -> Task:
+    joined = loose.number(member, "joinedAt")
+    name = one_line(loose.text(member, "name"), TASK_LENGTH)
+    return Task(one_line(loose.text(member, "agentId")), "teammate", name, joined and joined / 1000)
