@@ -8,7 +8,7 @@ from unittest import mock
 
 from tests.support.dashboard import User
 from veery.dashboard.app import Dashboard
-from veery.demo.sandbox import LABEL, staged
+from veery.demo.sandbox import LABEL, demo_sandbox
 
 PICTURE = Path(__file__).parents[1] / "docs/dashboard.svg"
 
@@ -25,8 +25,8 @@ async def take(app):
 
 
 def main():
-    with staged() as stage, mock.patch.dict(os.environ, stage.env, clear=True):
-        os.chdir(stage.home)
+    with demo_sandbox() as sandbox, mock.patch.dict(os.environ, sandbox.env, clear=True):
+        os.chdir(sandbox.home)
         app = Dashboard(LABEL)
         picture = asyncio.run(take(app))
         app.feed.join()

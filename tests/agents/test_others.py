@@ -14,7 +14,7 @@ from tests.support.sandbox import until
 from tests.support.standin import replace, stamp
 from veery.agents.codex import display as codex_display
 from veery.agents.common.logs import Log, claim
-from veery.agents.common.reader import Seeker, guess
+from veery.agents.common.reader import Unmatched, match_conversations
 from veery.agents.opencode.database import Database
 from veery.agents.protocols.driver import driver_for
 from veery.fleet.scan import scan_fleet
@@ -41,9 +41,9 @@ def test_programs_that_do_not_run_are_not_imported(box):
     code = "import sys; from veery.fleet.scan import scan_fleet; scan_fleet(); print(*sys.modules)"
     loaded = box.run(sys.executable, "-c", code).stdout
     assert "veery.agents.claude.reader" in loaded
-    assert not [
-        n for n in ("codex", "gemini", "opencode", "agents.common", "sqlite") if n in loaded
-    ]
+    assert not [name for name in ("codex", "gemini", "opencode", "sqlite") if name in loaded]
+    shared = {name.rpartition(".")[2] for name in loaded.split() if "agents.common." in name}
+    assert shared == {"logs", "payloads", "program"}
 
 
 @pytest.mark.parametrize("name", ["codex", "gemini", "opencode"])
@@ -129,15 +129,18 @@ def test_opencode_can_write_while_veery_reads(box, journal):
 
 def test_the_screen_tells_two_conversations_in_one_folder_apart():
     def done(id, opened_at, words):
-        return Log(id, opened_at=opened_at, claim=claim(State.IDLE, 50, ""), last_words=(words,))
+        return Log(id, opened_at=opened_at, claim=claim(State.IDLE, 50, ""), recent_texts=(words,))
 
     logs = [(done("a", 3, "The **tax** is in."), False), (done("b", 4, "Tests pass."), False)]
-    seekers = [
-        Seeker(1, 1, "✦ Tests\n pass.", State.IDLE, logs),
-        Seeker(2, 2, "✦ The tax is in.", State.IDLE, logs),
-        Seeker(3, 2, "", State.IDLE, logs),
+    agents = [
+        Unmatched(1, 1, "✦ Tests\n pass.", State.IDLE, logs),
+        Unmatched(2, 2, "✦ The tax is in.", State.IDLE, logs),
+        Unmatched(3, 2, "", State.IDLE, logs),
     ]
-    assert {pid: log.session_id for pid, log in guess(seekers).items()} == {1: "b", 2: "a"}
+    assert {pid: log.session_id for pid, log in match_conversations(agents).items()} == {
+        1: "b",
+        2: "a",
+    }
 
 
 ASKED = Claim(Source.HOOKS, State.WAITING, 100, Reason.PERMISSION, "Bash: make", call="1")

@@ -4,12 +4,12 @@ from tests.support.dashboard import simulated_worker, use_dashboard
 from tests.support.sandbox import until
 from tests.support.standin import StandIn
 from tests.support.viewer import Viewer
-from veery.demo.scenarios import PLAYS
+from veery.demo.scenarios import SCENARIOS
 from veery.fleet.scan import scan_fleet
 
 
 def prompt_of(name):
-    return next(play.prompt for play in PLAYS if play.name == name)
+    return next(scenario.prompt for scenario in SCENARIOS if scenario.name == name)
 
 
 def test_pick_an_answer_and_interrupt(box, call):

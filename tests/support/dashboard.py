@@ -7,7 +7,7 @@ import time
 
 from tests.support.sandbox import until
 from veery.dashboard.app import Dashboard
-from veery.demo.sandbox import install_stand_in
+from veery.demo.sandbox import install_simulator
 from veery.fleet.scan import scan_fleet
 
 
@@ -55,7 +55,7 @@ def use_dashboard(box, visit, size=(160, 40)):
 
 def simulated_worker(box, call, name, *options):
     """A worker that runs the demo's simulated agent, at its prompt."""
-    install_stand_in(str(box.bin))
+    install_simulator(str(box.bin))
     call("spawn", name, *options)
     return until(
         lambda: next((a for a in scan_fleet().agents if (a.name, a.state) == (name, "idle")), 0)

@@ -4,75 +4,75 @@ from contextlib import suppress
 
 from veery.agents import simulator
 from veery.demo import console, scenarios
-from veery.demo.console import Console, Escaped
+from veery.demo.console import Cancelled, Console
 
-_BEAT = 0.4
+_STEP_S = 0.4
 
 
-class Actor:
+class DemoAgent:
     def __init__(self, arguments: list[str]) -> None:
-        self._puppet = simulator()(arguments)
-        self._console = Console(self._puppet.queued)
+        self._simulator = simulator()(arguments)
+        self._console = Console(self._simulator.queue_prompt)
 
-    def live(self) -> None:
+    def main_loop(self) -> None:
         self._console.show("A simulated agent: no model is called.", console.DIM)
         with suppress(EOFError, OSError):
             while (prompt := self._console.prompt()).strip() != "/exit":
                 self._turn(prompt)
-        self._puppet.leaves()
+        self._simulator.exit()
 
     def _turn(self, prompt: str) -> None:
         self._console.show(f"\n> {prompt[:2000]}", console.BOLD)
-        self._puppet.prompted(prompt)
+        self._simulator.start_turn(prompt)
         try:
             for step, *arguments in scenarios.steps_for(prompt):
-                self._console.work("Thinking", _BEAT)
+                self._console.work("Thinking", _STEP_S)
                 getattr(self, str(step))(*arguments)
-        except Escaped:
+        except Cancelled:
             self._console.show("  Interrupted", console.RED)
-            self._puppet.interrupted()
+            self._simulator.interrupt_turn()
 
     def edit(self, path: str, addition: str) -> None:
-        call = self._puppet.edits(path)
+        call = self._simulator.call_edit(path)
         with open(path, "a", encoding="utf-8") as file:
             file.write(addition)
         self._console.show(f"\n● Edit({path})")
         for line in addition.strip("\n").split("\n")[:8]:
             self._console.show(f"  + {line}", console.GREEN)
-        self._puppet.finished(call)
+        self._simulator.finish_call(call)
 
-    def run(self, command: str, output: str, seconds: float, *, asks: bool = False) -> None:
-        call = self._puppet.runs(command, asks=asks)
+    def run(self, command: str, output: str, duration_s: float, *, asks: bool = False) -> None:
+        call = self._simulator.call_bash(command, asks=asks)
         self._console.show(f"\n● Bash({command})")
         if asks and self._console.choose(f"Do you want to run {command}?", ["Yes", "No"]):
-            raise Escaped
-        self._puppet.goes_on(call)
-        self._console.work("Running", seconds)
+            raise Cancelled
+        self._simulator.close_dialog(call)
+        self._console.work("Running", duration_s)
         self._console.show(f"  {output}", console.DIM)
-        self._puppet.finished(call)
+        self._simulator.finish_call(call)
 
     def ask_to_run(self, command: str, output: str) -> None:
-        self.run(command, output, 2 * _BEAT, asks=True)
+        self.run(command, output, 2 * _STEP_S, asks=True)
 
     def question(self, question: str, options: list[str]) -> None:
-        call = self._puppet.asks(question, options)
+        call = self._simulator.call_question(question, options)
         chosen = options[self._console.choose(question, options)]
         self._console.show(f"\n● {question} {chosen}")
-        self._puppet.goes_on(call)
-        self._puppet.finished(call)
+        self._simulator.close_dialog(call)
+        self._simulator.finish_call(call)
 
-    def delegate(self, kind: str, description: str, seconds: float) -> None:
-        call = self._puppet.delegates(kind, description)
+    def delegate(self, kind: str, description: str, duration_s: float) -> None:
+        call = self._simulator.call_subagent(kind, description)
         self._console.show(f"\n● {kind}({description})", console.BLUE)
         try:
-            self._console.work("Waiting for the subagent", seconds)
+            self._console.work("Waiting for the subagent", duration_s)
         finally:
-            self._puppet.finished(call)
+            self._simulator.finish_call(call)
 
     def say(self, text: str) -> None:
         self._console.show(f"\n● {text}")
-        self._puppet.says(text)
+        self._simulator.end_turn(text)
 
     def fail(self, text: str) -> None:
         self._console.show(f"\n● {text}", console.RED)
-        self._puppet.fails(text)
+        self._simulator.fail_turn(text)

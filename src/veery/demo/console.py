@@ -20,7 +20,7 @@ _UP, _DOWN = ("\x1b[A", "\x1bOA"), ("\x1b[B", "\x1bOB")
 BOLD, DIM, RED, GREEN, YELLOW, BLUE = "1", "2", "31", "32", "33", "34"
 
 
-class Escaped(Exception):
+class Cancelled(Exception):
     pass
 
 
@@ -40,13 +40,10 @@ class Console:
     def _draw(self, bottom: Sequence[tuple[str, str]]) -> None:
         width, height = os.get_terminal_size()
         rule = ("─" * min(width, 78), DIM)
+        texts = [*self._history, ("", "0"), *(r if r[0] != "-" else rule for r in bottom)]
         rows = [
             f"\x1b[{style}m{row}\x1b[0m"
-            for text, style in (
-                *self._history,
-                ("", "0"),
-                *(r if r[0] != "-" else rule for r in bottom),
-            )
+            for text, style in texts
             for line in text.split("\n")
             for row in textwrap.wrap(line, min(width, 78), subsequent_indent="  ") or [""]
         ]
@@ -54,7 +51,7 @@ class Console:
         sys.stdout.flush()
 
     def _key(self, timeout: float | None) -> re.Match[str] | None:
-        """A paste is one key, with its text as the first group."""
+        """The next key, or None after `timeout`. A paste is one key, with its text as group 1."""
         while not (key := _KEY.match(self._unread)):
             if not select.select([0], [], [], timeout)[0]:
                 return None
@@ -73,7 +70,7 @@ class Console:
         if (key := self._key(timeout)) is None:
             return None
         if key[0] == "\x1b" and status:
-            raise Escaped
+            raise Cancelled
         if key[0] == "\r" and self._draft.strip():
             submitted, self._draft = self._draft, ""
             return submitted
@@ -88,16 +85,16 @@ class Console:
             self._queue += filter(None, [self._edit("", None)])
         return self._queue.pop(0)
 
-    def work(self, doing: str, seconds: float) -> None:
-        """Raises Escaped."""
-        end = time.monotonic() + seconds
+    def work(self, doing: str, duration_s: float) -> None:
+        """Show a busy agent for a while, and queue what is typed. Escape raises Cancelled."""
+        end = time.monotonic() + duration_s
         while (left := end - time.monotonic()) > 0:
             if queued := self._edit(f"✻ {doing}… (esc to interrupt)", left):
                 self._queue.append(queued)
                 self._on_queued(queued)
 
     def choose(self, heading: str, options: Sequence[str]) -> int:
-        """Raises Escaped."""
+        """Show a menu, and return the chosen option. Escape raises Cancelled."""
         at = 0
         while True:
             menu = [
@@ -107,7 +104,7 @@ class Console:
             self._draw([("-", ""), (heading, BOLD), ("", "0"), *menu])
             key = pressed[0] if (pressed := self._key(None)) else ""
             if key == "\x1b":
-                raise Escaped
+                raise Cancelled
             if key == "\r":
                 return at
             if key in map(str, range(1, len(options) + 1)):

@@ -1,4 +1,4 @@
-"""The demo's throw-away world: a home, repositories, a tmux server and workers."""
+"""The demo's sandbox: a throw-away home, repositories, a tmux server and workers."""
 
 import os
 import shlex
@@ -17,17 +17,7 @@ from veery.system import files, programs
 from veery.system.processes import Processes
 
 LABEL = "demo: simulated agents"
-_TERMINAL = (
-    "TERM",
-    "COLORTERM",
-    "TERMINFO",
-    "TERMINFO_DIRS",
-    "NO_COLOR",
-    "LANG",
-    "LC_ALL",
-    "LC_CTYPE",
-    "TZ",
-)
+_TERMINAL = "TERM COLORTERM TERMINFO TERMINFO_DIRS NO_COLOR LANG LC_ALL LC_CTYPE TZ"
 _CONFIG = 'project_dirs = ["~/code"]\nnotify.channels = []\n'
 _GIT = "[user]\nname = demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n"
 # The user's own tmux would take the prefix key, so the way back has a key of its own.
@@ -37,16 +27,16 @@ set -g status-right 'simulated · ctrl+q returns to the dashboard'
 """
 
 
-def install_stand_in(folder: str) -> None:
+def install_simulator(folder: str) -> None:
     """Make the agent program's command, in `folder`, start a simulated agent."""
     script = f'#!/bin/sh\nexec {shlex.join(programs.veery_command("_simulate"))} "$@"\n'
     files.write_atomic(f"{folder}/{simulator().command}", script.encode(), mode=0o700)
 
 
-class Stage:
+class Sandbox:
     def __init__(self, root: str) -> None:
         self.home = root
-        self.env = {name: os.environ[name] for name in _TERMINAL if name in os.environ} | {
+        self.env = {name: os.environ[name] for name in _TERMINAL.split() if name in os.environ} | {
             "HOME": root,
             "TMPDIR": root,
             "TMUX_TMPDIR": root,
@@ -64,7 +54,7 @@ class Stage:
         self._run(*programs.veery_command(*arguments), cwd=cwd)
 
     def build(self) -> None:
-        install_stand_in(f"{self.home}/bin")
+        install_simulator(f"{self.home}/bin")
         for name in ("tmux", "git"):
             if not (found := shutil.which(name)):
                 raise VeeryError(f"the demo needs {name}", f"Install {name} and try again.")
@@ -79,20 +69,19 @@ class Stage:
             self._run("/bin/sh", "-c", start, cwd=f"{self.home}/code/{project}")
         self._veery("setup", "--yes", "--agent", simulator().command)
         with ThreadPoolExecutor(3) as pool:
-            list(pool.map(self._spawn, scenarios.PLAYS))
+            list(pool.map(self._spawn, scenarios.SCENARIOS))
 
-    def _spawn(self, play: scenarios.Play) -> None:
-        where = ("--worktree", "--branch", play.branch, "--session", play.project)
-        folder = f"{self.home}/code/{play.project}"
-        self._veery("spawn", play.name, *where, "--prompt", play.prompt, cwd=folder)
+    def _spawn(self, scenario: scenarios.Scenario) -> None:
+        where = ("--worktree", "--branch", scenario.branch, "--session", scenario.project)
+        folder = f"{self.home}/code/{scenario.project}"
+        self._veery("spawn", scenario.name, *where, "--prompt", scenario.prompt, cwd=folder)
 
-    def strike(self) -> None:
-        """Ends what was started here, which alone has this home."""
+    def destroy(self) -> None:
+        """End the processes that have this home, which were all started here, and delete it."""
         for _ in range(100):
             processes = Processes()
-            ours = [
-                p for p in processes.all() if processes.system.variable(p.pid, "HOME") == self.home
-            ]
+            variable = processes.system.variable
+            ours = [p for p in processes.all() if variable(p.pid, "HOME") == self.home]
             for process in ours:
                 with suppress(ProcessLookupError):
                     os.kill(process.pid, signal.SIGKILL)
@@ -106,11 +95,11 @@ class Stage:
 
 
 @contextmanager
-def staged() -> Iterator[Stage]:
+def demo_sandbox() -> Iterator[Sandbox]:
     # Not $TMPDIR: on macOS that makes the path of the tmux socket too long.
-    stage = Stage(os.path.realpath(tempfile.mkdtemp(prefix="veery-demo-", dir="/tmp")))
+    sandbox = Sandbox(os.path.realpath(tempfile.mkdtemp(prefix="veery-demo-", dir="/tmp")))
     try:
-        stage.build()
-        yield stage
+        sandbox.build()
+        yield sandbox
     finally:
-        stage.strike()
+        sandbox.destroy()

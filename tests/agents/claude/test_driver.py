@@ -76,7 +76,7 @@ def test_menus(rows, options, selected, allowing):
 def test_command_lines(command, interactive, resumed):
     words = shlex.split(command)
     assert (DRIVER.starts(words), DRIVER.is_interactive(words)) == (True, interactive)
-    assert shlex.join(program.resuming(words, "ID")) == resumed
+    assert shlex.join(program.resume_command(words, "ID")) == resumed
 
 
 def test_a_command_that_only_mentions_it():

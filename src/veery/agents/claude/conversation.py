@@ -1,9 +1,11 @@
 """Joins what hooks, transcripts and child processes show of one Claude Code conversation."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
-from veery.agents.claude import subagents, tools, transcript, turn
+from veery.agents.claude import events, subagents, transcript, turn
+from veery.agents.claude.subagents import Subagent
 from veery.agents.hooks import summary
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.events import Event
@@ -12,16 +14,16 @@ from veery.model.process import Process
 from veery.model.states import Reason, State
 from veery.system import files
 
-_TICK = 0.02  # the precision of a process's start time
+_TICK_S = 0.02  # the precision of a process's start time
 
 
 class Conversation:
-    """`began` is when this process took it up: a resumed one has turns that are not its own."""
+    """One process's conversation. Turns from before `began` are those of an earlier process."""
 
     def __init__(
         self,
         context: ScanContext,
-        process: Process | None,
+        process: Process,
         path: str,
         events: Sequence[Event],
         began: float,
@@ -46,19 +48,19 @@ class Conversation:
             pass  # there is none until the first prompt
         except OSError as error:
             context.warn(f"cannot read {files.describe(error)}")
-        self.story = summary.summarize(events, self._answered, self._finished) if events else None
+        self.hooks = summary.summarize(events, self._answered, self._finished) if events else None
         moments = [sub.written_at for sub in self._subagents] + [e.at for e in events[-1:]]
         self.active_at = max([*moments, self.turn.moved_at]) or None
 
     @cached_property
     def _shells(self) -> list[Process]:
-        return subagents.shells(self._process, self._context.processes) if self._process else []
+        return subagents.shells(self._process, self._context.processes)
 
     def _runs(self, command: str, asked_at: float) -> bool:
-        """Whether a shell has started for this command since. No other source shows that."""
+        """Whether a shell has started for the command since `asked_at`. Nothing else shows that."""
         word = next(iter(command.replace("'", " ").split()), "")
         return any(
-            shell.started_at > asked_at - _TICK
+            shell.started_at > asked_at - _TICK_S
             and word in self._context.processes.argv(shell.pid)[-1].partition(" eval ")[2]
             for shell in self._shells
         )
@@ -76,16 +78,16 @@ class Conversation:
         return ask.call in own.past or max(own.moved_at, own.claim.at if own.claim else 0) > ask.at
 
     def _finished(self, task: Task) -> bool:
-        """A subagent that is killed, or fails, can go without a SubagentStop."""
+        """Whether a subagent has ended. A killed or failed one can go without a SubagentStop."""
         return self._at_rest or any(
             sub.task.id == task.id and not sub.working and sub.written_at > (task.started_at or 0)
             for sub in self._subagents
         )
 
     def claims(self, asked_at: float | None) -> list[Claim]:
-        """`asked_at` is when the presence file began to say that a dialog is open."""
-        told = self._transcript_claim(asked_at) if self._read else None
-        return [claim for claim in (self.story and self.story.claim, told) if claim]
+        """The claims of hooks and transcript. The presence file shows a dialog since `asked_at`."""
+        logged = self._transcript_claim(asked_at) if self._read else None
+        return [claim for claim in (self.hooks and self.hooks.claim, logged) if claim]
 
     def _transcript_claim(self, asked_at: float | None) -> Claim:
         claim = self.turn.claim
@@ -101,9 +103,7 @@ class Conversation:
         call = self._foremost_call(working, asked_at)
         return turn.with_call(claim, call) if call else claim
 
-    def _foremost_call(
-        self, working: list[subagents.Subagent], asked_at: float | None
-    ) -> turn.Call | None:
+    def _foremost_call(self, working: list[Subagent], asked_at: float | None) -> turn.Call | None:
         """Of the calls with no result, the one most likely to be at a dialog."""
         candidates = []
         for thread in (self.turn, *(sub.turn for sub in working)):
@@ -112,7 +112,7 @@ class Conversation:
 
         def likelihood(call: turn.Call) -> tuple[bool, bool, bool, float]:
             in_time = asked_at is None or call.at <= asked_at
-            return not call.started, call.tool not in tools.SUBAGENT_TOOLS, in_time, call.at
+            return not call.started, call.tool not in events.SUBAGENT_TOOLS, in_time, call.at
 
         return max(candidates, key=likelihood, default=None)
 
@@ -122,22 +122,18 @@ class Conversation:
 
     def subagents(self) -> tuple[Task, ...]:
         found = {sub.task.id: sub.task for sub in self._subagents if sub.working}
-        for task in self.story.subagents if self.story else ():
+        for task in self.hooks.subagents if self.hooks else ():
             described = task.description or found.get(task.id, task).description
             found[task.id] = task._replace(description=described)
         return tuple(found.values())
 
     def background(self, status: str) -> tuple[Task, ...]:
-        """`status` is the presence file's, which knows whether an idle agent has shells left."""
+        """The background tasks. The presence file's `status` knows if an idle agent has any."""
         if status == "idle":
             return ()
-        found = {task.id: task for task in self.story.background} if self.story else {}
+        found = {task.id: task for task in self.hooks.background} if self.hooks else {}
         if self._read and (found or status == "shell" or self._shells):
-            try:
-                ledger = subagents.ledger(self._path, self._began)
-            except OSError:
-                return tuple(found.values())
-            found = {
-                id: task for id, task in (ledger.shells | found).items() if id not in ledger.ended
-            }
+            with suppress(OSError):
+                work = subagents.background_work(self._path, self._began)
+                return tuple(t for id, t in (work.shells | found).items() if id not in work.ended)
         return tuple(found.values())

@@ -10,9 +10,7 @@ from veery.model.text import one_line
 _RULE = "─" * 20
 _REPLY = ("● ", "⏺ ", "❯ ")  # what the lines of a conversation begin with
 _CHOICE = r"[│\s]*[❯>] \S"
-_KEYS = (
-    r"(?i)enter to (confirm|continue|select)|esc to (cancel|close|exit)|press enter|paste code here"
-)
+_KEYS = r"enter to (confirm|continue|select)|esc to (cancel|close|exit)|press enter|paste code here"
 
 
 def _bottom(screen: str) -> list[str]:
@@ -20,7 +18,7 @@ def _bottom(screen: str) -> list[str]:
 
 
 def at_prompt(screen: str) -> bool:
-    """The input box: a prompt mark right under a rule, and another rule near the bottom."""
+    """Whether the input box shows: a prompt mark under a rule, and another rule below."""
     rows = _bottom(screen)
     marks = [i for i, row in enumerate(rows) if re.match(r"(│ )?[❯>](\s|$)", row)]
     if not marks or marks[-1] == 0 or _RULE not in rows[marks[-1] - 1]:
@@ -34,7 +32,7 @@ def dialog(screen: str) -> str | None:
     if at_prompt(screen):
         return None
     numbered = [i for i, row in enumerate(rows) if re.match(r"[│\s]*❯ (✔ )?\d+\. ", row)]
-    if not numbered and not any(re.search(_KEYS, row) for row in rows[-3:]):
+    if not numbered and not any(re.search(_KEYS, row, re.I) for row in rows[-3:]):
         return None
     chosen = [i for i, row in enumerate(rows) if re.match(_CHOICE, row)]
     end = (numbered or chosen or [len(rows)])[-1]
@@ -42,8 +40,8 @@ def dialog(screen: str) -> str | None:
     return one_line(rows[top + 1].strip("│ ")) if top + 1 < end else ""
 
 
-def claim(screen: str, started_at: float) -> Claim:
-    """For an agent with no conversation yet, or one whose config folder veery does not know."""
+def screen_claim(screen: str, started_at: float) -> Claim:
+    """The state on the screen of an agent with no conversation, or an unknown config folder."""
     heading, rows = dialog(screen), _bottom(screen)
     guess = Claim(Source.SCREEN, State.WAITING, started_at, certain=False)
     if heading is not None and any(row.startswith(_REPLY) for row in rows):
@@ -61,34 +59,37 @@ def claim(screen: str, started_at: float) -> Claim:
     return Claim(Source.SCREEN, State.UNKNOWN, started_at, note="neither a dialog nor a prompt")
 
 
-def consult(observations: list[Observation], context: ScanContext) -> list[Observation]:
-    """Look at the panes of those agents, and only those, for which nothing better speaks."""
+def add_screen_claims(observations: list[Observation], context: ScanContext) -> list[Observation]:
+    """Read the panes of those agents, and only those, that have no better evidence."""
     panes = {
         observation.id: pane
         for observation in observations
-        if observation.process and not observation.headless and _lacks_a_word(observation)
+        if observation.process and not observation.headless and _needs_screen(observation)
         if (pane := context.pane_of(observation.process.pid))
     }
     shown = context.screens(panes.values())
-    return [_with(s, shown.get(panes[s.id], "")) if s.id in panes else s for s in observations]
+    return [
+        _with_screen(s, shown.get(panes[s.id], "")) if s.id in panes else s for s in observations
+    ]
 
 
-def _lacks_a_word(observation: Observation) -> bool:
+def _needs_screen(observation: Observation) -> bool:
     usable = [claim for claim in observation.claims if claim.state is not State.UNKNOWN]
     return all(claim.source is Source.TRANSCRIPT and claim.call for claim in usable)
 
 
-def _with(observation: Observation, screen: str) -> Observation:
+def _with_screen(observation: Observation, screen: str) -> Observation:
     assert observation.process
-    if all(told.state is State.UNKNOWN for told in observation.claims):
-        return observation._replace(
-            claims=(*observation.claims, claim(screen, observation.process.started_at))
-        )
+    if all(claim.state is State.UNKNOWN for claim in observation.claims):
+        shown = screen_claim(screen, observation.process.started_at)
+        return observation._replace(claims=(*observation.claims, shown))
     if dialog(screen) is None:
         return observation
     # A transcript cannot tell a tool call that runs from one that waits for permission.
     asking = (
-        told._replace(state=State.WAITING, note=f"{told.note}, and a dialog") if told.call else told
-        for told in observation.claims
+        claim._replace(state=State.WAITING, note=f"{claim.note}, and a dialog")
+        if claim.call
+        else claim
+        for claim in observation.claims
     )
     return observation._replace(claims=tuple(asking))

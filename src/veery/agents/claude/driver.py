@@ -13,17 +13,10 @@ from veery.agents.claude import history, presence, program
 from veery.agents.claude.program import default_config_dir
 from veery.agents.claude.transcript import content_text, locate, text_of
 from veery.agents.common import screens
-from veery.agents.common.driver import CommonDriver, elsewhere, render_lines, since_sent
+from veery.agents.common.driver import CommonDriver, env_override, render_lines, since_sent
 from veery.agents.common.logs import timestamp
-from veery.agents.protocols.driver import (
-    Launch,
-    PromptReceipt,
-    Receipt,
-    ScreenView,
-    SentPrompt,
-    digest,
-    is_command,
-)
+from veery.agents.protocols import driver
+from veery.agents.protocols.driver import Launch, PromptReceipt, Receipt, ScreenView, SentPrompt
 from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.process import Process
@@ -32,7 +25,6 @@ from veery.model.worker import Conversation
 from veery.system import lines
 from veery.system.processes import Processes
 
-_PASTE_TAG = re.compile(r'</?pasted_content id="\w+">')
 _READ_LIMIT = 32 << 20
 _BOX_RULE = re.compile(r"─{3}.*─$")
 _SIDE_PANEL = re.compile(r" +│.*")  # which a wide pane has beside a dialog
@@ -42,23 +34,6 @@ _HINT = re.compile(r'Try ".*"|Press up to edit queued messages')  # without colo
 class ClaudeDriver(CommonDriver):
     completion_signs = "@/:#"
     start_command = ("claude",)
-    session_markers = (
-        "AI_AGENT",
-        "CLAUDECODE",
-        "CLAUDE_CODE_CHILD_SESSION",
-        "CLAUDE_CODE_ENTRYPOINT",
-        "CLAUDE_CODE_EXECPATH",
-        "CLAUDE_CODE_MESSAGING_SOCKET",
-        "CLAUDE_CODE_MESSAGING_TOKEN",
-        "CLAUDE_CODE_SESSION_ATTENDED",
-        "CLAUDE_CODE_SESSION_ID",
-        "CLAUDE_CODE_SESSION_KIND",
-        "CLAUDE_EFFORT",
-        "CLAUDE_ENV_FILE",
-        "CLAUDE_JOB_DIR",
-        "CLAUDE_PID",
-        "CLAUDE_PROJECT_DIR",
-    )
 
     def conversation(self, process: Process, config_dir: str) -> Conversation | None:
         own = presence.read(config_dir, process.pid)
@@ -72,10 +47,9 @@ class ClaudeDriver(CommonDriver):
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         if not os.path.exists(conversation.transcript):
             return None
-        env = elsewhere(
-            program.CONFIG_VARIABLE, conversation.config_dir, self.config_dir(os.environ)
-        )
-        return Launch(program.resuming(command, conversation.session_id), env)
+        own = self.config_dir(os.environ)
+        env = env_override(program.CONFIG_VARIABLE, conversation.config_dir, own)
+        return Launch(program.resume_command(command, conversation.session_id), env)
 
     def view(self, screen: str) -> ScreenView:
         rows = screens.rows(screen)
@@ -98,12 +72,11 @@ class ClaudeDriver(CommonDriver):
         return next(iter(narrow + yes), None)
 
     def choosing(self, view: ScreenView, option: int) -> Sequence[str]:
-        if view.options[option].startswith("["):  # a check box: tick it, and go on
-            return ("Space", "Right")
-        return ("Enter",)
+        """The keys that choose an option. A check box is ticked, and then left."""
+        return ("Space", "Right") if view.options[option].startswith("[") else ("Enter",)
 
     def interrupting(self, screen: str) -> Sequence[str]:
-        """With vim keys, the first Escape only leaves insert mode."""
+        """The keys that end a turn. With vim keys, the first Escape only leaves insert mode."""
         footer = plain(screen).rpartition("─")[2]
         return ("Escape",) * (2 if "-- INSERT --" in footer else 1)
 
@@ -116,10 +89,13 @@ class ClaudeDriver(CommonDriver):
         return render_lines(transcript, position, history.passages_of)
 
 
+def _untagged(text: str) -> str:
+    return re.sub(r'</?pasted_content id="\w+">', "", text).strip("\n")
+
+
 def _is(text: str, sent: SentPrompt) -> bool:
-    """The path of a picture turns into an attachment, which leaves nothing to compare."""
-    text = _PASTE_TAG.sub("", text).strip("\n")
-    return bool(text) and (digest(text) == sent.digest or "[Image #" in text)
+    """Whether this is the prompt. Any with a picture counts, as its path is not kept."""
+    return bool(text) and (sent.matches(text) or "[Image #" in text)
 
 
 def _transcript_receipt(transcript: str, sent: SentPrompt) -> PromptReceipt | None:
@@ -127,14 +103,14 @@ def _transcript_receipt(transcript: str, sent: SentPrompt) -> PromptReceipt | No
     entries = loose.objects(lines.backwards(transcript, _READ_LIMIT, _READ_LIMIT))
     for at, entry in since_sent(sent, ((timestamp(entry), entry) for entry in entries)):
         if entry.get("type") == "user":
-            if _is(text_of(entry), sent):
+            if _is(_untagged(text_of(entry)), sent):
                 return PromptReceipt(Receipt.DELIVERED, at)
         elif entry.get("type") == "queue-operation":
-            text = content_text(entry.get("content"))
+            text = _untagged(content_text(entry.get("content")))
             if entry.get("operation") == "dequeue":  # which does not say what
                 dequeued = dequeued or PromptReceipt(Receipt.DELIVERED, at)
             elif _is(text, sent) and entry.get("operation") == "enqueue":
-                as_command = dequeued if is_command(_PASTE_TAG.sub("", text).lstrip("\n")) else None
+                as_command = dequeued if driver.is_command(text) else None
                 return absorbed or as_command or PromptReceipt(Receipt.QUEUED, at)
             elif _is(text, sent):  # into the turn that was running
                 absorbed = PromptReceipt(Receipt.DELIVERED, at)
@@ -142,12 +118,12 @@ def _transcript_receipt(transcript: str, sent: SentPrompt) -> PromptReceipt | No
 
 
 def _command_receipt(config_dir: str, sent: SentPrompt) -> PromptReceipt | None:
-    """A slash command need not reach the transcript, and when it does, it is rewritten."""
+    """The receipt of a slash command, which the transcript omits or rewrites."""
     raw = lines.backwards(os.path.join(config_dir, "history.jsonl"), _READ_LIMIT, _READ_LIMIT)
     dated = (((loose.number(e, "timestamp") or 0) / 1000, e) for e in loose.objects(raw))
     for at, entry in since_sent(sent, dated):
         shown, ours = loose.text(entry, "display"), entry.get("sessionId") == sent.session_id
-        if ours and is_command(shown) and (_is(shown, sent) or "[Pasted text #" in shown):
+        if ours and driver.is_command(shown) and (_is(shown, sent) or "[Pasted text #" in shown):
             return PromptReceipt(Receipt.DELIVERED, at)
     return None
 
@@ -167,7 +143,7 @@ def _menu(rows: list[str]) -> ScreenView:
 
 
 def _draft(box: str) -> str:
-    """Hints and suggestions are dim, but for a first letter that the cursor stands on."""
+    """The typed text. Hints are dim, except for a first letter that the cursor stands on."""
     solid, under_cursor, has_hint = "", "", False
     for row in screens.runs(box):
         for run in row:

@@ -1,23 +1,29 @@
-"""Trims the payloads of Claude Code's hooks."""
+"""Turns Claude Code's hook payloads into events, and describes its tool calls."""
 
 import os
 
-from veery.agents.claude import hook_versions, tools, transcript
+from veery.agents.claude import hook_versions, transcript
+from veery.agents.common import payloads
 from veery.agents.common.payloads import event_of, with_tool
 from veery.model import loose
-from veery.model.events import BUILT_IN, DESCRIPTION, LAUNCHED, TASKS, Event, Kind
+from veery.model.events import ALL_TODOS, BUILT_IN, DESCRIPTION, LAUNCHED, TASKS, TODOS, Event, Kind
 from veery.model.loose import Json
 from veery.model.states import Reason
 from veery.model.text import TASK_LENGTH, one_line
 
 _NOTIFIED = {"permission_prompt": Reason.PERMISSION, "elicitation_dialog": Reason.QUESTION}
 _MOST_TASKS = 32
+SUBAGENT_TOOLS = ("Agent", "Task")
+EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+SUBJECTS = "command file_path notebook_path url query pattern skill path description"
+_MOST_TODOS = 200
+_STATUSES = {"pending": "pending", "in_progress": "active", "completed": "done", "deleted": "gone"}
 
 
 def trim(payload: Json) -> Event:
     event = event_of(payload, hook_versions.KINDS)
     if loose.text(payload, "tool_name") and event.kind is not Kind.UNKNOWN:
-        return _tool_event(with_tool(event, payload, tools.SUBJECTS), payload)
+        return _tool_event(with_tool(event, payload, SUBJECTS), payload)
     if isinstance(payload.get("background_tasks"), list):
         listed = loose.tables(payload, "background_tasks")[:_MOST_TASKS]
         event = event._replace(extra={TASKS: [_task(entry) for entry in listed]})
@@ -35,7 +41,9 @@ def _task(entry: Json) -> Json:
 
 
 def _other_event(event: Event, payload: Json) -> Event:
-    said = one_line(loose.text(payload, "last_assistant_message") or loose.text(payload, "message"))
+    message = one_line(
+        loose.text(payload, "last_assistant_message") or loose.text(payload, "message")
+    )
     match event.kind:
         case Kind.PROMPT:
             prompt = loose.text(payload, "prompt")
@@ -49,17 +57,17 @@ def _other_event(event: Event, payload: Json) -> Event:
             origin = {BUILT_IN: source in ("builtin", "bundled")} if source else {}
             return event._replace(skill=skill, skill_args=arguments, extra=origin)
         case Kind.STOP:
-            return event._replace(detail=said)
+            return event._replace(detail=message)
         case Kind.FAIL:
             error = loose.word(payload, "error")
-            text = said or one_line(loose.text(payload, "error_details"))
+            text = message or one_line(loose.text(payload, "error_details"))
             return event._replace(reason=error, detail=failure(error, text))
         case Kind.ASK:
-            return event._replace(reason=Reason.QUESTION, detail=said)
+            return event._replace(reason=Reason.QUESTION, detail=message)
         case Kind.NOTE if event.name == "Notification":
             kind = loose.word(payload, "notification_type")
             if kind in _NOTIFIED:
-                return event._replace(kind=Kind.ASK, reason=_NOTIFIED[kind], detail=said)
+                return event._replace(kind=Kind.ASK, reason=_NOTIFIED[kind], detail=message)
             return event._replace(kind=Kind.AT_PROMPT) if kind == "idle_prompt" else event
     return event
 
@@ -78,16 +86,42 @@ def _tool_event(event: Event, payload: Json) -> Event:
     if tool == "Skill":
         skill, skill_args = loose.word(arguments, "skill"), loose.word(arguments, "args")
         return event._replace(skill=skill, skill_args=skill_args)
-    if event.name == "PostToolUse" and (changes := tools.todo_changes(tool, arguments, result)):
+    if event.name == "PostToolUse" and (changes := todo_changes(tool, arguments, result)):
         return event._replace(extra=changes)
-    if tool in tools.EDIT_TOOLS and event.name == "PostToolUse":
+    if tool in EDIT_TOOLS and event.name == "PostToolUse":
         file = loose.path(arguments, "file_path") or loose.path(arguments, "notebook_path")
         return event._replace(files=(os.path.join(event.cwd, file),) if file else ())
     description = loose.word(arguments, "description") or loose.word(arguments, "command")
-    if tool in tools.SUBAGENT_TOOLS and event.kind is not Kind.ASK:
+    if tool in SUBAGENT_TOOLS and event.kind is not Kind.ASK:
         launched = {LAUNCHED: loose.word(result, "agentId")} if result.get("isAsync") else {}
         kind = loose.word(arguments, "subagent_type") or "general-purpose"
         return event._replace(subagent_type=kind, extra={DESCRIPTION: description, **launched})
     if shell := loose.word(result, "backgroundTaskId"):
         return event._replace(subagent_type="", extra={DESCRIPTION: description, LAUNCHED: shell})
     return event
+
+
+def summary(tool: str, arguments: Json) -> str:
+    return one_line(payloads.describe(tool, arguments, SUBJECTS))
+
+
+def todo_changes(tool: str, arguments: Json, result: Json) -> Json:
+    """A call's changes to the task list, for `Event.extra`. Older versions use TodoWrite."""
+    if tool == "TodoWrite":
+        todos = loose.tables(arguments, "todos")[:_MOST_TODOS]
+        return {ALL_TODOS: [_todo(number, todo) for number, todo in enumerate(todos)]}
+    if tool == "TaskCreate" and (id := loose.table(result, "task").get("id")):
+        return {TODOS: [_todo(id, arguments | {"status": "pending"})]}
+    if tool == "TaskUpdate" and "taskId" in arguments and result.get("success") is not False:
+        return {TODOS: [_todo(arguments["taskId"], arguments)]}
+    return {}
+
+
+def _todo(id: object, fields: Json) -> Json:
+    """One item of the task list. The fields that a call leaves as they were are empty."""
+    title = loose.text(fields, "subject") or loose.text(fields, "content")
+    return {
+        "id": one_line(str(id), TASK_LENGTH),
+        "status": _STATUSES.get(loose.text(fields, "status"), ""),
+        "title": one_line(title, TASK_LENGTH),
+    }

@@ -61,7 +61,7 @@ def _agent_folders(folders: list[str], settings: Settings) -> Iterator[str]:
 
 
 def _installed(plugins: str) -> Iterator[str]:
-    """A plugin from a local marketplace stays where it is, outside the plugins folder."""
+    """The folders of installed plugins. One from a local marketplace stays where it is."""
     with suppress(OSError, ValueError):
         listed = loose.parse_object(files.read_bytes(f"{plugins}/installed_plugins.json"))
         by_name = loose.table(listed, "plugins")
@@ -81,7 +81,7 @@ def _agent_folders_under(folder: str, depth: int) -> Iterator[str]:
 
 
 def _agent_names(folder: str) -> Iterator[str]:
-    """Each definition goes by its file's name, and by the `name` in its front matter."""
+    """The agent types in a folder: each file's name, and the `name` in its front matter."""
     for parent, _, names in os.walk(folder, followlinks=True):
         for name in names:
             if name.lower().endswith(".md"):

@@ -1,9 +1,10 @@
-"""Reads Claude Code transcripts at length, on request."""
+"""Reads Claude Code's transcripts at length, for `reply`, `peek`, `logs` and `status PATH`."""
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 
-from veery.agents.claude import program, subagents, tools, transcript, turn
+from veery.agents.claude import events, program, subagents, transcript, turn
 from veery.agents.common import logs, payloads
 from veery.agents.common.logs import Passage, Role, timestamp
 from veery.config.settings import Settings
@@ -13,7 +14,6 @@ from veery.model.evidence import Claim, Exchange, Source
 from veery.model.loose import Json
 from veery.model.process import short_id
 from veery.model.states import Reason, State
-from veery.model.text import one_line
 from veery.system import lines
 
 
@@ -44,7 +44,7 @@ def exchange(agent: Agent) -> Exchange:
     own = (e for e in entries if not (e.get("isSidechain") or transcript.is_filler(e)))
     end = logs.exchange((p for entry in own for p in passages_of(entry)), waiting=False)
     if call := _asked_about(agent) if agent.state is State.WAITING else None:
-        whole = payloads.describe(call.tool, call.arguments, tools.SUBJECTS)
+        whole = payloads.describe(call.tool, call.arguments, events.SUBJECTS)
         return end._replace(pending=whole, options=payloads.options(call.arguments))
     return end
 
@@ -53,21 +53,15 @@ def _asked_about(agent: Agent) -> turn.Call | None:
     children = subagents.subagents(agent.transcript, 0)
     threads = [turn.read(agent.transcript), *(sub.turn for sub in children if sub.working)]
     calls = [call for thread in threads for call in thread.pending]
-    same = (call for call in calls if tools.summary(call.tool, call.arguments) == agent.detail)
+    same = (call for call in calls if events.summary(call.tool, call.arguments) == agent.detail)
     return max(same, key=lambda call: short_id(agent.id, call.id) == agent.dialog_id, default=None)
 
 
-def last_word(folder: str, settings: Settings) -> Claim | None:
-    """The last assistant entry of the newest transcript of `folder`. Raises OSError."""
-    folders = [
-        each
-        for config_dir in program.read_dirs(settings)
-        for each in transcript.project_folders(config_dir, folder)
-        if os.path.isdir(each)
-    ]
-    newest = sorted(
-        (file for each in folders for file in transcript.newest_first(each)), reverse=True
-    )
+def latest_claim(folder: str, settings: Settings) -> Claim | None:
+    """The claim of the last reply in the newest transcript of `folder`. Raises OSError."""
+    possible = (transcript.project_folders(each, folder) for each in program.read_dirs(settings))
+    folders = [each for each in chain(*possible) if os.path.isdir(each)]
+    newest = sorted(chain(*map(transcript.newest_first, folders)), reverse=True)
     for _, path in newest:
         began_in = loose.text(transcript.first_entry(path), "cwd")
         if not began_in or os.path.realpath(began_in) == folder:
@@ -83,7 +77,7 @@ def last_word(folder: str, settings: Settings) -> Claim | None:
 
 
 def _fault(path: str) -> str:
-    """Why a transcript in which no reply was found may yet hold one."""
+    """The reason why a transcript in which no reply was found may yet hold one."""
     for number, line in enumerate(lines.forwards(path), 1):
         being_written = number > 1 and not line.endswith(b"\n")
         if line.strip() and not being_written and not list(loose.objects([line])):
@@ -93,8 +87,7 @@ def _fault(path: str) -> str:
 
 def _claim(entry: Json, path: str) -> Claim:
     stop, at = transcript.stop_reason(entry), timestamp(entry)
-    claim = Claim(Source.TRANSCRIPT, State.UNKNOWN, at, note=path, certain=False)
     if stop == "end_turn":
-        reply = one_line(transcript.text_of(entry))
-        return claim._replace(state=State.IDLE, reason=Reason.DONE, detail=reply, certain=True)
-    return claim._replace(state=State.RUNNING, certain=True) if stop == "tool_use" else claim
+        return logs.claim(State.IDLE, at, path, Reason.DONE, transcript.text_of(entry))
+    state = State.RUNNING if stop == "tool_use" else State.UNKNOWN
+    return logs.claim(state, at, path)._replace(certain=state is State.RUNNING)

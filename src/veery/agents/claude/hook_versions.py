@@ -41,7 +41,7 @@ LONG_STANDING: Version = (2, 0, 0)
 
 
 def events_for(version: str, *, long_standing: bool = False) -> list[str]:
-    """An empty version is an unknown one, and gets the long-standing events."""
+    """The events that a version knows. An unknown (empty) one gets the long-standing events."""
     release = tuple(map(int, version.split("."))) if version else LONG_STANDING
     if long_standing:
         release = min(release, LONG_STANDING)

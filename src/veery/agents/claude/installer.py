@@ -6,16 +6,9 @@ import sys
 from collections.abc import Iterator
 
 from veery.agents.claude import hook_versions, program
-from veery.agents.common.installer import find_installation, not_a_project
-from veery.agents.protocols.installer import (
-    Installation,
-    Installer,
-    McpEntry,
-    Registration,
-    hook_command,
-)
-from veery.agents.settings import hook_table
-from veery.agents.settings.mcp_table import TableEntry
+from veery.agents.common import hook_table, installer
+from veery.agents.common.installer import McpTableEntry, hook_command
+from veery.agents.protocols.installer import Installation, Installer, McpEntry, Registration
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.store.json_draft import JsonDraft
@@ -34,13 +27,13 @@ _VERSION = r"^(\d+\.\d+\.\d+)\S*(?: \(Claude Code\))?\s*$"
 
 class ClaudeInstaller:
     title = "Claude Code"
-    command = hook_command("claude", "CLAUDE_PID", "CLAUDE_CONFIG_DIR")
+    command = hook_command(program.NAME, "CLAUDE_PID", program.CONFIG_VARIABLE)
     hookless_flags: tuple[str, ...] = ("--bare", "--safe-mode")
 
     def find(self, settings: Settings) -> Installation:
         places = [*os.get_exec_path(), *(os.path.join(paths.home(), p) for p in _OFF_PATH)]
         executable = shutil.which(program.NAME, path=os.pathsep.join(places))
-        return find_installation(executable, _VERSION, program.config_dirs(settings))
+        return installer.find_installation(executable, _VERSION, program.config_dirs(settings))
 
     def caveats(self, found: Installation, project: str | None) -> list[str]:
         if found.version or project:
@@ -73,7 +66,7 @@ class ClaudeInstaller:
             drafts = [plan.file(os.path.join(project, ".mcp.json"), SHARED)]
         else:
             drafts = [plan.file(program.state_file(each)) for each in program.config_dirs(settings)]
-        return [TableEntry(JsonDraft(draft), {"type": "stdio"}) for draft in drafts]
+        return [McpTableEntry(JsonDraft(draft), {"type": "stdio"}) for draft in drafts]
 
     def _registration(self, path: str, found: Installation, project: str | None) -> Registration:
         managed = _managed_files()
@@ -108,7 +101,7 @@ def settings_files(plan: Plan, settings: Settings, project: str | None) -> list[
         return [JsonDraft(plan.file(path)) for path in own]
     path = _project_file(project)
     if project == os.path.realpath(paths.home()) or os.path.realpath(path) in own:
-        raise not_a_project(path)
+        raise installer.not_a_project(path)
     return [JsonDraft(plan.file(path, SHARED))]
 
 

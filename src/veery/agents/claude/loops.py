@@ -15,7 +15,7 @@ from veery.system.processes import Processes
 
 
 def _read(worktree: str, warn: Callable[[str], None]) -> Json | None:
-    """From the file that was written last, of those that can be read."""
+    """The loop's state, from the newest of its files that can be read."""
     stamps = {name: files.modified_at(os.path.join(worktree, name)) for name in LOOP_FILES}
     for at, name in sorted(((at, name) for name, at in stamps.items() if at), reverse=True):
         path = os.path.join(worktree, name)

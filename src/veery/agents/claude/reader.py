@@ -1,10 +1,10 @@
-"""Reads the state of Claude Code."""
+"""Finds every Claude Code process, and gathers the evidence about each."""
 
 import os
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
-from veery.agents.claude import display, events, jobs, presence, program, subagents, transcript
+from veery.agents.claude import display, events, presence, program, subagents, transcript
 from veery.agents.claude.conversation import Conversation
 from veery.agents.claude.presence import Presence
 from veery.agents.claude.program import NAME, SYNTAX
@@ -23,7 +23,7 @@ from veery.model.states import Reason, State
 from veery.system import paths
 from veery.system.processes import Processes
 
-_RESUMING = ("-c", "--continue", "-r", "--resume")
+_RESUME_FLAGS = ("-c", "--continue", "-r", "--resume")
 
 
 class ClaudeReader:
@@ -33,7 +33,7 @@ class ClaudeReader:
         return events.trim(payload)
 
     def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int:
-        """A version that sets no pid variable passes on that of the agent which started it."""
+        """The agent's pid. A version that sets no pid variable passes on its parent agent's."""
         found = processes.get(parent)
         return parent if not claimed or (found and self.is_program(found, processes)) else claimed
 
@@ -41,7 +41,7 @@ class ClaudeReader:
         return program.is_agent(candidate, processes)
 
     def observations(self, context: ScanContext) -> list[Observation]:
-        return Scanner(context).take()
+        return Scanner(context).scan()
 
     def exchange(self, agent: Agent) -> Exchange:
         from veery.agents.claude.history import exchange
@@ -49,16 +49,13 @@ class ClaudeReader:
         return exchange(agent)
 
     def history(self, folder: str, settings: Settings) -> Claim | None:
-        from veery.agents.claude.history import last_word
+        from veery.agents.claude.history import latest_claim
 
-        return last_word(folder, settings)
+        return latest_claim(folder, settings)
 
     def watched(self, settings: Settings) -> list[str]:
-        return [
-            os.path.join(config_dir, name)
-            for config_dir in program.read_dirs(settings)
-            for name in ("sessions", "jobs")
-        ]
+        folders = program.read_dirs(settings)
+        return [os.path.join(folder, name) for folder in folders for name in ("sessions", "jobs")]
 
 
 class Scanner:
@@ -66,23 +63,20 @@ class Scanner:
         self._context = context
         self._processes = context.processes
         self._records = [record for record in context.records if record.program == NAME]
-        # By pid: the config folders that only a hook or a worker's record names.
-        self._named_dirs = {
-            record.pid: os.path.realpath(paths.absolute(record.config_dir))
-            for record in self._records
-            if record.config_dir
-        }
-        workers = [w for w in context.workers if w.program == NAME and w.config_dir]
-        named = {*self._named_dirs.values(), *(worker.config_dir for worker in workers)}
-        self._named_dirs |= {w.process.pid: w.config_dir for w in workers if w.process}
+        # The config folders that a hook or a worker's record names, each after that one's pid.
+        hooked = (record for record in self._records if record.config_dir)
+        self._named_dirs = {(r.pid, os.path.realpath(paths.absolute(r.config_dir))) for r in hooked}
+        workers = (w for w in context.workers if w.program == NAME and w.config_dir)
+        self._named_dirs |= {(w.process.pid if w.process else 0, w.config_dir) for w in workers}
         self._usual_dirs = program.read_dirs(context.settings)
-        self._config_dirs = list(dict.fromkeys([*self._usual_dirs, *sorted(named)]))
+        named = sorted(folder for _, folder in self._named_dirs)
+        self._config_dirs = list(dict.fromkeys([*self._usual_dirs, *named]))
         self._teams = cache(subagents.teams_by_lead)
 
-    def take(self) -> list[Observation]:
+    def scan(self) -> list[Observation]:
         found: dict[str, Observation] = {}
         for config_dir in self._config_dirs if self._context.only is None else ():
-            found |= {job.id: job for job in jobs.read_all(config_dir, self._context)}
+            found |= {job.id: job for job in presence.read_jobs(config_dir, self._context)}
         present = self._presences(found)
         recorded = self._recorded(found)
         for agent in {**recorded, **present}:
@@ -90,41 +84,31 @@ class Scanner:
             if not (own and own.fields.get("spare")):
                 observation = self._observation(agent, own, recorded.get(agent))
                 found[observation.id] = observation
-        found |= {each.id: each for each in self._silent([*present, *recorded], found)}
+        found |= {each.id: each for each in self._without_evidence([*present, *recorded], found)}
         self._pass_dialogs_to_leads(found)
-        return display.consult(list(found.values()), self._context)
+        return display.add_screen_claims(list(found.values()), self._context)
 
     def _pass_dialogs_to_leads(self, found: dict[str, Observation]) -> None:
-        """A teammate in a pane of its own asks for permission in its lead's."""
+        """Give a lead the call of its teammate in a pane, which asks in the lead's pane."""
         leads = {s.session_id: s for s in found.values() if any(map(_asks_permission, s.claims))}
         for mate in list(found.values()) if leads else ():
             call = next((claim for claim in mate.claims if claim.call), None)
             words = call and mate.process and program.arguments(mate.process, self._processes)
             if call and (lead := leads.get(SYNTAX.value(words or [], "--parent-session-id"))):
-                asked = call._replace(
-                    detail=f"{mate.name}: {call.detail}", note="a teammate's call"
-                )
+                detail = f"{mate.name}: {call.detail}"
+                asked = call._replace(detail=detail, note="a teammate's call")
                 if not any(claim.call for claim in lead.claims):
                     found[lead.id] = lead._replace(claims=(*lead.claims, asked))
 
-    def _presence_files(self) -> list[Presence]:
-        if (only := self._context.only) is not None:
-            again = (presence.read(each, p.pid) for each in self._config_dirs for p in only)
-            return [file for file in again if file]
-        return [
-            f for each in self._config_dirs for f in presence.read_all(each, self._context.warn)
-        ]
-
     def _presences(self, found: dict[str, Observation]) -> dict[Process, Presence]:
-        """Those of live processes. The dead go into `found`."""
+        """The presence files of live processes. Agents that have ended go into `found`."""
         live = {}
-        for file in self._presence_files():
+        files = (f for each in self._config_dirs for f in presence.read_all(each, self._context))
+        for file in files:
             if agent := file.process(self._processes):
                 live[agent] = file
                 if not file.fields:
-                    self._context.warn(
-                        f"cannot understand {presence.path_of(file.config_dir, file.pid)}"
-                    )
+                    self._context.warn(f"cannot understand {file.path}")
             elif file.fields and not (file.text("jobId") or file.fields.get("spare")):
                 was = file.process_id(self._processes)
                 id = was.agent_id if was else short_id(file.pid, file.written_at)
@@ -142,16 +126,16 @@ class Scanner:
         return live
 
     def _recorded(self, found: dict[str, Observation]) -> dict[Process, HookRecord]:
-        """Those of live processes. The dead go into `found`."""
+        """The hook records of live processes. Agents that have ended go into `found`."""
         live = {}
         left_behind = {(s.pid, s.session_id): s for s in found.values() if s.pid}
         for record in self._records:
             if record.process and (agent := self._processes.find(record.process)):
                 live[agent] = record
             elif record.events:
-                story = summary.summarize(summary.current_session(record.events))
-                gone = summary.ended_observation(record, story)
-                if same := left_behind.get((record.pid, story.session_id)):
+                hooks = summary.summarize(summary.current_session(record.events))
+                gone = summary.ended_observation(record, hooks)
+                if same := left_behind.get((record.pid, hooks.session_id)):
                     del found[same.id]
                     gone = gone._replace(claims=(*same.claims, *gone.claims), name=same.name)
                 found[gone.id] = gone
@@ -162,7 +146,7 @@ class Scanner:
     ) -> Observation:
         own = file or Presence(agent.pid, self._config_dirs[0], agent.started_at, {})
         config_dir = own.config_dir if file or not record else record.config_dir or own.config_dir
-        said = own.claim() if file else None
+        status = own.claim() if file else None
         events = summary.current_session(record.events) if record else []
         session_id = own.text("sessionId") or (events[-1].session_id if events else "")
         if record and events and events[-1].session_id != session_id:
@@ -172,69 +156,71 @@ class Scanner:
         if not os.path.exists(path):
             used = bool(own.time("promptedAt") or own.time("sessionSince"))
             path = transcript.locate(config_dir, cwd, session_id, search=used) or path
-        at_rest = said is not None and said.state is State.IDLE
+        at_rest = status is not None and status.state is State.IDLE
         began = _began(agent, own, events)
-        talk = Conversation(self._context, agent, path, events, began, at_rest=at_rest)
-        claims = talk.claims(said.at if said and said.state is State.WAITING else None)
+        conversation = Conversation(self._context, agent, path, events, began, at_rest=at_rest)
+        claims = conversation.claims(
+            status.at if status and status.state is State.WAITING else None
+        )
         life = Life.SUSPENDED if agent.suspended else Life.ALIVE
-        if talk.story and (ended := talk.story.ended) and not file:
+        if conversation.hooks and (ended := conversation.hooks.ended) and not file:
             # The process is about to exit, or to open its next conversation.
             between = Claim(Source.HOOKS, State.IDLE, ended.at, Reason.READY, note=ended.name)
             claims = [between._replace(certain=False)]
-            if ended.reason not in ("clear", "resume") and not self._is_agent(agent):
+            if ended.reason not in ("clear", "resume") and not program.is_agent(
+                agent, self._processes
+            ):
                 life = Life.DEAD
         if guess:
             claims = [claim._replace(certain=False) for claim in claims]
         words = program.arguments(agent, self._processes) or [] if not file else []
         team = self._teams(config_dir).get(session_id, subagents.Team())
-        if said and said.state is State.RUNNING and team.rests_in_panes:
+        if status and status.state is State.RUNNING and team.rests_in_panes:
             note = "busy, as it is for as long as it has teammates in panes"
-            said = said._replace(state=State.UNKNOWN, note=note)
+            status = status._replace(state=State.UNKNOWN, note=note)
         alone = file and not own.text("jobId") and session_id not in self._teams(config_dir)
         return Observation(
-            id=jobs.agent_id(job) if (job := own.text("jobId")) else agent.id.agent_id,
+            id=presence.job_agent_id(job) if (job := own.text("jobId")) else agent.id.agent_id,
             process=agent,
             life=life,
-            claims=tuple(filter(None, (said, *claims))),
-            cwd=own.text("cwd") or (talk.story and talk.story.cwd) or cwd,
+            claims=tuple(filter(None, (status, *claims))),
+            cwd=own.text("cwd") or (conversation.hooks and conversation.hooks.cwd) or cwd,
             name=own.text("name") or SYNTAX.value(words, "--agent-name", "--name", "-n"),
             session_id=session_id or os.path.basename(path).removesuffix(".jsonl"),
-            task=talk.title or (talk.story.task if talk.story else ""),
-            last_prompt=summary.last_prompt(talk.story, talk.turn.last_prompt),
+            task=conversation.title or (conversation.hooks.task if conversation.hooks else ""),
+            last_prompt=summary.last_prompt(conversation.hooks, conversation.turn.last_prompt),
             transcript=path,
-            presence=presence.path_of(config_dir, agent.pid) if alone else "",
+            presence=own.path if alone else "",
             standalone=bool(alone) and self._is_standalone(agent, own),
             config_dir=config_dir,
             version=own.text("version"),
             headless=own.text("entrypoint").startswith("sdk") or SYNTAX.is_headless(words),
-            active_at=talk.active_at or agent.started_at,
-            subagents=team.with_subagents(talk.subagents()),
-            background=talk.background(own.text("status")),
+            active_at=conversation.active_at or agent.started_at,
+            subagents=team.with_subagents(conversation.subagents()),
+            background=conversation.background(own.text("status")),
         )
 
     def _is_standalone(self, agent: Process, file: Presence) -> bool:
-        """False for a teammate, and where only another agent's hooks lead to the config folder."""
+        """Whether it is no teammate, and its config folder is known without the other agents."""
         words = program.arguments(agent, self._processes) or []
-        if file.text("parkedJobId") or SYNTAX.value(words, "--parent-session-id"):
+        if file.text("parkedJobId") or any(w.startswith("--parent-session-id") for w in words):
             return False
-        return file.config_dir in self._usual_dirs or any(
-            self._named_dirs.get(each.pid) == file.config_dir
-            for each in self._processes.lineage(agent.pid)
-        )
+        own = ((each.pid, file.config_dir) for each in self._processes.lineage(agent.pid))
+        return file.config_dir in self._usual_dirs or not self._named_dirs.isdisjoint(own)
 
-    def _is_agent(self, candidate: Process) -> bool:
-        return program.is_agent(candidate, self._processes)
-
-    def _silent(self, known: list[Process], found: dict[str, Observation]) -> list[Observation]:
+    def _without_evidence(
+        self, known: list[Process], found: dict[str, Observation]
+    ) -> list[Observation]:
         """Agents in panes with neither presence nor hooks: starting, old, or teammates."""
         pids = {agent.pid for agent in known}
         above = {parent.pid for pid in pids for parent in self._processes.lineage(pid)}
-        outermost = self._context.in_panes(lambda p: p.pid in pids or self._is_agent(p))
-        silent = [agent for agent in outermost if agent.pid not in above]
+        is_agent = partial(program.is_agent, processes=self._processes)
+        outermost = self._context.in_panes(lambda p: p.pid in pids or is_agent(p))
+        bare = [agent for agent in outermost if agent.pid not in above]
         taken = {observation.transcript for observation in found.values() if observation.process}
         observations = []
-        for agent in sorted(silent, key=lambda agent: -agent.started_at):
-            taken.add(path := likely_transcript(agent, self._processes, self._config_dirs, taken))
+        for agent in sorted(bare, key=lambda agent: -agent.started_at):
+            taken.add(path := _likely_transcript(agent, self._processes, self._config_dirs, taken))
             observations.append(self._observation(agent, None, None, path))
         return observations
 
@@ -244,14 +230,14 @@ def _asks_permission(claim: Claim) -> bool:
 
 
 def _began(agent: Process, own: Presence, events: list[Event]) -> float:
-    """When this process took up its conversation, or a little before."""
+    """The time at which the process took up its conversation, or a little before."""
     # The presence file's time is on the transcript's clock, even after the clock has been set.
     started = min(agent.started_at, own.time("startedAt") or agent.started_at)
     resumed = (e.at for e in events if e.kind is Kind.SESSION_START and e.reason == "resume")
     return own.time("sessionSince") or max(resumed, default=started)
 
 
-def likely_transcript(
+def _likely_transcript(
     agent: Process, processes: Processes, config_dirs: list[str], taken: set[str]
 ) -> str:
     words = program.arguments(agent, processes) or []
@@ -268,7 +254,7 @@ def likely_transcript(
                         break
                     first = {} if path in taken else transcript.first_entry(path)
                     new = timestamp(first) >= agent.started_at
-                    resumed = first and any(flag in words for flag in _RESUMING)
+                    resumed = first and any(flag in words for flag in _RESUME_FLAGS)
                     if (new or resumed) and loose.text(first, "agentName") == teammate:
                         return path
     return ""

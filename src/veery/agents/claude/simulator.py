@@ -47,10 +47,10 @@ class Simulator:
         message = {"id": uuid.uuid4().hex, "content": [block], "stop_reason": stop}
         self._write("assistant", path, message=message, **more)
 
-    def queued(self, prompt: str) -> None:
+    def queue_prompt(self, prompt: str) -> None:
         self._write("queue-operation", operation="enqueue", content=prompt)
 
-    def prompted(self, prompt: str) -> None:
+    def start_turn(self, prompt: str) -> None:
         self._write("user", message={"content": prompt})
         self._status("busy")
 
@@ -59,26 +59,26 @@ class Simulator:
         self._reply({"type": "tool_use", "id": id, "name": tool, "input": arguments}, "tool_use")
         return id
 
-    def edits(self, path: str) -> str:
+    def call_edit(self, path: str) -> str:
         return self._call("Edit", file_path=path)
 
-    def runs(self, command: str, *, asks: bool) -> str:
+    def call_bash(self, command: str, *, asks: bool) -> str:
         call = self._call("Bash", command=command)
         if asks:
             self._status("waiting", "permission prompt")
         return call
 
-    def asks(self, question: str, options: list[str]) -> str:
+    def call_question(self, question: str, options: list[str]) -> str:
         asked = {"question": question, "options": [{"label": label} for label in options]}
         call = self._call("AskUserQuestion", questions=[asked])
         self._status("waiting", "input needed")
         return call
 
-    def goes_on(self, call: str) -> None:
+    def close_dialog(self, call: str) -> None:
         self._write("call-started", toolUseId=call)
         self._status("busy")
 
-    def delegates(self, kind: str, description: str) -> str:
+    def call_subagent(self, kind: str, description: str) -> str:
         call = self._call("Agent", description=description)
         meta = json.dumps({"agentType": kind, "description": description})
         files.write_atomic(f"{self._subagent(call)}.meta.json", meta.encode())
@@ -88,24 +88,24 @@ class Simulator:
     def _subagent(self, call: str) -> str:
         return f"{self._transcript.removesuffix('.jsonl')}/subagents/agent-{call}"
 
-    def finished(self, call: str) -> None:
+    def finish_call(self, call: str) -> None:
         if os.path.exists(own := f"{self._subagent(call)}.jsonl"):
             self._reply({"type": "text", "text": "Done."}, "end_turn", own)
         self._write("user", message={"content": [{"type": "tool_result", "tool_use_id": call}]})
 
-    def says(self, text: str) -> None:
+    def end_turn(self, text: str) -> None:
         self._reply({"type": "text", "text": text}, "end_turn")
         self._write("system", subtype="turn_duration")
         self._status("idle")
 
-    def fails(self, text: str) -> None:
+    def fail_turn(self, text: str) -> None:
         block = {"type": "text", "text": text}
         self._reply(block, "stop_sequence", isApiErrorMessage=True, error="rate_limit")
         self._status("idle")
 
-    def interrupted(self) -> None:
+    def interrupt_turn(self) -> None:
         self._write("user", message={"content": "[Request interrupted by user]"})
         self._status("idle")
 
-    def leaves(self) -> None:
+    def exit(self) -> None:
         files.remove(self._presence)

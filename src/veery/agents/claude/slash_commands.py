@@ -3,10 +3,10 @@
 import os
 import shlex
 
-from veery.agents.claude import program, tools
+from veery.agents.claude import events, program
 from veery.agents.claude.installer import HOOK_TIMEOUT_S, settings_files
+from veery.agents.common import hook_table
 from veery.agents.protocols.slash_commands import WARNING_COMMAND, SlashCommands
-from veery.agents.settings import hook_table
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.loose import Json
@@ -77,7 +77,7 @@ class ClaudeSlashCommands:
                 if present:
                     file.put((*present[0], "command"), command)
                 else:
-                    group = {"matcher": "|".join(tools.EDIT_TOOLS), "hooks": [handler]}
+                    group = {"matcher": "|".join(events.EDIT_TOOLS), "hooks": [handler]}
                     file.append(("hooks", _EVENT), group)
             if file.draft.text != before:
                 verb = "register" if executable else "take out"
@@ -86,7 +86,7 @@ class ClaudeSlashCommands:
     def file_to_edit(self, payload: Json) -> str:
         arguments = loose.table(payload, "tool_input")
         file = loose.text(arguments, "file_path") or loose.text(arguments, "notebook_path")
-        edits = file and payload.get("tool_name") in tools.EDIT_TOOLS
+        edits = file and payload.get("tool_name") in events.EDIT_TOOLS
         return os.path.abspath(os.path.join(loose.text(payload, "cwd"), file)) if edits else ""
 
     def warning_reply(self, text: str) -> Json:

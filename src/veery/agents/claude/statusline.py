@@ -1,4 +1,4 @@
-"""What Claude Code tells its status line."""
+"""Reads the payload that Claude Code gives its status line."""
 
 import os
 
@@ -18,13 +18,11 @@ _MARGIN = 4  # it cuts the line two cells short of each edge
 class ClaudeStatusLine:
     def facts(self, payload: Json) -> Json:
         workspace, limits = loose.table(payload, "workspace"), loose.table(payload, "rate_limits")
-        model = loose.table(payload, "model")
+        model, session = loose.table(payload, "model"), loose.text(payload, "session_id")
+        folder = loose.text(workspace, "current_dir") or loose.text(payload, "cwd")
         return {
-            "session": loose.text(payload, "session_id")
-            or os.environ.get("CLAUDE_CODE_SESSION_ID"),
-            "folder": loose.text(workspace, "current_dir")
-            or loose.text(payload, "cwd")
-            or loose.text(workspace, "project_dir"),
+            "session": session or os.environ.get("CLAUDE_CODE_SESSION_ID"),
+            "folder": folder or loose.text(workspace, "project_dir"),
             "model": loose.text(model, "display_name") or loose.text(model, "id") or "Claude",
             "context": loose.number(loose.table(payload, "context_window"), "used_percentage"),
             "cost": loose.number(loose.table(payload, "cost"), "total_cost_usd"),

@@ -8,12 +8,12 @@ from veery.model import loose
 from veery.store.json_draft import JsonDraft
 from veery.store.plan import Plan
 
-_REFRESH_SECONDS = 2
+_REFRESH_S = 2
 _MEMO = "statusline"
 
 
 class _Entry:
-    """The entry's other keys, such as `padding`, stay as they are."""
+    """The `statusLine` entry of one file. Its other keys, such as `padding`, stay as they are."""
 
     def __init__(self, file: JsonDraft) -> None:
         self._file = file
@@ -28,7 +28,7 @@ class _Entry:
         if file.has(KEY) and file.get(KEY) is None:
             memo["was_null"] = True
             file.put((KEY,), {"type": "command"})
-        for key, value in (("type", "command"), ("refreshInterval", _REFRESH_SECONDS)):
+        for key, value in (("type", "command"), ("refreshInterval", _REFRESH_S)):
             if not file.has(KEY, key):
                 file.put((KEY, key), value)
                 memo[key] = value

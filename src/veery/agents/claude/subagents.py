@@ -1,4 +1,4 @@
-"""The subagents and shells that work for a Claude Code conversation."""
+"""The subagents, teammates and shells that work for a Claude Code conversation."""
 
 import os
 from contextlib import suppress
@@ -17,6 +17,7 @@ from veery.system.memo import until_changed
 from veery.system.processes import Processes
 
 _MOST_SUBAGENTS = 32
+_PLACES = ("backendType", "tmuxPaneId")  # either can say where a teammate runs
 _MARKS = (b"backgroundTaskId", b"<task-id>", b'"agentId"', b"turn_duration", b'"task_id"')
 
 
@@ -27,8 +28,8 @@ class Subagent(NamedTuple):
     working: bool
 
 
-class Ledger(NamedTuple):
-    """What the main transcript says of background work."""
+class BackgroundWork(NamedTuple):
+    """The shells and subagents that the main transcript records."""
 
     shells: dict[str, Task]
     ended: dict[str, float]  # by the id of a shell or subagent
@@ -36,30 +37,27 @@ class Ledger(NamedTuple):
 
 
 @until_changed
-def ledger(path: str, since: float) -> Ledger:
+def background_work(path: str, since: float) -> BackgroundWork:
     shells: dict[str, Task] = {}
     ended: dict[str, float] = {}
     unnamed: dict[str, str] = {}  # a shell's id by its call's, until that call comes up
     all_back_at = 0.0
-    wanted = (
-        line
-        for line in lines.backwards(path)
-        if any(mark in line for mark in _MARKS) or any(call.encode() in line for call in unnamed)
-    )
+    raw = lines.backwards(path)
+    wanted = (line for line in raw if any(m in line for m in (*_MARKS, *map(str.encode, unnamed))))
     for entry in transcript.entries(wanted):
         at = parse_iso(entry.get("timestamp")) or since
         if at < since:
             break
         result = loose.table(entry, "toolUseResult")
-        told = loose.text(entry, "content") or transcript.text_of(entry)
+        text = loose.text(entry, "content") or transcript.text_of(entry)
         if shell := loose.text(result, "backgroundTaskId"):
             shells[shell] = Task(shell, "shell", "", at)
             for block in transcript.blocks(entry, "tool_result"):
                 unnamed[loose.text(block, "tool_use_id")] = shell
         elif result.get("status") == "completed" or "task_id" in result:
             ended.setdefault(loose.text(result, "agentId") or loose.text(result, "task_id"), at)
-        elif transcript.is_from_program(told) and transcript.tagged(told, "status"):
-            ended.setdefault(transcript.tagged(told, "task-id"), at)
+        elif transcript.is_from_program(text) and transcript.tagged(text, "status"):
+            ended.setdefault(transcript.tagged(text, "task-id"), at)
         elif entry.get("subtype") == "turn_duration" and not all_back_at:
             all_back_at = 0 if entry.get("pendingBackgroundAgentCount") else at
         for use in transcript.blocks(entry, "tool_use"):
@@ -68,14 +66,14 @@ def ledger(path: str, since: float) -> Ledger:
                 words = loose.text(given, "description") or loose.text(given, "command")
                 shells[shell] = shells[shell]._replace(description=one_line(words, TASK_LENGTH))
     running = {id: shell for id, shell in reversed(shells.items()) if id not in ended}
-    return Ledger(running, ended, all_back_at)
+    return BackgroundWork(running, ended, all_back_at)
 
 
 def subagents(path: str, since: float) -> list[Subagent]:
-    """Those of the transcript at `path` that have written anything since that time."""
+    """The subagents of the transcript at `path` that have written anything since that time."""
     folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
     found = []
-    main: Ledger | None = None
+    main: BackgroundWork | None = None
     for written_at, file in transcript.newest_first(folder)[:_MOST_SUBAGENTS]:
         if written_at < since:
             break
@@ -86,16 +84,16 @@ def subagents(path: str, since: float) -> list[Subagent]:
             working = claim is not None and (claim.state is State.RUNNING or not claim.certain)
             meta: Json = {}
             if claim and working:
-                main = main or ledger(path, since)
+                main = main or background_work(path, since)
                 working = claim.at > max(main.ended.get(id, 0), main.all_back_at)
-                meta = small_json(file.removesuffix(".jsonl") + ".meta.json")
+                meta = read_small_json(file.removesuffix(".jsonl") + ".meta.json")
             description = one_line(loose.text(meta, "description"), TASK_LENGTH)
             task = Task(id, one_line(loose.text(meta, "agentType")) or "subagent", description)
             found.append(Subagent(task, own, written_at, working))
     return found[::-1]
 
 
-def small_json(path: str) -> Json:
+def read_small_json(path: str) -> Json:
     try:
         return loose.parse_object(files.read_bytes(path, 1 << 20))
     except (OSError, ValueError):
@@ -113,29 +111,25 @@ class Team(NamedTuple):
     rests_in_panes: bool = False  # it has members in panes, and none of them works
 
     def with_subagents(self, subagents: tuple[Task, ...]) -> tuple[Task, ...]:
-        """A teammate at work is also a subagent, with its name for a type."""
+        """The subagents and teammates. A working teammate is also a subagent, typed by its name."""
         doing = {task.type: task.description for task in subagents}
         names = {mate.description for mate in self.inside}
-        mates = (
-            mate._replace(description=f"{mate.description}: {doing[mate.description]}")
-            if doing.get(mate.description)
-            else mate
-            for mate in self.inside
-        )
-        return (*(task for task in subagents if task.type not in names), *mates)
+        tasks = [task for task in subagents if task.type not in names]
+        for mate in self.inside:
+            work = doing.get(mate.description)
+            tasks.append(mate._replace(description=f"{mate.description}: {work}") if work else mate)
+        return tuple(tasks)
 
 
 def teams_by_lead(config_dir: str) -> dict[str, Team]:
-    """By the lead's session id."""
+    """The teams in `CONFIG/teams/NAME/config.json`, by their lead's session id."""
     teams = {}
     with suppress(OSError):
         for name in files.names_in(os.path.join(config_dir, "teams")):
-            team = small_json(os.path.join(config_dir, "teams", name, "config.json"))
+            team = read_small_json(os.path.join(config_dir, "teams", name, "config.json"))
             lead = team.get("leadAgentId")
             members = [m for m in loose.tables(team, "members") if m.get("agentId") != lead]
-            inside = [
-                m for m in members if "in-process" in (m.get("backendType"), m.get("tmuxPaneId"))
-            ]
+            inside = [m for m in members if "in-process" in map(m.get, _PLACES)]
             working = [m.get("isActive") is not False for m in members if m not in inside]
             rests = bool(working) and not any(working)
             teams[loose.text(team, "leadSessionId")] = Team(tuple(map(_teammate, inside)), rests)

@@ -21,7 +21,7 @@ _FROM_PROGRAM = ("<task-notification>", "<teammate-message", "<cross-session-mes
 
 
 def project_folders(config_dir: str, cwd: str) -> list[str]:
-    """Where the transcripts of `cwd` would be. Other paths can share such a folder."""
+    """The folders for the transcripts of `cwd`. Other paths can share such a folder."""
     root = os.path.join(config_dir, "projects")
     wide = re.sub(r"[^\x00-\uffff]", "--", cwd) if not cwd.isascii() else cwd  # as in UTF-16
     name = re.sub(r"[^A-Za-z0-9]", "-", wide)
@@ -32,7 +32,7 @@ def project_folders(config_dir: str, cwd: str) -> list[str]:
 
 
 def locate(config_dir: str, cwd: str, session_id: str, *, search: bool) -> str:
-    """Empty if there is none. `search` looks in every project, as the agent may have moved."""
+    """A session's transcript, or "". `search` tries every project, as the agent may have moved."""
     if not session_id.replace("-", "").replace("_", "").isalnum():
         return ""
     folders: Iterable[str] = project_folders(config_dir, cwd)
@@ -52,9 +52,8 @@ def newest_first(folder: str) -> list[tuple[float, str]]:
 
 
 def entries(raw: Iterable[bytes]) -> Iterator[Json]:
-    return loose.objects(
-        line for line in raw if not line.startswith(_BULK) and b',"attachment":{' not in line[:120]
-    )
+    wanted = (line for line in raw if not line.startswith(_BULK))
+    return loose.objects(line for line in wanted if b',"attachment":{' not in line[:120])
 
 
 def blocks(entry: Json, kind: str) -> list[Json]:
@@ -134,7 +133,7 @@ def first_entry(path: str) -> Json:
 
 
 def is_local(text: str) -> bool:
-    """A built-in command such as `/clear`, a `!` command, or their output: none starts a turn."""
+    """Whether the text is a built-in or `!` command, or its output. None of them starts a turn."""
     return text.lstrip().startswith(_LOCAL)
 
 

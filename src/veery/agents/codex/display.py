@@ -35,7 +35,7 @@ def has_dialog(rows: list[str]) -> bool:
 
 
 def input_box(rows: list[str]) -> range:
-    """Its rows. It ends at a rule, or in a theme without rules at an empty row."""
+    """The rows of the input box. It ends at a rule, or in a theme without rules at an empty row."""
     top = screens.last(rows, _BOX)
     if top < 0 or has_dialog(rows):
         return range(0)
@@ -44,7 +44,7 @@ def input_box(rows: list[str]) -> range:
 
 
 def is_starting(screen: str) -> bool:
-    """It draws an input box at once, with no status line. Start-up dialogs come after that."""
+    """Whether Codex is starting: it draws a box with no status line before its start-up dialogs."""
     rows = screens.rows(screen)
     if has_dialog(rows) or _BANNER not in screen:
         return False

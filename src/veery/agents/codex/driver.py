@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from veery.agents.codex import display, program, rollouts
 from veery.agents.common import screens
-from veery.agents.common.driver import CommonDriver, delivered, elsewhere, render_lines
+from veery.agents.common.driver import CommonDriver, delivered, env_override, render_lines
 from veery.agents.protocols.driver import Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model.agent import Agent
 from veery.model.process import Process
@@ -21,15 +21,6 @@ class CodexDriver(CommonDriver):
     # The shared daemon would run a worker's tools with another pane's variables, and go on with
     # its turn after `veery kill`.
     start_command = ("codex", "--no-daemon")
-    session_markers = (
-        "CODEX_CI",
-        "CODEX_PERMISSION_PROFILE",
-        "CODEX_SANDBOX",
-        "CODEX_SANDBOX_NETWORK_DISABLED",
-        "CODEX_SESSION_ID",
-        "CODEX_THREAD_ID",
-        "CODEX_TOOL_CALL_ID",
-    )
 
     def is_shared(self, process: Process, processes: Processes) -> bool:
         words = self.syntax.arguments(process, processes) or []
@@ -46,7 +37,7 @@ class CodexDriver(CommonDriver):
             arguments = ["exec", *options, *chosen, *given[-1:]]
         else:
             arguments = [*chosen, *options]
-        env = elsewhere(program.HOME_VARIABLE, conversation.config_dir, program.home())
+        env = env_override(program.HOME_VARIABLE, conversation.config_dir, program.home())
         return Launch([*start, *arguments], env)
 
     def view(self, screen: str) -> ScreenView:
@@ -61,7 +52,7 @@ class CodexDriver(CommonDriver):
         return ScreenView(typed.removeprefix("›").strip(), queued=queued)
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
-        """The rollout appears with the first prompt."""
+        """The receipt from the rollout, which appears only with the first prompt."""
         path = agent.transcript or rollouts.Threads(agent.config_dir).rollout(agent.session_id)
         return delivered(rollouts.passages(path), sent)
 

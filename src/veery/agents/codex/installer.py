@@ -6,15 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from veery.agents.codex import program
-from veery.agents.common.installer import CommonInstaller
-from veery.agents.protocols.installer import (
-    MCP_NAME,
-    Installation,
-    McpEntry,
-    Registration,
-    hook_command,
-)
-from veery.agents.settings.mcp_table import command_in
+from veery.agents.common.installer import CommonInstaller, command_in, hook_command
+from veery.agents.protocols.installer import MCP_NAME, Installation, McpEntry, Registration
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.store.plan import Draft, Plan

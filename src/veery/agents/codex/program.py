@@ -32,6 +32,8 @@ EVENTS = {
     "PreCompact": Kind.COMPACT_START,
     "PostCompact": Kind.COMPACT_END,
 }
+_SESSION_MARKERS = """CODEX_CI CODEX_PERMISSION_PROFILE CODEX_SANDBOX CODEX_SANDBOX_NETWORK_DISABLED
+CODEX_SESSION_ID CODEX_THREAD_ID CODEX_TOOL_CALL_ID"""
 
 
 def home(variables: Variables = os.environ.get) -> str:
@@ -39,4 +41,4 @@ def home(variables: Variables = os.environ.get) -> str:
     return os.path.realpath(variables(HOME_VARIABLE) or default)
 
 
-PROGRAM = Program(NAME, SYNTAX, EVENTS, (HOME_VARIABLE,), home)
+PROGRAM = Program(NAME, SYNTAX, EVENTS, (HOME_VARIABLE,), _SESSION_MARKERS, home)

@@ -23,7 +23,7 @@ from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
 
-_LONGEST_START = 20.0  # after that, its status line is taken to be switched off
+_STARTUP_TIMEOUT_S = 20.0  # after that, its status line is taken to be switched off
 
 
 class CodexScanner(Scanner):
@@ -32,7 +32,7 @@ class CodexScanner(Scanner):
         self._threads = cache(rollouts.Threads)
 
     def unhooked(self) -> list[Process]:
-        """They are looked for only while the daemon holds a thread that no pane shows."""
+        """Agents outside tmux, sought only while the daemon holds a thread that no pane shows."""
         shown = tuple(filter(None, (display.thread_in(pane.title) for pane in self.context.panes)))
         for record in self.records:
             last = record.events[-1]
@@ -40,21 +40,21 @@ class CodexScanner(Scanner):
             if not placed and last.kind is not Kind.SESSION_END:
                 home = program.home({program.HOME_VARIABLE: record.config_dir}.get)
                 if last.session_id in self._threads(home).loaded:
-                    return instances.anywhere(self.syntax, self.context.processes)
+                    return instances.find_everywhere(self.syntax, self.context.processes)
         return []
 
     def known(self, agent: Instance) -> Log | None:
-        here = self._threads(self.program.data_folder(agent.variables))
+        here = self._threads(program.home(agent.variables))
         if thread := display.thread_in(agent.title):
             return here.log(thread)
         held = map(rollouts.id_in, self.context.processes.system.open_files(agent.inner.pid))
         if own := [id for id in held if id and "parent_thread_id" not in here.header(id)]:
             return max(map(here.log, own), key=lambda log: log.opened_at)
-        told = next((event for event in reversed(agent.events) if not event.subagent), None)
-        return here.log(told.session_id, told.transcript) if told and told.session_id else None
+        last = next((event for event in reversed(agent.events) if not event.subagent), None)
+        return here.log(last.session_id, last.transcript) if last and last.session_id else None
 
     def candidates(self, agent: Instance) -> list[tuple[Log, bool]]:
-        here = self._threads(self.program.data_folder(agent.variables))
+        here = self._threads(program.home(agent.variables))
         cwd = os.path.join(agent.cwd, self.syntax.value(agent.words, "-C", "--cd"))
         found = []
         for thread in here.loaded:
@@ -64,25 +64,19 @@ class CodexScanner(Scanner):
             log = here.log(thread)
             named = display.names(agent.title, log.name)
             nearby = not log.cwd or os.path.realpath(log.cwd) == os.path.realpath(cwd)
-            resumed = self.syntax.has(agent.words, "resume")
-            if named or (
-                nearby and (resumed or here.loaded_at(thread) >= agent.process.started_at)
-            ):
+            fresh = here.loaded_at(thread) >= agent.process.started_at
+            if named or (nearby and (fresh or self.syntax.has(agent.words, "resume"))):
                 found.append((log, named and nearby))
         return found
 
     def subagents(self, agent: Instance, log: Log, events: Sequence[Event]) -> tuple[Task, ...]:
-        """Finding them reads every loaded thread, so a scan of one agent first asks its hooks."""
+        """The working subagents. That reads every thread, so a scan of one asks its hooks first."""
         if self.context.only is not None and events and not any(e.subagent for e in events):
             return ()
-        return tuple(
-            self._threads(self.program.data_folder(agent.variables)).subagents.get(
-                log.session_id, ()
-            )
-        )
+        return tuple(self._threads(program.home(agent.variables)).subagents.get(log.session_id, ()))
 
     def display(self, agent: Instance) -> Claim | None:
-        young = self.context.now - agent.process.started_at < _LONGEST_START
+        young = self.context.now - agent.process.started_at < _STARTUP_TIMEOUT_S
         if young and display.is_starting(agent.screen or ""):
             return screens.shows(State.UNKNOWN, "it is starting", Reason.STARTUP)
         return display.claim(agent.title, agent.screen or "")
@@ -100,7 +94,7 @@ class CodexReader(CommonReader):
         return event
 
     def history(self, folder: str, settings: Settings) -> Claim | None:
-        return rollouts.last_word(program.home(), folder)
+        return rollouts.latest_claim(program.home(), folder)
 
     def watched(self, settings: Settings) -> list[str]:
         return [os.path.join(program.home(), name) for name in (rollouts.LOCKS, "history.jsonl")]

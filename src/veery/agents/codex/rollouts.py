@@ -1,4 +1,4 @@
-"""Reads a rollout: the log of one thread."""
+"""Finds Codex's threads, and reads the rollout (the log) of each."""
 
 import glob
 import json
@@ -28,12 +28,12 @@ _PROMPT_LINE = re.compile(rb"user_message|UserMessage")
 _STRING = r'"(?:[^"\\]|\\.)*"'
 LOCKS = "thread-writer-locks"  # one for each thread that some process has loaded
 ID = r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{1,12}"  # or its start
-_DAY = 86400
+_DAY_S = 86400
 
 
 @until_changed
 def header(path: str) -> Json:
-    """Empty if the file does not begin as a rollout does. Raises OSError."""
+    """A rollout's first entry; empty if the file does not begin as one does. Raises OSError."""
     first = next(loose.objects(lines.forwards(path)), {})
     fields = loose.table(first, "payload") if first.get("type") == "session_meta" else {}
     return {key: value for key, value in fields.items() if isinstance(value, str)}
@@ -41,11 +41,11 @@ def header(path: str) -> Json:
 
 @until_changed
 def read(path: str, thread: str) -> Log:
-    """Raises OSError."""
+    """The log of the thread whose rollout is at `path`. Raises OSError."""
     about = header(path)
     if not about:
         begun = any(line.endswith(b"\n") for line in lines.forwards(path))
-        return Log(thread, path, claim=logs.strange(path, "it has no header") if begun else None)
+        return Log(thread, path, claim=logs.unreadable(path, "it has no header") if begun else None)
     tail, same_tail = tee(lines.backwards(path, 4 << 20))
     claim, words = _last_turn(tail, path)
     return Log(
@@ -57,7 +57,7 @@ def read(path: str, thread: str) -> Log:
         last_prompt=_first_prompt(same_tail),
         version=loose.text(about, "cli_version"),
         claim=claim,
-        last_words=words,
+        recent_texts=words,
     )
 
 
@@ -85,7 +85,7 @@ def _last_turn(tail: Iterable[bytes], path: str) -> tuple[Claim | None, tuple[st
         elif entry.get("type") == "response_item":
             claim = claim or logs.claim(State.RUNNING, at, "a turn goes on")
     if claim and not finished:  # else the turn began further back than is read
-        return logs.strange(path, "nothing in it begins or ends a turn"), ()
+        return logs.unreadable(path, "nothing in it begins or ends a turn"), ()
     return claim and claim._replace(certain=False), ()
 
 
@@ -131,13 +131,13 @@ def passages_of(entry: Json) -> Iterator[Passage]:
 
 
 def passages(path: str) -> Iterator[Passage]:
-    """Newest first."""
+    """A rollout's passages, newest first."""
     for entry in loose.objects(lines.backwards(path, logs.READ_LIMIT, logs.READ_LIMIT)):
         yield from passages_of(entry)
 
 
 def id_in(path: str) -> str:
-    """Of the thread that this rollout or lock is for."""
+    """The id of the thread that this rollout or lock is for."""
     found = re.search(rf"({ID})\.(jsonl|lock)$", path)
     return found[1] if found else ""
 
@@ -149,7 +149,7 @@ def _names(index: str) -> dict[str, str]:
 
 
 class Threads:
-    """Those of one folder, at one moment."""
+    """The threads in one Codex folder, at one moment."""
 
     def __init__(self, home: str) -> None:
         self._home = home
@@ -161,22 +161,18 @@ class Threads:
         """The ids of the threads that some process has loaded."""
         with suppress(OSError):
             names = files.names_in(os.path.join(self._home, LOCKS))
-            return [
-                name.removesuffix(".lock")
-                for name in names
-                if name.endswith(".lock") and id_in(name)
-            ]
+            return [name[:-5] for name in names if name.endswith(".lock") and id_in(name)]
         return []
 
     def loaded_at(self, thread: str) -> float:
         return files.modified_at(os.path.join(self._home, LOCKS, f"{thread}.lock")) or 0
 
     def rollout(self, thread: str) -> str:
-        """Empty before its first prompt. An id begins with the time, and so gives the folder."""
+        """A thread's rollout; empty before its first prompt. The id's time gives the folder."""
         if not re.fullmatch(ID, thread):
             return ""
         made_at = int(thread[:13].replace("-", ""), 16) / 1000
-        for moment in (made_at, made_at - _DAY, made_at + _DAY):  # in whatever time zone
+        for moment in (made_at, made_at - _DAY_S, made_at + _DAY_S):  # in whatever time zone
             day = os.path.join(self._home, time.strftime("sessions/%Y/%m/%d", time.gmtime(moment)))
             if day not in self._days:
                 self._days[day] = {}
@@ -187,7 +183,7 @@ class Threads:
         return ""
 
     def log(self, thread: str, path: str = "") -> Log:
-        """`thread` may be just the start of an id."""
+        """The log of a thread, given its id or the start of it."""
         whole = next((id for id in self.loaded if id.startswith(thread)), "")
         log = self._plain(whole or id_in(self.rollout(thread)) or thread, path)
         with suppress(OSError):
@@ -202,7 +198,7 @@ class Threads:
                 try:
                     log = read(path, thread)
                 except OSError as error:
-                    log = Log(thread, path, claim=logs.strange(path, error.strerror or ""))
+                    log = Log(thread, path, claim=logs.unreadable(path, error.strerror or ""))
             self._read[thread] = log._replace(opened_at=self.loaded_at(thread) or log.opened_at)
         return self._read[thread]
 
@@ -226,8 +222,8 @@ class Threads:
         return found
 
 
-def last_word(home: str, folder: str) -> Claim | None:
-    """That of the thread in `folder` that was written to last. Raises OSError."""
+def latest_claim(home: str, folder: str) -> Claim | None:
+    """The claim of the thread in `folder` that was written to last. Raises OSError."""
     paths = glob.glob(os.path.join(glob.escape(home), "sessions/*/*/*/rollout-*.jsonl"))
     for path in sorted(paths, key=lambda path: files.modified_at(path) or 0, reverse=True):
         about = header(path)

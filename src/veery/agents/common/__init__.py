@@ -1,1 +1,1 @@
-"""What several programs share. A look at a fleet of Claude Code alone loads none of it."""
+"""The parts that several agent programs share."""

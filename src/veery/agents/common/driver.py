@@ -1,4 +1,4 @@
-"""What the drivers have in common."""
+"""The base class of the drivers, and their helpers for receipts and transcripts."""
 
 import os
 import re
@@ -8,19 +8,13 @@ from typing import TypeVar
 
 from veery.agents.common.logs import Passage, Role, render
 from veery.agents.common.program import Program
-from veery.agents.protocols.driver import (
-    Driver,
-    PromptReceipt,
-    Receipt,
-    ScreenView,
-    SentPrompt,
-    digest,
-)
+from veery.agents.protocols.driver import Driver, PromptReceipt, Receipt, ScreenView, SentPrompt
 from veery.model import loose
 from veery.system import lines
 
 T = TypeVar("T")
-Parser = Callable[[loose.Json], Iterable[Passage]]
+_Dated = tuple[float, T]
+_Parser = Callable[[loose.Json], Iterable[Passage]]
 _MOST_JOINED = 16
 _OUT_OF_ORDER_S = 5.0  # by which an entry of a log can be older than the one before it
 
@@ -31,6 +25,7 @@ class CommonDriver(Driver):
 
     def __init__(self, program: Program) -> None:
         self.program, self.syntax = program, program.syntax
+        self.session_markers = program.session_markers.split()
 
     def starts(self, command: Sequence[str]) -> bool:
         return self.syntax.starts(command)
@@ -42,12 +37,11 @@ class CommonDriver(Driver):
         return self.program.data_folder(env.get)
 
     def as_typed(self, text: str) -> str:
-        """A leading `!` would run the text in a shell. After a backslash Enter can break the
-        line, and after a word that is being completed it takes the suggestion."""
+        """Pad the text: a leading `!` would run it in a shell, and Enter would break the line
+        after a backslash, or take the suggestion after a word that is being completed."""
         before = " " if text.startswith("!") else ""
-        after = (
-            " " if re.search(rf"(\\|\s[{self.completion_signs}]\S*)\Z", f" {text}"[-300:]) else ""
-        )
+        risky_end = rf"(\\|\s[{self.completion_signs}]\S*)\Z"
+        after = " " if re.search(risky_end, f" {text}"[-300:]) else ""
         return before + text + after
 
     def allowing(self, view: ScreenView) -> int | None:
@@ -55,9 +49,7 @@ class CommonDriver(Driver):
         return next(yes, None)
 
 
-def since_sent(
-    sent: SentPrompt, newest_first: Iterable[tuple[float, T]]
-) -> Iterator[tuple[float, T]]:
+def since_sent(sent: SentPrompt, newest_first: Iterable[_Dated[T]]) -> Iterator[_Dated[T]]:
     """The entries of a log, each after its time, that were written since the prompt was sent."""
     with suppress(OSError):
         for at, entry in newest_first:
@@ -75,20 +67,20 @@ def delivered(newest_first: Iterable[Passage], sent: SentPrompt) -> PromptReceip
     return None
 
 
-def render_lines(path: str, position: int, passages_of: Parser) -> tuple[list[str], int]:
+def render_lines(path: str, position: int, passages_of: _Parser) -> tuple[list[str], int]:
     """`Driver.render_transcript`, for a log with one JSON object on each line."""
     found, position = lines.whole_from(path, position)
     return render(p for entry in loose.objects(found) for p in passages_of(entry)), position
 
 
 def _holds(text: str, sent: SentPrompt) -> bool:
-    """Prompts that were queued together can be joined by empty lines."""
+    """Whether the text holds the prompt. Queued prompts can be joined by empty lines."""
     parts = text.split("\n\n")
     cuts = range(len(parts) + 1) if len(parts) <= _MOST_JOINED else (0, len(parts))
     pieces = ("".join(parts[first:end]) for first in cuts for end in cuts if first < end)
-    return any(digest(piece) == sent.digest for piece in pieces)
+    return any(map(sent.matches, pieces))
 
 
-def elsewhere(variable: str, value: str, own: str) -> dict[str, str]:
+def env_override(variable: str, value: str, own: str) -> dict[str, str]:
     """The variable that leads to a conversation's folder, if this environment does not."""
     return {variable: value} if value and os.path.realpath(value) != os.path.realpath(own) else {}

@@ -1,16 +1,24 @@
-"""What the installers of several programs have in common."""
+"""The base class of the installers, and their helpers for hooks and MCP entries."""
 
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from veery.agents.common import hook_table
 from veery.agents.common.program import Program
-from veery.agents.protocols.installer import Installation, Installer, Registration
-from veery.agents.settings import hook_table
+from veery.agents.protocols.installer import (
+    HOOK_SCRIPT,
+    MCP_NAME,
+    Installation,
+    Installer,
+    Registration,
+)
 from veery.config.settings import Settings
+from veery.model import loose
 from veery.model.errors import UsageError, VeeryError
+from veery.model.loose import Json
 from veery.store.json_draft import JsonDraft
 from veery.store.plan import PRIVATE, SHARED, Draft, Plan
 from veery.system import paths, programs
@@ -18,8 +26,21 @@ from veery.system import paths, programs
 _VERSION = r"^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\S*\s*$"
 
 
+def hook_command(program: str, pid_variable: str, config_variable: str) -> str:
+    """The hook's command. Users commit it and some programs hash it, so it must never change.
+
+    It sources the script, which keeps the agent as `$PPID` and saves starting a second shell. The
+    trap covers a damaged script, for which the shell would exit 2 and so block the agent.
+    """
+    values = " ".join(f'"${name}"' if name else '""' for name in (pid_variable, config_variable))
+    return (
+        f"trap 'exit 0' EXIT; f=\"$HOME/{HOOK_SCRIPT}\"; set -- {program} {values}; "
+        'if [ -r "$f" ]; then . "$f"; else cat >/dev/null; fi'
+    )
+
+
 def find_installation(executable: str | None, pattern: str, folders: list[str]) -> Installation:
-    """It runs the executable. `pattern` finds the version in what that prints."""
+    """Run the executable for its version, which `pattern` finds in the output."""
     version = None
     with suppress(VeeryError, OSError):
         if executable and not (done := programs.run([executable, "--version"], timeout=20)).code:
@@ -88,8 +109,8 @@ class CommonInstaller(Installer):
         except VeeryError as error:
             obstacles.append(error)
         missing = tuple(event for event in self.events if event not in own | local)
-        found_here = Registration(path, tuple(sorted(own | local)), missing)
-        return [found_here._replace(obstacles=tuple(obstacles), project_only=bool(local))]
+        entry = Registration(path, tuple(sorted(own | local)), missing)
+        return [entry._replace(obstacles=tuple(obstacles), project_only=bool(local))]
 
     def settings_file(self, plan: Plan, project: str | None) -> JsonDraft:
         return JsonDraft(self.file(plan, project, self.hook_file), comments=self.comments)
@@ -103,3 +124,40 @@ class CommonInstaller(Installer):
 
     def remove_hooks(self, plan: Plan, settings: Settings, project: str | None) -> None:
         hook_table.unregister(self.settings_file(plan, project))
+
+
+def command_in(entry: object) -> list[str]:
+    fields = entry if isinstance(entry, dict) else {}
+    return [*filter(None, [loose.text(fields, "command")]), *loose.texts(fields, "args")]
+
+
+class McpTableEntry:
+    """An `McpEntry` in a JSON file. `fixed` holds further fields that a new entry needs."""
+
+    path = ("mcpServers", MCP_NAME)
+
+    def __init__(self, file: JsonDraft, fixed: Json | None = None) -> None:
+        self.draft = file.draft
+        self._file = file
+        self._fixed = fixed or {}
+
+    def decode(self, entry: Json) -> list[str]:
+        return command_in(entry)
+
+    def encode(self, command: Sequence[str]) -> Json:
+        return {"command": command[0], "args": list(command[1:])}
+
+    def command(self) -> list[str] | None:
+        if not self._file.has(*self.path):
+            return None
+        return self.decode(entry) if isinstance(entry := self._file.get(*self.path), dict) else []
+
+    def put(self, command: Sequence[str]) -> None:
+        if self._file.has(*self.path):
+            for key, value in self.encode(command).items():
+                self._file.put((*self.path, key), value)
+        else:
+            self._file.put(self.path, self._fixed | self.encode(command))
+
+    def remove(self) -> None:
+        self._file.remove(self.path)

@@ -1,6 +1,5 @@
 """Finds the running copies of a program, in panes and wherever a hook has named one."""
 
-from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
@@ -41,7 +40,7 @@ def outermost(process: Process, syntax: Syntax, processes: Processes) -> Process
 
 
 def _wraps(parent: Process, child: Process, syntax: Syntax, processes: Processes) -> bool:
-    """A wrapper passes its arguments on. An agent that a tool call starts has others."""
+    """Whether `parent` passes its arguments on. An agent that a tool call starts has others."""
     given = syntax.arguments(parent, processes)
     return given is not None and given == syntax.arguments(child, processes)
 
@@ -53,22 +52,19 @@ def _innermost(process: Process, syntax: Syntax, processes: Processes) -> Proces
     return process
 
 
-def anywhere(syntax: Syntax, processes: Processes) -> list[Process]:
-    """It reads the whole process table."""
+def find_everywhere(syntax: Syntax, processes: Processes) -> list[Process]:
+    """The program's agents in the whole process table."""
     agents = (process for process in processes.all() if syntax.is_agent(process, processes))
     return [outermost(process, syntax, processes) for process in agents]
 
 
 def find(
-    context: ScanContext,
-    syntax: Syntax,
-    records: Iterable[HookRecord],
-    more: Iterable[Process] = (),
+    context: ScanContext, syntax: Syntax, records: list[HookRecord], more: list[Process]
 ) -> list[Instance]:
     processes = context.processes
-    told = {p: r.events for r in records if r.process and (p := processes.find(r.process))}
-    found = [*context.in_panes(lambda process: syntax.is_agent(process, processes)), *told, *more]
-    instances = [_instance(p, syntax, processes, told.get(p, ())) for p in dict.fromkeys(found)]
+    hooked = {p: r.events for r in records if r.process and (p := processes.find(r.process))}
+    found = [*context.in_panes(lambda process: syntax.is_agent(process, processes)), *hooked, *more]
+    instances = [_instance(p, syntax, processes, hooked.get(p, ())) for p in dict.fromkeys(found)]
     panes = [None if each.headless else context.pane_of(each.process.pid) for each in instances]
     screens = context.screens(filter(None, panes))
     return [
@@ -95,10 +91,10 @@ def _instance(
     )
 
 
-def departed(records: list[HookRecord], processes: Processes) -> list[Observation]:
-    """Those that took a prompt, and whose process is gone.
+def ended(records: list[HookRecord], processes: Processes) -> list[Observation]:
+    """The agents that took a prompt, and whose process is gone.
 
-    The last hooks of a wrapped program can be folded after it has ended, when nothing ties its pid
+    The last hooks of a wrapped program can be read after it has ended, when nothing ties its pid
     to the wrapper's. They make no second agent.
     """
     known = {event.session_id for record in records if record.process for event in record.events}
@@ -109,6 +105,6 @@ def departed(records: list[HookRecord], processes: Processes) -> list[Observatio
             continue
         if processes.find(record.process) if record.process else prompts[-1].session_id in known:
             continue
-        story = summary.summarize(summary.by_session(record.events)[prompts[-1].session_id])
-        observations.append(summary.ended_observation(record, story))
+        hooks = summary.summarize(summary.by_session(record.events)[prompts[-1].session_id])
+        observations.append(summary.ended_observation(record, hooks))
     return observations

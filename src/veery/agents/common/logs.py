@@ -25,7 +25,7 @@ class Log(NamedTuple):
     last_prompt: Prompt = Prompt()
     version: str = ""
     claim: Claim | None = None  # None before the first turn, and UNKNOWN for a strange format
-    last_words: tuple[str, ...] = ()  # of the last turn, which its screen is likely to show
+    recent_texts: tuple[str, ...] = ()  # of the last turn, which its screen is likely to show
     subagents: tuple[Task, ...] = ()
 
 
@@ -59,21 +59,19 @@ def first_prompt(passages: Iterable[Passage]) -> Prompt:
     return next((Prompt(p.at, p.text) for p in passages if p.role is Role.PROMPT), Prompt())
 
 
-def claim(
-    state: State, at: float, note: str, reason: Reason | None = None, text: str = ""
-) -> Claim:
-    return Claim(Source.TRANSCRIPT, state, at, reason, one_line(text), note)
+def claim(state: State, at: float, note: str, why: Reason | None = None, text: str = "") -> Claim:
+    return Claim(Source.TRANSCRIPT, state, at, why, one_line(text), note)
 
 
 def pending(tool: str, arguments: Json, call: str, at: float) -> Claim:
-    """A call without a result. Only a question is sure to be waiting for someone."""
+    """The claim for a call without a result. Only a question is sure to be waiting for someone."""
     reason = payloads.dialog_reason(tool)
     state = State.RUNNING if reason is Reason.PERMISSION else State.WAITING
     text = payloads.describe(tool, arguments)
     return claim(state, at, "a tool call has no result", reason, text)._replace(call=call)
 
 
-def strange(path: str, cause: str) -> Claim:
+def unreadable(path: str, cause: str) -> Claim:
     return claim(State.UNKNOWN, 0, f"cannot understand {path}: {cause}")._replace(certain=False)
 
 
@@ -87,12 +85,12 @@ def exchange(newest_first: Iterable[Passage], waiting: bool) -> Exchange:
             last.setdefault(passage.role, passage)
         if Role.PROMPT in last and Role.REPLY in last:
             break
-    said = Exchange(reply=last[Role.REPLY].text if Role.REPLY in last else "")
+    end = Exchange(reply=last[Role.REPLY].text if Role.REPLY in last else "")
     if prompt := last.get(Role.PROMPT):
-        said = said._replace(prompt=prompt.text, prompt_at=prompt.at)
+        end = end._replace(prompt=prompt.text, prompt_at=prompt.at)
     if waiting and (call := last.get(Role.CALL)):
-        said = said._replace(pending=call.text, options=call.options)
-    return said
+        end = end._replace(pending=call.text, options=call.options)
+    return end
 
 
 def render(passages: Iterable[Passage]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Tool calls and failures, in words."""
+"""Reads the hook payloads, tool calls and API errors that all programs spell alike."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _SUBJECTS = "command cmd file_path filePath filepath url query pattern name path
 
 
 def event_of(payload: Json, kinds: Mapping[str, Kind]) -> Event:
-    """Which event it is, and of which conversation. Raises ValueError if it is none."""
+    """The payload's event and conversation. Raises ValueError if it names no event."""
     name = loose.word(payload, "hook_event_name")
     if not name:
         raise ValueError("the payload has no hook_event_name")
@@ -55,12 +55,12 @@ def with_tool(event: Event, payload: Json, subjects: str = _SUBJECTS) -> Event:
 
 
 def dialog_reason(tool: str) -> Reason:
-    """What kind of dialog this tool opens, if it opens one."""
+    """The kind of dialog that this tool opens, if it opens one."""
     return _DIALOGS.get(tool, Reason.PERMISSION)
 
 
 def describe(tool: str, arguments: Json, subjects: str = _SUBJECTS) -> str:
-    """The whole of what a person would be asked about."""
+    """A tool call's command, question or plan, in full."""
     if questions := loose.tables(arguments, "questions"):
         return "\n".join(loose.text(each, "question") for each in questions)
     if dialog_reason(tool) is Reason.PLAN:

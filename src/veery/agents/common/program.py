@@ -1,4 +1,4 @@
-"""A program's command line: whether it starts an agent, and with which options."""
+"""Describes a program: its command line, its hook events and its folder."""
 
 import os
 import re
@@ -17,7 +17,7 @@ Variables = Callable[[str], str | None]  # looks up a variable of an environment
 
 
 class Syntax(NamedTuple):
-    """Each list is of words parted by spaces, and can hold subcommands as well as options."""
+    """A program's command line. Each list has options or subcommands, parted by spaces."""
 
     names: str  # a pattern for the end of the path of its executable, script or package
     switches: str = ""  # any other option takes a value
@@ -29,7 +29,7 @@ class Syntax(NamedTuple):
         return "=" not in word and bool(re.search(rf"(^|/)({self.names})(@[^/]+)?$", word))
 
     def arguments(self, process: Process, processes: Processes) -> list[str] | None:
-        """Those after the program's name; None if this is another program."""
+        """The arguments after the program's name, or None if the process is another program."""
         position = script_at(process, processes)
         argv = processes.argv(process.pid)
         named = self.is_named(argv[position or 0]) or self.is_named(process.name)
@@ -62,7 +62,7 @@ class Syntax(NamedTuple):
         return [group[0] for group in self.groups(words) if not group[0].startswith("-")]
 
     def has(self, words: Sequence[str], *wanted: str) -> bool:
-        """Whether one of these is the subcommand, or among the options."""
+        """Whether one of `wanted` is the subcommand, or among the options."""
         options = [g[0].partition("=")[0] for g in self.groups(words) if g[0].startswith("-")]
         return not set(wanted).isdisjoint([*options, *self.plain_words(words)[:1]])
 
@@ -76,12 +76,8 @@ class Syntax(NamedTuple):
     def options(self, words: Sequence[str], without: str) -> list[str]:
         """The options alone, but for those named."""
         dropped = {*without.split(), "--"}
-        return [
-            word
-            for group in self.groups(words)
-            if group[0].startswith("-") and group[0].partition("=")[0] not in dropped
-            for word in group
-        ]
+        given = (group for group in self.groups(words) if group[0].startswith("-"))
+        return [w for group in given if group[0].partition("=")[0] not in dropped for w in group]
 
     def starts(self, command: Sequence[str]) -> bool:
         through_another = os.path.basename(command[0]) in _RUNNERS
@@ -104,4 +100,5 @@ class Program(NamedTuple):
     syntax: Syntax
     events: Mapping[str, Kind]  # by the program's own name for each hook event
     variables: tuple[str, ...]  # those that say where it keeps its files
+    session_markers: str  # see `Starter`; parted by spaces
     data_folder: Callable[[Variables], str]  # where it keeps its conversations

@@ -15,8 +15,8 @@ from veery.agents.protocols.reader import Reader
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model import loose
 from veery.model.agent import Agent
-from veery.model.events import Event, HookRecord, Kind
-from veery.model.evidence import Claim, Exchange, Observation, Source, Task
+from veery.model.events import Event, Kind
+from veery.model.evidence import Claim, Exchange, Observation, Task
 from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
@@ -28,9 +28,9 @@ _SAMPLE = 24  # letters from either end of a passage
 
 
 class Scanner(ABC):
-    """One look at the agents of one program."""
+    """One scan of the agents of one program."""
 
-    hooks_tell_answers = False
+    hooks_report_answers = False
 
     def __init__(self, program: Program, context: ScanContext) -> None:
         self.program, self.syntax = program, program.syntax
@@ -39,15 +39,15 @@ class Scanner(ABC):
 
     @abstractmethod
     def known(self, agent: Instance) -> Log | None:
-        """Its conversation, where something says which that is."""
+        """The agent's conversation, where some evidence names it."""
 
     @abstractmethod
     def candidates(self, agent: Instance) -> list[tuple[Log, bool]]:
-        """The conversations that it may hold, each with whether its title names it."""
+        """The conversations that the agent may hold, each with whether its title names it."""
 
     @abstractmethod
     def display(self, agent: Instance) -> Claim | None:
-        """What its title and screen show. Only for one that has a screen."""
+        """The claim of the agent's title and screen. Only for an agent that has a screen."""
 
     def answered(self, agent: Instance, ask: Event) -> bool:
         """Whether something other than hooks and display shows that a dialog has closed."""
@@ -61,7 +61,7 @@ class Scanner(ABC):
         """Agents outside tmux that run no hooks of their own."""
         return []
 
-    def take(self) -> list[Observation]:
+    def scan(self) -> list[Observation]:
         unhooked = self.unhooked() if self.context.only is None else []
         agents = instances.find(self.context, self.syntax, self.records, unhooked)
         shown = {a.pid: self.display(a) if a.screen is not None else None for a in agents}
@@ -69,29 +69,17 @@ class Scanner(ABC):
         begun = [a for a in agents if not ((s := shown[a.pid]) and s.reason is Reason.STARTUP)]
         known = {agent.pid: log for agent in begun if (log := self.known(agent))}
         taken = {name for log in known.values() for name in (log.session_id, log.path) if name}
-        guessed = guess(
-            Seeker(
-                agent.pid,
-                agent.process.started_at,
-                agent.screen,
-                claim.state if (claim := shown[agent.pid]) else None,
-                [
-                    c
-                    for c in self.candidates(agent)
-                    if taken.isdisjoint((c[0].session_id, c[0].path))
-                ],
-            )
-            for agent in begun
-            if agent.pid not in known
-        )
-        return instances.departed(self.records, self.context.processes) + [
-            self._observation(
-                a, known.get(a.pid) or guessed.get(a.pid), shown[a.pid], a.pid in known
-            )
-            for a in agents
-        ]
+        unmatched = [self._unmatched(a, shown[a.pid], taken) for a in begun if a.pid not in known]
+        found = match_conversations(unmatched) | known
+        live = [self._observe(a, found.get(a.pid), shown[a.pid], a.pid in known) for a in agents]
+        return instances.ended(self.records, self.context.processes) + live
 
-    def _observation(
+    def _unmatched(self, agent: Instance, shown: Claim | None, taken: set[str]) -> "Unmatched":
+        free = [c for c in self.candidates(agent) if taken.isdisjoint((c[0].session_id, c[0].path))]
+        state = shown.state if shown else None
+        return Unmatched(agent.pid, agent.process.started_at, agent.screen, state, free)
+
+    def _observe(
         self, agent: Instance, log: Log | None, shown: Claim | None, sure: bool
     ) -> Observation:
         log = log or Log("")
@@ -99,8 +87,8 @@ class Scanner(ABC):
         standalone = sure and bool(agent.events or self.context.pane_of(agent.process.pid))
         events = self._events(agent, log)
         log = log._replace(subagents=self.subagents(agent, log, events))
-        story = summary.summarize(events, lambda ask: self.answered(agent, ask)) if events else None
-        claims = _dated(agent, log, story.claim if story else None, events)
+        hooks = summary.summarize(events, lambda ask: self.answered(agent, ask)) if events else None
+        claims = _current_claims(agent, log, hooks.claim if hooks else None, events)
         if log.claim and log.claim.state is State.UNKNOWN:
             self.context.warn(log.claim.note)
             shown, sure = (None if shown and shown.state is State.IDLE else shown), False
@@ -109,8 +97,8 @@ class Scanner(ABC):
         if shown:
             at = max((claim.at for claim in claims), default=0) or agent.process.started_at
             claims.append(shown._replace(at=at))
-        elif not self.hooks_tell_answers and not agent.headless:
-            claims = [_unseen(claim) for claim in claims]
+        elif not self.hooks_report_answers and not agent.headless:
+            claims = [_without_display(claim) for claim in claims]
         if not claims and log.session_id:
             claims = [logs.claim(State.IDLE, agent.process.started_at, "no turn", Reason.READY)]
         if not sure and not (shown and shown.reason is Reason.STARTUP):
@@ -121,10 +109,10 @@ class Scanner(ABC):
             process=agent.process,
             life=agent.life,
             claims=tuple(claims),
-            cwd=(story and story.cwd) or log.cwd or agent.cwd,
+            cwd=(hooks and hooks.cwd) or log.cwd or agent.cwd,
             session_id=log.session_id,
-            task=log.name or log.task or (story.task if story else ""),
-            last_prompt=summary.last_prompt(story, log.last_prompt),
+            task=log.name or log.task or (hooks.task if hooks else ""),
+            last_prompt=summary.last_prompt(hooks, log.last_prompt),
             transcript=log.path,
             standalone=standalone,
             config_dir=self.program.data_folder(agent.variables),
@@ -135,18 +123,17 @@ class Scanner(ABC):
         )
 
     def _events(self, agent: Instance, log: Log) -> list[Event]:
-        """Its own, and those that a daemon has run for its conversation since it started."""
-        shared = (r.events for r in self.records if _is_of(r, log.session_id))
+        """The agent's hook events, with those that a daemon has run for it since it started."""
+        shared = (r.events for r in self.records if not r.pid and log.session_id)
+        shared = (events for events in shared if events[-1].session_id == log.session_id)
         events = sorted([*agent.events, *next(shared, ())], key=lambda event: event.at)
         since = agent.process.started_at - 1
         return [e for e in events if e.session_id == log.session_id and e.at >= since]
 
 
-def _is_of(record: HookRecord, session_id: str) -> bool:
-    return bool(session_id) and not record.pid and record.events[-1].session_id == session_id
-
-
-def _dated(agent: Instance, log: Log, told: Claim | None, events: Sequence[Event]) -> list[Claim]:
+def _current_claims(
+    agent: Instance, log: Log, hooked: Claim | None, events: Sequence[Event]
+) -> list[Claim]:
     """The claims of the log and the hooks, without what no longer counts."""
     written = log.claim
     if written and written.state is not State.UNKNOWN and written.at < agent.inner.started_at:
@@ -155,20 +142,20 @@ def _dated(agent: Instance, log: Log, told: Claim | None, events: Sequence[Event
         # Hooks miss some ends of a turn, and the last tool call can report after one.
         begins = (Kind.PROMPT, Kind.WAKE, Kind.COMPACT_START, Kind.SESSION_START)
         newer = any(event.kind in begins and event.at > written.at for event in events)
-        agrees = told and (told.state, told.reason) == (written.state, written.reason)
-        failed = told and told.state is State.ERROR and told.at > written.at
+        agrees = hooked and (hooked.state, hooked.reason) == (written.state, written.reason)
+        failed = hooked and hooked.state is State.ERROR and hooked.at > written.at
         if (written.final or written.reason is not Reason.DONE) and not (newer or agrees or failed):
-            told = told if log.subagents else None
+            hooked = hooked if log.subagents else None
         if log.subagents:
             note = f"{written.note}, and a subagent has not stopped"
-            written = Claim(Source.TRANSCRIPT, State.RUNNING, written.at, note=note)
-    if told and told.state is State.IDLE and log.subagents:
-        told = None
-    return [claim for claim in (told, written) if claim]
+            written = logs.claim(State.RUNNING, written.at, note)
+    if hooked and hooked.state is State.IDLE and log.subagents:
+        hooked = None
+    return [claim for claim in (hooked, written) if claim]
 
 
-def _unseen(claim: Claim) -> Claim:
-    """Nothing but the display shows a dialog close, or without hooks, one open."""
+def _without_display(claim: Claim) -> Claim:
+    """Make a claim about a permission uncertain: only the display shows that dialog close."""
     approval = claim.reason is Reason.PERMISSION and claim.state in (State.WAITING, State.RUNNING)
     return claim._replace(certain=False) if approval else claim
 
@@ -201,7 +188,7 @@ class CommonReader(Reader):
         return self.program.syntax.is_agent(candidate, processes)
 
     def observations(self, context: ScanContext) -> list[Observation]:
-        return self._scanner(self.program, context).take()
+        return self._scanner(self.program, context).scan()
 
     def exchange(self, agent: Agent) -> Exchange:
         asking = agent.reason in (Reason.PERMISSION, Reason.QUESTION) and not agent.subagents
@@ -210,7 +197,7 @@ class CommonReader(Reader):
         return Exchange()
 
 
-class Seeker(NamedTuple):
+class Unmatched(NamedTuple):
     """An agent whose conversation is not known."""
 
     pid: int
@@ -220,14 +207,12 @@ class Seeker(NamedTuple):
     candidates: list[tuple[Log, bool]]  # each with whether the agent's title names it
 
 
-def guess(seekers: Iterable[Seeker]) -> dict[int, Log]:
-    """By pid. The best fits go first, and no conversation is given out twice."""
+def match_conversations(agents: Iterable[Unmatched]) -> dict[int, Log]:
+    """Guess each agent's conversation, by pid. Best fits go first, and none is given twice."""
     fits = []
-    for seeker in seekers:
-        screen = letters(seeker.screen or "")
-        fits += [
-            (_fit(seeker, screen, log, named), seeker.pid, log) for log, named in seeker.candidates
-        ]
+    for agent in agents:
+        screen = letters(agent.screen or "")
+        fits += [(_fit(agent, screen, *each), agent.pid, each[0]) for each in agent.candidates]
     chosen: dict[int, Log] = {}
     taken = set()
     for _, pid, log in sorted(fits, key=lambda fit: fit[0], reverse=True):
@@ -237,12 +222,12 @@ def guess(seekers: Iterable[Seeker]) -> dict[int, Log]:
     return chosen
 
 
-def _fit(seeker: Seeker, screen: str, log: Log, named: bool) -> tuple[int, bool, float]:
-    said = log.claim if log.claim and log.claim.at >= seeker.started_at else None
-    busy = said is not None and said.state in _BUSY
-    points = 4 * named + 2 * (seeker.shown is not None and busy == (seeker.shown in _BUSY))
-    if screen and (words := list(filter(None, map(letters, log.last_words)))):
+def _fit(agent: Unmatched, screen: str, log: Log, named: bool) -> tuple[int, bool, float]:
+    logged = log.claim if log.claim and log.claim.at >= agent.started_at else None
+    busy = logged is not None and logged.state in _BUSY
+    points = 4 * named + 2 * (agent.shown is not None and busy == (agent.shown in _BUSY))
+    if screen and (words := list(filter(None, map(letters, log.recent_texts)))):
         visible = [text[:_SAMPLE] in screen or text[-_SAMPLE:] in screen for text in words]
         points += 1 + sum(visible) if any(visible) else -1
     # Among equals: one that has had a turn since the agent started, and was opened soonest after.
-    return points, said is not None, -abs(log.opened_at - seeker.started_at)
+    return points, logged is not None, -abs(log.opened_at - agent.started_at)

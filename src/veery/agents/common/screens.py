@@ -1,4 +1,4 @@
-"""Helps to read an agent's screen."""
+"""Parses an agent's screen: its rows, styles and menus."""
 
 import re
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ def rows(screen: str) -> list[str]:
 
 
 def runs(screen: str) -> list[list[Run]]:
-    """Those of each row. A style lasts from one row into the next."""
+    """The styled runs of each row. A style lasts from one row into the next."""
     dim, inverse, background = False, False, ""
     found: list[list[Run]] = []
     for row in screen.split("\n"):
@@ -76,10 +76,10 @@ def menu(
 
 
 def shows(state: State, note: str, reason: Reason | None = None, detail: str = "") -> Claim:
-    """A display has no date: the reader gives the claim that of the newest other evidence."""
+    """A claim from the display. It has no date: the reader gives it that of the newest evidence."""
     return Claim(Source.DISPLAY, state, 0, reason, one_line(detail), note)
 
 
 def dialog(reason: Reason | None, detail: str = "") -> Claim:
-    """`detail` is the command that needs permission, the question, or else the heading."""
+    """The claim of an open dialog. `detail` is its command, its question, or else its heading."""
     return shows(State.WAITING, "a dialog on the screen", reason, detail)

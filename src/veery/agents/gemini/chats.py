@@ -15,7 +15,6 @@ from veery.model import loose
 from veery.model.evidence import Claim, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State
-from veery.model.text import TASK_LENGTH, one_line
 from veery.model.times import parse_iso
 from veery.system import files, lines
 from veery.system.memo import until_changed
@@ -46,7 +45,7 @@ def read(path: str) -> Log:
     except FileNotFoundError:
         return Log("")
     except OSError as error:
-        return Log(os.path.basename(path), path, claim=logs.strange(path, error.strerror or ""))
+        return Log(os.path.basename(path), path, claim=logs.unreadable(path, error.strerror or ""))
 
 
 def _first_entry(path: str) -> Json:
@@ -54,7 +53,7 @@ def _first_entry(path: str) -> Json:
 
 
 def can_be_resumed(path: str) -> bool:
-    """It will not open one without a prompt, or without its header."""
+    """Whether Gemini will open the transcript, which takes a prompt and a header."""
     return bool(read(path).task) and "sessionId" in _first_entry(path)
 
 
@@ -63,7 +62,7 @@ def _read(path: str) -> Log:
     first = _first_entry(path)
     session_id = loose.text(first, "sessionId")
     if not session_id and first.get("type") not in _TYPES and "$set" not in first:
-        fault = logs.strange(path, "it has no header") if os.path.getsize(path) else None
+        fault = logs.unreadable(path, "it has no header") if os.path.getsize(path) else None
         return Log(os.path.basename(path), path, claim=fault)
     start = loose.objects(lines.forwards(path))
     opening = (passage for entry in start for passage in passages_of(entry))
@@ -76,13 +75,13 @@ def _read(path: str) -> Log:
         task=logs.first_prompt(opening).text,
         last_prompt=logs.first_prompt(p for entry in turn[-1:] for p in passages_of(entry)),
         claim=_claim(turn, path),
-        last_words=tuple(spoken[role] for role in (Role.PROMPT, Role.REPLY) if role in spoken),
+        recent_texts=tuple(spoken[role] for role in (Role.PROMPT, Role.REPLY) if role in spoken),
         subagents=_subagents(turn),
     )
 
 
 def _messages(path: str, depth: int) -> Iterator[Json]:
-    """Newest first, each as it was last written."""
+    """A transcript's messages, newest first, each as it was last written."""
     seen = set()
     for entry in loose.objects(lines.backwards(path, depth, depth)):
         if (id := loose.text(entry, "id")) and id not in seen:
@@ -91,7 +90,7 @@ def _messages(path: str, depth: int) -> Iterator[Json]:
 
 
 def _last_turn(path: str) -> list[Json]:
-    """Newest first, back to its prompt."""
+    """The messages of the last turn, newest first, back to its prompt."""
     turn = []
     for entry in _messages(path, 2 << 20):
         turn.append(entry)
@@ -101,9 +100,7 @@ def _last_turn(path: str) -> list[Json]:
 
 
 def _text(entry: Json, key: str = "content") -> str:
-    parts = (
-        loose.text(part, "text") for part in loose.tables(entry, key) if not part.get("thought")
-    )
+    parts = (loose.text(p, "text") for p in loose.tables(entry, key) if not p.get("thought"))
     return loose.text(entry, key) or "".join(p for p in parts if not p.startswith(_FROM_PROGRAM))
 
 
@@ -120,7 +117,7 @@ def _open_calls(entry: Json) -> list[Json]:
 
 def _claim(turn: list[Json], path: str) -> Claim | None:
     if turn and turn[0].get("type") not in _TYPES:
-        return logs.strange(path, "its last message is of an unknown kind")
+        return logs.unreadable(path, "its last message is of an unknown kind")
     for entry in turn:  # the results of cancelled calls can follow these
         text = _text(entry)
         if entry.get("type") == "info" and text.startswith(("Request cancelled", "User cancelled")):
@@ -136,11 +133,9 @@ def _claim(turn: list[Json], path: str) -> Claim | None:
     if not spoken:
         return None
     last = spoken[0]
-    if last.get("type") == "gemini" and not last.get("toolCalls") and _text(last):
-        return logs.claim(
-            State.IDLE, timestamp(last), "a reply without a call", Reason.DONE, _text(last)
-        )
     at = max(map(timestamp, [last, *loose.tables(last, "toolCalls")]))
+    if last.get("type") == "gemini" and not last.get("toolCalls") and _text(last):
+        return logs.claim(State.IDLE, at, "a reply without a call", Reason.DONE, _text(last))
     claim = logs.claim(State.RUNNING, at, "a turn goes on")
     for call in _open_calls(last)[:1]:
         tool, arguments = loose.text(call, "name"), loose.table(call, "args")
@@ -149,45 +144,40 @@ def _claim(turn: list[Json], path: str) -> Claim | None:
 
 
 def _subagents(turn: list[Json]) -> tuple[Task, ...]:
-    """A subagent lasts as long as the call that started it."""
-    return tuple(
-        Task(
-            loose.text(call, "id"),
-            loose.text(loose.table(call, "args"), "agent_name"),
-            one_line(loose.text(loose.table(call, "args"), "prompt"), TASK_LENGTH),
-            timestamp(call),
-        )
-        for entry in turn[:1]
-        for call in _open_calls(entry)
-        if call.get("name") == "invoke_agent"
-    )
+    """The working subagents. Each lasts as long as the call that started it."""
+    tasks = []
+    for call in _open_calls(turn[0]) if turn else ():
+        if call.get("name") == "invoke_agent":
+            given = loose.table(call, "args")
+            kind, work = loose.text(given, "agent_name"), loose.word(given, "prompt")
+            tasks.append(Task(loose.text(call, "id"), kind, work, timestamp(call)))
+    return tuple(tasks)
 
 
 def passages_of(entry: Json) -> Iterator[Passage]:
+    at = timestamp(entry)
     if prompt := _prompt(entry):
-        yield Passage(Role.PROMPT, prompt, timestamp(entry))
+        yield Passage(Role.PROMPT, prompt, at)
     elif entry.get("type") == "gemini":
         if text := _text(entry):
-            yield Passage(Role.REPLY, text, timestamp(entry))
+            yield Passage(Role.REPLY, text, at)
         for call in loose.tables(entry, "toolCalls"):
-            yield logs.call_passage(
-                loose.text(call, "name"), loose.table(call, "args"), timestamp(entry)
-            )
+            yield logs.call_passage(loose.text(call, "name"), loose.table(call, "args"), at)
     else:
         for part in loose.tables(entry, "content"):
             if result := loose.table(loose.table(part, "functionResponse"), "response"):
                 output = loose.text(result, "output") or loose.text(result, "error")
-                yield Passage(Role.RESULT, output, timestamp(entry))
+                yield Passage(Role.RESULT, output, at)
 
 
 def passages(path: str) -> Iterator[Passage]:
-    """Newest first."""
+    """A transcript's passages, newest first."""
     for entry in _messages(path, logs.READ_LIMIT):
         yield from reversed(list(passages_of(entry)))
 
 
 def new_passages_of(entry: Json) -> Iterator[Passage]:
-    """What an entry adds: a message is first written with its text, then with its calls open."""
+    """The passages that an entry adds. A message is written with its text, then its open calls."""
     made = loose.tables(entry, "toolCalls")
     if len(_open_calls(entry)) == len(made):
         yield from (p for p in passages_of(entry) if p.role is Role.CALL or not made)

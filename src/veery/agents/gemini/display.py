@@ -14,7 +14,7 @@ _PERMISSION = r"Allow execution|Apply this change|Do you want to proceed|Allow o
 
 
 def dialog_rows(rows: list[str]) -> list[str]:
-    """Those inside the frame that has taken the place of the input box, if one has."""
+    """The rows inside the frame that has taken the place of the input box, if one has."""
     bottom = screens.last(rows, " ?╰")
     if bottom < 0 or screens.last(rows, r" [>!*]( |$)") > bottom:
         return []
@@ -38,7 +38,7 @@ def _dialog(rows: list[str]) -> Claim:
 
 
 def _failure(conversation: list[str]) -> str:
-    """That of the last turn. No hook tells it, and the transcript may have been deleted."""
+    """The last turn's API error. No hook reports it, and the transcript may have been deleted."""
     last = screens.last(conversation, " > |✦|✕")
     if last < 0 or not conversation[last].startswith("✕ [API Error"):
         return ""
@@ -57,8 +57,8 @@ def claim(title: str, screen: str) -> Claim | None:
     working = any("(esc to cancel" in row for row in rows[max(box - 8, 0) : max(box, 0)])
     if state is State.WAITING and (working or screens.last(rows, r".*Shell awaiting input") >= 0):
         # It calls for action also when a command has printed nothing for a while.
-        silent = screens.shows(State.RUNNING, "the title calls for action, but no dialog is open")
-        return silent._replace(certain=False)
+        quiet = screens.shows(State.RUNNING, "the title calls for action, but no dialog is open")
+        return quiet._replace(certain=False)
     if state is State.IDLE and (cause := _failure(rows[: max(box, 0)])):
         return screens.shows(State.ERROR, "an error ends the conversation", Reason.API, cause)
     if state and (box >= 0 or state is not State.IDLE):

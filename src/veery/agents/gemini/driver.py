@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from veery.agents.common import screens
-from veery.agents.common.driver import CommonDriver, delivered, elsewhere, render_lines
+from veery.agents.common.driver import CommonDriver, delivered, env_override, render_lines
 from veery.agents.gemini import chats, display, program
 from veery.agents.protocols.driver import Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model.agent import Agent
@@ -14,13 +14,12 @@ from veery.model.worker import Conversation
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
 _BANNER_ROWS = 20  # more than it shows at its start
-_CHOOSING = "-r --resume --session-id --session-file -i --prompt-interactive -w --worktree"
+_SESSION_OPTIONS = "-r --resume --session-id --session-file -i --prompt-interactive -w --worktree"
 
 
 class GeminiDriver(CommonDriver):
     yes_pattern = "Allow once|Trust folder|Yes(?!, auto)"
     start_command = ("gemini",)
-    session_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_SESSION_ID")
     late_loading_flags = ("-r", "--resume")
     submit_pause = 0.3
 
@@ -28,9 +27,9 @@ class GeminiDriver(CommonDriver):
         if not chats.can_be_resumed(conversation.transcript):
             return None
         start, words = self.syntax.split(command)
-        options = self.syntax.options(words, without=_CHOOSING)
+        options = self.syntax.options(words, without=_SESSION_OPTIONS)
         homes = map(os.path.dirname, (conversation.config_dir, program.folder()))
-        env = elsewhere(program.HOME_VARIABLE, *homes)
+        env = env_override(program.HOME_VARIABLE, *homes)
         return Launch([*start, "--resume", conversation.session_id, *options], env)
 
     def view(self, screen: str) -> ScreenView:
@@ -50,7 +49,7 @@ class GeminiDriver(CommonDriver):
         return ScreenView(f"!{text}" if mark == "!" else text, queued=queued, blank=blank)
 
     def interrupting(self, screen: str) -> Sequence[str]:
-        """With vim keys, the first Escape only leaves insert mode."""
+        """The keys that end a turn. With vim keys, the first Escape only leaves insert mode."""
         return ("Escape",) * (2 if "[INSERT]" in "".join(screens.rows(screen)[-12:]) else 1)
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterator
 
-from veery.agents.common.installer import CommonInstaller
+from veery.agents.common.installer import CommonInstaller, McpTableEntry, hook_command
 from veery.agents.gemini import program
-from veery.agents.protocols.installer import McpEntry, hook_command
-from veery.agents.settings.mcp_table import TableEntry
+from veery.agents.protocols.installer import McpEntry
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.store.json_draft import JsonDraft
 from veery.store.plan import Draft, Plan
 
+_CAVEAT = "Gemini CLI runs no hooks in a folder that you do not trust: there, states are uncertain."
 _LABEL = "veery"  # which its footer shows in place of the command
 
 
@@ -21,12 +21,10 @@ class GeminiInstaller(CommonInstaller):
     label = _LABEL
     hook_file = "settings.json"
     comments = True
-    caveat = (
-        "Gemini CLI runs no hooks in a folder that you do not trust: there, states are uncertain."
-    )
+    caveat = _CAVEAT
 
     def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
-        return [TableEntry(self.settings_file(plan, project))]
+        return [McpTableEntry(self.settings_file(plan, project))]
 
     def obstacles(self, project: str | None) -> Iterator[VeeryError]:
         for folder in dict.fromkeys([self.own_folder(), self.folder(project)]):

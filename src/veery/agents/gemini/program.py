@@ -26,6 +26,7 @@ EVENTS = {
     "AfterTool": Kind.TOOL_END,
     "Notification": Kind.NOTE,
 }
+_SESSION_MARKERS = "GEMINI_CLI GEMINI_CLI_NO_RELAUNCH GEMINI_SESSION_ID"
 
 
 def folder(variables: Variables = os.environ.get) -> str:
@@ -33,4 +34,4 @@ def folder(variables: Variables = os.environ.get) -> str:
     return os.path.join(os.path.realpath(home), ".gemini")
 
 
-PROGRAM = Program(NAME, SYNTAX, EVENTS, (HOME_VARIABLE,), folder)
+PROGRAM = Program(NAME, SYNTAX, EVENTS, (HOME_VARIABLE,), _SESSION_MARKERS, folder)

@@ -19,7 +19,7 @@ from veery.model.text import one_line
 
 _EDIT_TOOLS = ("write_file", "replace")
 _NO_REPLY = "[no response text]"  # the turn may have failed, which only the transcript tells
-_HOOKS_END = 1.0  # by when the other hooks of a dialog have been started
+_HOOKS_DELAY_S = 1.0  # by when the other hooks of a dialog have been started
 
 
 class GeminiScanner(Scanner):
@@ -28,7 +28,7 @@ class GeminiScanner(Scanner):
         self._written, self._read = cache(chats.written), cache(chats.read)
 
     def known(self, agent: Instance) -> Log | None:
-        """It restarts itself, and may then run no hooks."""
+        """The conversation that hooks name. Gemini restarts itself, and may then run none."""
         if not agent.events or agent.events[-1].at < agent.inner.started_at:
             return None
         last = agent.events[-1]
@@ -38,29 +38,26 @@ class GeminiScanner(Scanner):
         started_at = agent.inner.started_at
         chosen = self.syntax.value(agent.words, "-r", "--resume", "--session-id")
         resumed = self.syntax.has(agent.words, "-r", "--resume")
-        listed = self._written(self.program.data_folder(agent.variables), agent.cwd)
+        listed = self._written(program.folder(agent.variables), agent.cwd)
         fresh = (self._read(path) for written_at, path in listed if written_at >= started_at)
-        return [
-            (log, log.session_id == chosen)
-            for log in fresh
-            if log.session_id
-            and (
-                resumed or log.opened_at >= started_at or not log.opened_at or _went_on(log, agent)
-            )
-        ]
+        usable = (log for log in fresh if resumed or _is_since(log, started_at))
+        return [(log, log.session_id == chosen) for log in usable if log.session_id]
 
     def display(self, agent: Instance) -> Claim | None:
         return display.claim(agent.title, agent.screen or "")
 
     def answered(self, agent: Instance, ask: Event) -> bool:
-        """An approved command becomes a child process."""
+        """Whether the command was approved, which makes it a child process."""
         children = self.context.processes.children(agent.inner.pid)
-        return agent.screen is None and any(c.started_at > ask.at + _HOOKS_END for c in children)
+        return agent.screen is None and any(
+            c.started_at > ask.at + _HOOKS_DELAY_S for c in children
+        )
 
 
-def _went_on(log: Log, agent: Instance) -> bool:
-    """An older conversation can have been taken up with `/resume`."""
-    return log.claim is not None and (log.claim.since or log.claim.at) >= agent.inner.started_at
+def _is_since(log: Log, started_at: float) -> bool:
+    """Whether the conversation was opened since then, or an older one continued with `/resume`."""
+    continued = log.claim is not None and (log.claim.since or log.claim.at) >= started_at
+    return continued or log.opened_at >= started_at or not log.opened_at
 
 
 class GeminiReader(CommonReader):
@@ -84,15 +81,14 @@ class GeminiReader(CommonReader):
         return event
 
     def history(self, folder: str, settings: Settings) -> Claim | None:
-        """By the last turn, since a transcript is also written to long after it."""
-        newest = (
-            chats.read(path).claim for _, path in chats.written(program.folder(), folder)[:20]
-        )
-        return max(filter(None, newest), key=lambda claim: claim.at, default=None)
+        """The claim of the latest turn. File times mislead: a transcript is also written later."""
+        newest = chats.written(program.folder(), folder)[:20]
+        claims = (chats.read(path).claim for _, path in newest)
+        return max(filter(None, claims), key=lambda claim: claim.at, default=None)
 
 
 def _ask(event: Event, details: Json) -> Event:
-    """It names the kind of dialog, and not the tool. A question's words are in the transcript."""
+    """A dialog's event. The payload names its kind but no tool, and lacks a question's words."""
     kind = loose.text(details, "type")
     reason = payloads.dialog_reason(kind)
     tool = {"exec": "run_shell_command", "edit": "edit"}.get(kind) or loose.text(details, "title")

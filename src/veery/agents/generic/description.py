@@ -31,16 +31,15 @@ class Description(NamedTuple):
 
 
 def descriptions(settings: Settings) -> dict[str, Description]:
-    """One with a mistake is left out, and adds to the settings' warnings."""
+    """The programs in the config. One with a mistake is left out, with a warning."""
     tables, source = settings.explain(AGENTS)
     found = {}
     for name, table in tables.items():
         try:
             found[name] = _parse(name, table)
         except ValueError as error:
-            if (
-                warning := f"{source}: agents.{name}{error}; it is not used"
-            ) not in settings.warnings:
+            warning = f"{source}: agents.{name}{error}; it is not used"
+            if warning not in settings.warnings:
                 settings.warnings.append(warning)
     return found
 
@@ -71,8 +70,8 @@ def _table(given: object, where: str, keys: tuple[str, ...]) -> Json:
         table = mapping(given)
     except ValueError as error:
         raise ValueError(f"{where} must be {error}") from None
-    if strange := next((key for key in table if key not in keys), None):
-        raise ValueError(f"{where} has the key {strange!r}, and takes only {', '.join(keys)}")
+    if unknown := next((key for key in table if key not in keys), None):
+        raise ValueError(f"{where} has the key {unknown!r}, and takes only {', '.join(keys)}")
     return table
 
 

@@ -25,7 +25,7 @@ class DescribedStarter(Starter):
         return ""
 
     def conversation(self, process: Process, config_dir: str) -> Conversation | None:
-        """It has no id: the resume command is trusted to find it."""
+        """A conversation without an id: the resume command is trusted to find it."""
         held = Conversation(self._described.name, "", "", "", process.id.agent_id)
         return held if self._described.resume else None
 

@@ -1,4 +1,4 @@
-"""Which of the dialogs that hooks announced are still open.
+"""Finds the dialogs that hooks announced and that are still open.
 
 No hook fires when a person approves a tool call, and hooks of one moment arrive in any order, so
 a dialog is paired with its call and not merely with the next event.
@@ -13,7 +13,7 @@ _END_OF_THREAD = {Kind.STOP, Kind.FAIL, Kind.INTERRUPT, Kind.SUBAGENT_STOP, Kind
 
 
 def open_asks(events: Sequence[Event]) -> list[Event]:
-    """Of one conversation's events, oldest first. Each has its call's id if that can be told."""
+    """The open dialogs of one conversation, oldest first, each with its call's id if known."""
     asks = (_with_call(event, events) for event in events if event.kind is Kind.ASK)
     return [ask for ask in asks if not any(_closes(event, ask) for event in events)]
 

@@ -1,4 +1,4 @@
-"""What the hook events of one process add up to. Pure, and the same for every program."""
+"""Sums up the hook events of one process. Pure, and the same for every program."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -27,7 +27,7 @@ class Prompt(NamedTuple):
 
 
 class HookSummary(NamedTuple):
-    """One conversation, as its hooks tell it."""
+    """The state of one conversation, according to its hooks."""
 
     session_id: str
     claim: Claim
@@ -41,7 +41,7 @@ class HookSummary(NamedTuple):
 
 
 def by_session(events: Sequence[Event]) -> dict[str, list[Event]]:
-    """The conversation with the newest event comes last."""
+    """The events by session id. The conversation with the newest event comes last."""
     sessions: dict[str, list[Event]] = {}
     for event in events:
         sessions[event.session_id] = sessions.pop(event.session_id, [])
@@ -59,9 +59,9 @@ def current_session(events: Sequence[Event]) -> list[Event]:
     )
 
     def rank(session: list[Event]) -> tuple[bool, bool, bool, float]:
-        story, last = summarize(session), session[-1].at
-        live = not story.ended and last >= replaced_at
-        state = story.claim.state if live else None
+        hooks, last = summarize(session), session[-1].at
+        live = not hooks.ended and last >= replaced_at
+        state = hooks.claim.state if live else None
         return live, state is State.WAITING, state is State.RUNNING, last
 
     return max(by_session(events).values(), key=rank)
@@ -72,19 +72,16 @@ def summarize(
     answered: Callable[[Event], bool] = lambda ask: False,
     finished: Callable[[Task], bool] = lambda subagent: False,
 ) -> HookSummary:
-    """`answered` and `finished` bring in what other sources saw and hooks cannot."""
-    story, asks = _own_story(_Same(events))
-    if not asks and not story.subagents:
-        return story
-    subagents = tuple(task for task in story.subagents if not finished(task))
+    """Sum up one conversation. `answered` and `finished` add what only other sources saw."""
+    hooks, asks = _summarize_cached(_EventsKey(events))
+    if not asks and not hooks.subagents:
+        return hooks
+    subagents = tuple(task for task in hooks.subagents if not finished(task))
     working = {"", *(task.id for task in subagents)}
     started = {event.subagent for event in events if event.kind is Kind.SUBAGENT_START}
-    still_open = [
-        ask
-        for ask in asks
-        if (ask.subagent in working or ask.subagent not in started) and not answered(ask)
-    ]
-    claim = story.claim
+    live = (ask for ask in asks if ask.subagent in working or ask.subagent not in started)
+    still_open = [ask for ask in live if not answered(ask)]
+    claim = hooks.claim
     if still_open:
         ask = min(still_open, key=lambda ask: (not ask.tool, ask.at))
         reason = Reason(ask.reason) if ask.reason in list(Reason) else Reason.DIALOG
@@ -93,10 +90,10 @@ def summarize(
         note = f"{claim.note}, and a subagent has not stopped"
         at = max(claim.at, *(e.at for e in events if e.subagent in working))
         claim = Claim(Source.HOOKS, State.RUNNING, at, note=note, since=claim.since)
-    return story._replace(claim=claim, subagents=subagents)
+    return hooks._replace(claim=claim, subagents=subagents)
 
 
-class _Same:
+class _EventsKey:
     """Events as a cache key. A record that has not changed is the very same objects."""
 
     def __init__(self, events: Sequence[Event]) -> None:
@@ -106,17 +103,17 @@ class _Same:
         return id(self.events[-1])
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and self.events == other.events
+        return isinstance(other, _EventsKey) and self.events == other.events
 
 
 @lru_cache(maxsize=1200)
-def _own_story(same: _Same) -> tuple[HookSummary, list[Event]]:
-    """With the dialogs that the events leave open."""
+def _summarize_cached(same: _EventsKey) -> tuple[HookSummary, list[Event]]:
+    """The summary from the events alone, and the dialogs that they leave open."""
     events = same.events
     edges = [e for e in events if e.kind in (Kind.SESSION_START, Kind.SESSION_END, Kind.PROMPT)]
     main = [event for event in events if not event.subagent] or events
     prompts = (Prompt(e.at, e.detail) for e in events if e.kind is Kind.PROMPT and not e.subagent)
-    story = HookSummary(
+    hooks = HookSummary(
         session_id=events[-1].session_id,
         claim=_main_thread(events),
         cwd=next((e.cwd for e in reversed(main) if e.cwd), ""),
@@ -127,7 +124,7 @@ def _own_story(same: _Same) -> tuple[HookSummary, list[Event]]:
         background=_background_tasks(events),
         ended=edges[-1] if edges and edges[-1].kind is Kind.SESSION_END else None,
     )
-    return story, open_asks(events)
+    return hooks, open_asks(events)
 
 
 def _claim(event: Event, state: State, reason: Reason | None = None) -> Claim:
@@ -176,18 +173,18 @@ def last_prompt(hooks: HookSummary | None, logged: Prompt) -> str:
     return one_line(max(logged, hooks.last_prompt if hooks else logged).text, TASK_LENGTH)
 
 
-def ended_observation(record: HookRecord, story: HookSummary) -> Observation:
-    """An agent whose process is gone, as its hooks last told of it."""
+def ended_observation(record: HookRecord, hooks: HookSummary) -> Observation:
+    """An agent whose process is gone, as its hooks last reported it."""
     return Observation(
         record.agent_id,
         None,
         Life.DEAD,
-        (story.claim,),
-        cwd=story.cwd,
-        session_id=story.session_id,
-        task=story.task,
-        last_prompt=story.last_prompt.text,
-        transcript=story.transcript,
+        (hooks.claim,),
+        cwd=hooks.cwd,
+        session_id=hooks.session_id,
+        task=hooks.task,
+        last_prompt=hooks.last_prompt.text,
+        transcript=hooks.transcript,
         pid=record.pid,
         active_at=record.events[-1].at,
     )
@@ -216,9 +213,8 @@ def _running_subagents(events: Sequence[Event]) -> list[Task]:
             if not launch and same:
                 unclaimed.remove(launch := same[0])
             description = launch.extra[DESCRIPTION] if launch else ""
-            active[event.subagent] = Task(
-                event.subagent, event.subagent_type, description, event.at
-            )
+            task = Task(event.subagent, event.subagent_type, description, event.at)
+            active[task.id] = task
         elif event.subagent and (event.kind is Kind.SUBAGENT_STOP or event.kind in _ENDINGS):
             active.pop(event.subagent, None)
             stopped[event.subagent] = event.at

@@ -14,7 +14,7 @@ from veery.model.states import Reason, State
 
 ABORTED = "MessageAbortedError"
 UNTITLED = "New session - "
-_MOST = 60  # messages of one turn
+_BATCH = 60  # messages that are read at once
 _REFUSALS = ("The user rejected permission to use this specific tool call.", "The user dismissed")
 _SESSIONS = "select id, directory, time_created, title, version, time_updated from session where "
 
@@ -45,8 +45,8 @@ def _object(data: object) -> Json:
 
 
 class Database:
-    """It never makes OpenCode wait: with a write-ahead log readers do not hold writers up, and
-    without one it takes no lock at all. Its methods raise Unreadable."""
+    """A connection that never makes OpenCode wait: with a write-ahead log readers do not hold
+    writers up, and without one it takes no lock at all. Its methods raise Unreadable."""
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -71,14 +71,13 @@ class Database:
             raise Unreadable(0, str(error), self.path) from None
 
     def sessions_in(self, folder: str, most: int = 30) -> list[tuple[Log, float]]:
-        """Without their turns, the newest first, each with the time of its last change."""
+        """A folder's sessions without their turns, newest first, each with its last change."""
         where = "directory = ? and parent_id is null order by time_updated desc limit ?"
-        return [
-            (self._log(row), _seconds(row[5])) for row in self._ask(_SESSIONS + where, folder, most)
-        ]
+        rows = self._ask(_SESSIONS + where, folder, most)
+        return [(self._log(row), _seconds(row[5])) for row in rows]
 
     def session(self, id: str) -> Log | None:
-        """Without its turns."""
+        """One session, without its turns."""
         return next(map(self._log, self._ask(_SESSIONS + "id = ?", id)), None)
 
     def _log(self, row: Any) -> Log:
@@ -106,7 +105,7 @@ class Database:
         recent = self.messages(log.session_id, 4, containing='"user"')
         prompt = logs.first_prompt(p for one in recent for p in _passages(one, self.parts(one)))
         log = log._replace(claim=claim, task=task, last_prompt=prompt)
-        return log._replace(last_words=tuple(words[-1:]), subagents=_subagents(parts))
+        return log._replace(recent_texts=tuple(words[-1:]), subagents=_subagents(parts))
 
     def messages(
         self, session: str, most: int, order: str = "desc", skip: int = 0, containing: str = ""
@@ -124,7 +123,7 @@ class Database:
 
 
 def _calls(parts: list[Json], *statuses: str) -> Iterator[tuple[Json, Json]]:
-    """Each with its state."""
+    """The tool calls that have one of these statuses, each with its state."""
     made = ((part, loose.table(part, "state")) for part in parts if part.get("type") == "tool")
     return ((part, state) for part, state in made if state.get("status") in statuses)
 
@@ -136,13 +135,12 @@ def _began(state: Json) -> float:
 def _claim(message: Message, parts: list[Json], path: str) -> Claim:
     fields, ended_at = message.fields, message.completed_at
     if fields.get("role") not in ("user", "assistant") or "time" not in fields:
-        return logs.strange(path, "its last message is of an unknown kind")
+        return logs.unreadable(path, "its last message is of an unknown kind")
     if ended_at is None:
         for part, state in _calls(parts, "running"):
             tool, call = loose.text(part, "tool"), loose.text(part, "callID")
-            return logs.pending(
-                tool, loose.table(state, "input"), call, _began(state) or message.at
-            )
+            at = _began(state) or message.at
+            return logs.pending(tool, loose.table(state, "input"), call, at)
         return logs.claim(State.RUNNING, message.at, "a message is not completed")
     error = loose.table(fields, "error")
     refused = any(loose.text(s, "error").startswith(_REFUSALS) for _, s in _calls(parts, "error"))
@@ -160,17 +158,15 @@ def _claim(message: Message, parts: list[Json], path: str) -> Claim:
 
 
 def _subagents(parts: list[Json]) -> tuple[Task, ...]:
-    """A subagent lasts as long as the call that started it."""
-    return tuple(
-        Task(
-            loose.text(loose.table(state, "metadata"), "sessionId") or loose.text(part, "callID"),
-            loose.text(loose.table(state, "input"), "subagent_type"),
-            loose.text(loose.table(state, "input"), "description"),
-            _began(state),
-        )
-        for part, state in _calls(parts, "running")
-        if part.get("tool") == "task"
-    )
+    """The working subagents. Each lasts as long as the call that started it."""
+    tasks = []
+    for part, state in _calls(parts, "running"):
+        if part.get("tool") == "task":
+            given, about = loose.table(state, "input"), loose.table(state, "metadata")
+            id = loose.text(about, "sessionId") or loose.text(part, "callID")
+            kind, work = loose.text(given, "subagent_type"), loose.text(given, "description")
+            tasks.append(Task(id, kind, work, _began(state)))
+    return tuple(tasks)
 
 
 def _passages(message: Message, parts: list[Json]) -> Iterator[Passage]:
@@ -186,18 +182,18 @@ def _passages(message: Message, parts: list[Json]) -> Iterator[Passage]:
 
 
 def passages(transcript: str) -> Iterator[Passage]:
-    """Newest first."""
+    """A conversation's passages, newest first."""
     path, _, session = transcript.rpartition("#")
     with closing(Database(path)) as database:
         skip = 0
-        while batch := database.messages(session, _MOST, skip=skip):
+        while batch := database.messages(session, _BATCH, skip=skip):
             skip += len(batch)
             for message in batch:
                 yield from reversed(list(_passages(message, database.parts(message))))
 
 
 def passages_from(transcript: str, position: int) -> tuple[list[Passage], int]:
-    """Those of the whole messages after the first `position`, and the next position."""
+    """The passages of the whole messages after the first `position`, and the next position."""
     path, _, session = transcript.rpartition("#")
     found: list[Passage] = []
     with closing(Database(path)) as database, suppress(Unreadable):

@@ -13,14 +13,14 @@ _LOGO = "█▀▀█ █▀▀█ █▀▀█"
 
 
 def session_name(title: str) -> str | None:
-    """As far as the title has room for it. Empty for none, and None if this is not its title."""
+    """The session's name, as far as the title has room. None if the title is not OpenCode's."""
     if title.startswith("OC | "):
         return title[5:].removesuffix("…").removesuffix("...").strip()
     return "" if title == "OpenCode" else None
 
 
 def is_at_home(screen: str) -> bool:
-    """Whether it shows the first screen, which belongs to no conversation."""
+    """Whether OpenCode shows its first screen, which belongs to no conversation."""
     return _LOGO in screen and "▣" not in screen and "╹" in screen
 
 
@@ -33,7 +33,7 @@ def _panel(rows: list[str], bottom: int) -> range:
 
 
 def input_box(rows: list[str]) -> range:
-    """The rows of its text, above the one that names the model."""
+    """The rows of the input box's text, above the one that names the model."""
     end = screens.last(rows, _BOX_END)
     if end < 3 or overlay(rows):
         return range(0)
@@ -43,7 +43,7 @@ def input_box(rows: list[str]) -> range:
 
 
 def dialog_rows(rows: list[str]) -> range:
-    """Those of the panel that has taken the place of the input box, if one has."""
+    """The rows of the panel that has taken the place of the input box, if one has."""
     keys = screens.last(rows, rf"\s*┃{_KEYS}")
     return _panel(rows, keys) if keys > screens.last(rows, _BOX_END) else range(0)
 
@@ -54,7 +54,7 @@ def overlay(rows: list[str]) -> str:
 
 
 def inside(row: str) -> str:
-    """Without the bar, and without the side panel of a wide pane."""
+    """A row's text, without the bar and without the side panel of a wide pane."""
     return re.split(r" {12}", row.partition("┃")[2][:400])[0].strip()
 
 

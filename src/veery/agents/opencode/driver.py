@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from veery.agents.common import logs, screens
-from veery.agents.common.driver import CommonDriver, delivered, elsewhere
+from veery.agents.common.driver import CommonDriver, delivered, env_override
 from veery.agents.common.screens import Run
 from veery.agents.opencode import database, display, program
 from veery.agents.protocols.driver import Launch, PromptReceipt, ScreenView, SentPrompt
@@ -16,13 +16,12 @@ from veery.model.worker import Conversation
 
 _HINT = r"(Ask anything|Run a command)(…|\.\.\.).*"
 _BUTTON = r"Allow once|Allow always|Reject|Confirm|Cancel"
-_CHOOSING = "-c --continue -s --session --fork --prompt"
+_SESSION_OPTIONS = "-c --continue -s --session --fork --prompt"
 
 
 class OpenCodeDriver(CommonDriver):
     yes_pattern = "Allow once|Confirm"
     start_command = ("opencode",)
-    session_markers = ("OPENCODE", "OPENCODE_PID")
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         path = conversation.transcript.rpartition("#")[0]
@@ -30,9 +29,12 @@ class OpenCodeDriver(CommonDriver):
             if stored.session(conversation.session_id) is None:
                 return None
         start, words = self.syntax.split(command)
-        kept = [*self.syntax.plain_words(words), *self.syntax.options(words, without=_CHOOSING)]
+        kept = [
+            *self.syntax.plain_words(words),
+            *self.syntax.options(words, without=_SESSION_OPTIONS),
+        ]
         homes = map(os.path.dirname, (conversation.config_dir, program.data_folder()))
-        env = elsewhere("XDG_DATA_HOME", *homes)
+        env = env_override("XDG_DATA_HOME", *homes)
         return Launch([*start, *kept, "--session", conversation.session_id], env)
 
     def view(self, screen: str) -> ScreenView:
@@ -48,12 +50,12 @@ class OpenCodeDriver(CommonDriver):
         return ScreenView(f"!{text}" if in_shell else text)
 
     def interrupting(self, screen: str) -> Sequence[str]:
-        """A turn takes a second Escape, and a dialog does not."""
+        """The keys that end a turn. A turn takes a second Escape, and a dialog does not."""
         armed = display.dialog_rows(screens.rows(screen)) or self.asks_to_confirm(screen)
         return ("Escape",) * (1 if armed else 2)
 
     def asks_to_confirm(self, screen: str) -> bool:
-        """It can do so after two: its count starts again 5 s after any earlier Escape."""
+        """Whether it wants one more Escape. It can after two, as its count restarts every 5 s."""
         return "again to interrupt" in " ".join(screens.rows(screen)[-4:])
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
@@ -77,9 +79,8 @@ def _menu(panel: list[list[Run]]) -> ScreenView:
     usual = max(area, key=area.__getitem__, default="")
     first = next((n for n, (run, _) in enumerate(options) if run.background != usual), None)
     rows = [f"{'>' * (n == first)} {n + 1}. {text.strip()}" for n, (_, text) in enumerate(options)]
-    return screens.menu(rows, ">" * (first is not None), columns=False)._replace(
-        sideways=not numbered
-    )
+    menu = screens.menu(rows, "" if first is None else ">", columns=False)
+    return menu._replace(sideways=not numbered)
 
 
 DRIVER = OpenCodeDriver(program.PROGRAM)

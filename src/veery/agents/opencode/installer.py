@@ -5,15 +5,9 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from veery.agents.common.installer import CommonInstaller
+from veery.agents.common.installer import CommonInstaller, McpTableEntry, hook_command
 from veery.agents.opencode import program
-from veery.agents.protocols.installer import (
-    MCP_NAME,
-    Installation,
-    McpEntry,
-    hook_command,
-)
-from veery.agents.settings.mcp_table import TableEntry
+from veery.agents.protocols.installer import MCP_NAME, Installation, McpEntry
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.errors import TooNew, VeeryError
@@ -64,7 +58,7 @@ class OpenCodeInstaller(CommonInstaller):
             draft.memo.pop("hook", None)
 
     def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
-        """It merges both files. The entry stays in the one that has it."""
+        """The entry in whichever config file has it. OpenCode merges both."""
         drafts = (self.file(plan, project, name) for name in ("opencode.json", "opencode.jsonc"))
         servers = [_Server(JsonDraft(draft, comments=True), {"type": "local"}) for draft in drafts]
         return [max(servers, key=lambda s: (s.command() is not None, s.draft.text is not None))]
@@ -79,7 +73,7 @@ def _version(plugin: str | None) -> int:
     return int(found[1]) if found else 0
 
 
-class _Server(TableEntry):
+class _Server(McpTableEntry):
     path = ("mcp", MCP_NAME)
 
     def decode(self, entry: loose.Json) -> list[str]:

@@ -26,6 +26,8 @@ EVENTS = {
     "question.asked": Kind.ASK,
     "dialog.closed": Kind.ANSWERED,
 }
+_VARIABLES = ("OPENCODE_CONFIG_DIR", "OPENCODE_DB")
+_SESSION_MARKERS = "OPENCODE OPENCODE_PID"
 
 
 def _base(variables: Variables, name: str, default: str) -> str:
@@ -46,4 +48,4 @@ def database(variables: Variables = os.environ.get) -> str:
     return os.path.join(data_folder(variables), variables("OPENCODE_DB") or "opencode.db")
 
 
-PROGRAM = Program(NAME, SYNTAX, EVENTS, ("OPENCODE_CONFIG_DIR", "OPENCODE_DB"), data_folder)
+PROGRAM = Program(NAME, SYNTAX, EVENTS, _VARIABLES, _SESSION_MARKERS, data_folder)

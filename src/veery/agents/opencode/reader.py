@@ -29,16 +29,16 @@ _OF_SUBAGENTS = {
 
 
 class OpenCodeScanner(Scanner):
-    hooks_tell_answers = True
+    hooks_report_answers = True
 
     def __init__(self, program: Program, context: ScanContext) -> None:
         super().__init__(program, context)
         self._open: dict[str, Database] = {}
         self._with_turns = cache(Database.with_turns)
 
-    def take(self) -> list[Observation]:
+    def scan(self) -> list[Observation]:
         try:
-            return super().take()
+            return super().scan()
         finally:
             for each in self._open.values():
                 each.close()
@@ -48,13 +48,14 @@ class OpenCodeScanner(Scanner):
         return self._open.setdefault(path, Database(path))
 
     def known(self, agent: Instance) -> Log | None:
-        """One that is busy speaks for the process. Otherwise it is the one on the screen."""
-        told = summary.current_session([event for event in agent.events if event.session_id])
-        busy = _is_busy(agent)
+        """The busy conversation, which speaks for the process, or else the one on the screen."""
+        events, busy = _hooked_session(agent)
         if not busy and display.is_at_home(agent.screen or ""):
             return Log("")
-        session = told[-1].session_id if told else self.syntax.value(agent.words, "-s", "--session")
-        if not session or (not told and self.syntax.has(agent.words, "--fork")):
+        session = (
+            events[-1].session_id if events else self.syntax.value(agent.words, "-s", "--session")
+        )
+        if not session or (not events and self.syntax.has(agent.words, "--fork")):
             return Log("") if agent.events and agent.screen is None else None
         stored = self._database(agent)
         try:
@@ -62,7 +63,7 @@ class OpenCodeScanner(Scanner):
             shown = busy or _may_show(agent, log)
             return self._with_turns(stored, log) if shown else None
         except Unreadable as error:
-            return Log(session, claim=logs.strange(stored.path, error.strerror or ""))
+            return Log(session, claim=logs.unreadable(stored.path, error.strerror or ""))
 
     def candidates(self, agent: Instance) -> list[tuple[Log, bool]]:
         stored = self._database(agent)
@@ -76,23 +77,25 @@ class OpenCodeScanner(Scanner):
                 if _may_show(agent, log) and (resumed or changed_at >= agent.process.started_at)
             ]
         except Unreadable as error:
-            fault = logs.strange(stored.path, error.strerror or "")
+            fault = logs.unreadable(stored.path, error.strerror or "")
             return [(Log("", claim=fault), False)]
 
     def display(self, agent: Instance) -> Claim | None:
-        """The plugin tells all but menus, and also of a conversation that is not on the screen."""
+        """The screen's claim. In a turn only a menu counts: the plugin reports all the rest."""
         shown = display.claim(agent.screen or "")
-        told = any(event.session_id for event in agent.events) and _is_busy(agent)
-        return None if told and shown and shown.reason is not Reason.DIALOG else shown
+        _, busy = _hooked_session(agent)
+        return None if busy and shown and shown.reason is not Reason.DIALOG else shown
 
 
-def _is_busy(agent: Instance) -> bool:
-    told = summary.current_session([event for event in agent.events if event.session_id])
-    return bool(told) and summary.summarize(told).claim.state in (State.RUNNING, State.WAITING)
+def _hooked_session(agent: Instance) -> tuple[list[Event], bool]:
+    """The events of the conversation that speaks for the agent, and whether it is in a turn."""
+    events = summary.current_session([event for event in agent.events if event.session_id])
+    state = summary.summarize(events).claim.state if events else None
+    return events, state in (State.RUNNING, State.WAITING)
 
 
 def _may_show(agent: Instance, log: Log) -> bool:
-    """The title gets a conversation's name a moment after the database does."""
+    """Whether the title allows this conversation. It gets a name a moment after the database."""
     name = display.session_name(agent.title)
     return not name or log.name.startswith(name)
 
@@ -114,10 +117,7 @@ class OpenCodeReader(CommonReader):
             case Kind.TOOL_END if (
                 event.tool in _EDIT_TOOLS and payload.get("status") == "completed"
             ):
-                listed = payload["files"] if isinstance(payload.get("files"), list) else []
-                names = [
-                    name for name in (arguments.get("filePath"), *listed) if isinstance(name, str)
-                ]
+                names = [loose.text(arguments, "filePath"), *loose.texts(payload, "files")]
                 return event._replace(files=payloads.edited(event.cwd, names))
         return event
 

@@ -28,6 +28,9 @@ class SentPrompt(NamedTuple):
     digest: str  # from `digest`
     session_id: str  # of the conversation that it was typed into
 
+    def matches(self, text: str) -> bool:
+        return digest(text) == self.digest
+
 
 class PromptReceipt(NamedTuple):
     receipt: Receipt
@@ -35,7 +38,7 @@ class PromptReceipt(NamedTuple):
 
 
 class ScreenView(NamedTuple):
-    """What an agent's screen offers to the keyboard."""
+    """The input box or the menu on an agent's screen."""
 
     draft: str | None = None  # the text in the input box; None when there is no box
     options: tuple[str, ...] = ()  # those of an open menu, from the top
@@ -51,7 +54,7 @@ class Launch(NamedTuple):
 
 
 class Starter(Protocol):
-    """All that veery knows of a program that the config describes."""
+    """Starts and resumes a program. A program that the config describes has no more than this."""
 
     start_command: Sequence[str]
     session_markers: Sequence[str] = ()  # variables that tell a child it is inside this agent
@@ -63,14 +66,14 @@ class Starter(Protocol):
         """Whether such a command brings up the input box, and so needs a terminal."""
 
     def is_shared(self, process: Process, processes: Processes) -> bool:
-        """Whether this is a daemon that serves other agents than the one which started it."""
+        """Whether the process is a daemon that serves other agents than the one that started it."""
         return False
 
     def config_dir(self, env: Mapping[str, str]) -> str:
-        """Where the program keeps its files when it is started with this environment."""
+        """The folder in which the program keeps its files when started with this environment."""
 
     def conversation(self, process: Process, config_dir: str) -> Conversation | None:
-        """The one that the process holds, once there is something to resume.
+        """The conversation that the process holds, once there is something to resume.
 
         A launcher asks every second. None is fine where that is not cheap to tell.
         """
@@ -81,7 +84,7 @@ class Starter(Protocol):
 
 
 class Driver(Starter, Protocol):
-    """Keys have tmux's names."""
+    """Types into a program, and reads what became of it. Keys have tmux's names."""
 
     # These remove some of a draft, and do no harm without one. Not C-c, which would end a turn.
     erase_keys: Sequence[str] = (*["C-k"] * 20, *["C-u"] * 20, "BSpace")
@@ -90,10 +93,10 @@ class Driver(Starter, Protocol):
     submit_pause: float = 0.05  # seconds from a paste showing to an Enter that is no part of it
 
     def view(self, screen: str) -> ScreenView:
-        """`screen` is the pane's rows, with their colour codes."""
+        """The input box or menu on `screen`, which is the pane's rows with their colour codes."""
 
     def as_typed(self, text: str) -> str:
-        """What to paste, so that Enter submits `text` and does nothing else."""
+        """The text to paste, so that Enter submits `text` and does nothing else."""
 
     def allowing(self, view: ScreenView) -> int | None:
         """The option that says yes to the dialog and grants the least besides."""
@@ -107,11 +110,11 @@ class Driver(Starter, Protocol):
         return ("Escape",)
 
     def asks_to_confirm(self, screen: str) -> bool:
-        """Whether it has taken a key for the first of two that cut a turn off."""
+        """Whether the agent has taken a key for the first of two that cut a turn off."""
         return False
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
-        """What the agent's own evidence says has become of the prompt."""
+        """The prompt's receipt, according to the agent's own evidence."""
 
     def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
         """A conversation as lines to read, from `position` (first 0), and the next position."""
@@ -122,17 +125,17 @@ def starters(settings: Settings) -> Mapping[str, Starter]:
 
 
 def driver_for(program: str) -> Driver | None:
-    """None for a program whose screen and files veery does not know."""
+    """A program's driver, or None if veery does not know its screen and files."""
     return role(program, "driver") if program in PROGRAMS else None
 
 
 def is_command(text: str) -> bool:
-    """A slash command, which a program need not write down as it does a prompt."""
+    """Whether the text is a slash command, which a program need not log as it does a prompt."""
     return bool(re.match(r"/[\w:-]+(\s|$)", text))
 
 
 def digest(text: str) -> str:
-    """The same for texts that differ only as input boxes change them: spacing, invisible signs."""
+    """A hash that ignores what input boxes change in a text: spacing and invisible signs."""
     import hashlib
     import unicodedata
 

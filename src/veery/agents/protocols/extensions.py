@@ -18,7 +18,7 @@ class Extensions(Protocol):
     session_variable: str  # tells a command that the agent runs which conversation it serves
 
     def knows_agent_type(self, name: str, folders: list[str], settings: Settings) -> bool:
-        """Whether it is built in, or defined by the user, a plugin or one of these folders."""
+        """Whether the type is built in, or defined by the user, a plugin or one of `folders`."""
 
     def is_custom_command(self, name: str, event: Event, settings: Settings) -> bool:
         """Whether the skill or command of this event is an addition to the program."""

@@ -40,26 +40,26 @@ class McpEntry(Protocol):
     draft: Draft
 
     def command(self) -> list[str] | None:
-        """None if there is no such entry, and empty if it has no command."""
+        """The entry's command: None if there is no entry, and empty if it has no command."""
 
     def put(self, command: Sequence[str]) -> None:
-        """What else the user has set in the entry stays."""
+        """Set the entry's command. What else the user has set in it stays."""
 
     def remove(self) -> None: ...
 
 
 class Installer(Protocol):
-    """`project` is the top folder of a checkout, or None for the user's own settings."""
+    """Edits a program's settings: those of the checkout `project`, or with None the user's."""
 
     title: str
     command: str  # what is registered: see `hook_command`
     hookless_flags: tuple[str, ...]  # an agent that is started with one of these runs no hooks
 
     def find(self, settings: Settings) -> Installation:
-        """It runs the program, to ask for its version."""
+        """The installed program. This runs it, to ask for its version."""
 
     def caveats(self, found: Installation, project: str | None) -> list[str]:
-        """What someone who sets it up should know."""
+        """The notes that someone who sets the program up should read."""
 
     def add_hooks(
         self, plan: Plan, settings: Settings, found: Installation, project: str | None
@@ -70,23 +70,10 @@ class Installer(Protocol):
     def registrations(
         self, settings: Settings, found: Installation, project: str | None
     ) -> list[Registration]:
-        """One for each account. It only reads, and never raises for a bad file."""
+        """The hook's state in each account. This only reads, and never raises for a bad file."""
 
     def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
-        """One for each file in which the MCP server belongs."""
-
-
-def hook_command(program: str, pid_variable: str, config_variable: str) -> str:
-    """Users commit this line and some programs hash it, so it must never change.
-
-    It sources the script, which keeps the agent as `$PPID` and saves starting a second shell. The
-    trap covers a damaged script, for which the shell would exit 2 and so block the agent.
-    """
-    values = " ".join(f'"${name}"' if name else '""' for name in (pid_variable, config_variable))
-    return (
-        f"trap 'exit 0' EXIT; f=\"$HOME/{HOOK_SCRIPT}\"; set -- {program} {values}; "
-        'if [ -r "$f" ]; then . "$f"; else cat >/dev/null; fi'
-    )
+        """The MCP server's entry in each file in which it belongs."""
 
 
 def installers() -> dict[str, Installer]:

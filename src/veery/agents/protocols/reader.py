@@ -28,7 +28,7 @@ class Reader(Protocol):
         """
 
     def is_program(self, candidate: Process, processes: Processes) -> bool:
-        """Whether this process is an agent, and not one of the program's helpers."""
+        """Whether the process is an agent, and not one of the program's auxiliary processes."""
 
     def observations(self, context: ScanContext) -> list[Observation]:
         """Every agent of this program that lives, or that has left evidence of its own."""
@@ -37,7 +37,7 @@ class Reader(Protocol):
         """The end of the agent's conversation, in full."""
 
     def history(self, folder: str, settings: Settings) -> Claim | None:
-        """The last word of the newest conversation in `folder`; None if there are no logs."""
+        """The claim of the newest conversation in `folder`, or None if there are no logs."""
 
     def watched(self, settings: Settings) -> list[str]:
         """Folders in which a change can mean that an agent has come, gone or changed state."""
@@ -51,7 +51,7 @@ def readers(settings: Settings) -> Mapping[str, Reader]:
 def programs_in_use(known: Mapping[str, Reader], context: ScanContext) -> Iterator[str]:
     """The programs that may have an agent, so that the others' readers are never imported.
 
-    The first has files of its own to go by, and its look at the panes serves the rest. They show
+    The first has files of its own to go by, and its walk of the panes serves the rest. They show
     in a hook's record, or in the name of a process or of its script.
     """
     yield PROGRAMS[0]

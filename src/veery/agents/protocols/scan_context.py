@@ -1,4 +1,4 @@
-"""What a reader has to go on."""
+"""The inputs of one scan: processes, panes, hook records and workers."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -16,7 +16,7 @@ RUNTIMES = ("node", "bun", "MainThread")  # a newer Node goes by the name of its
 def script_at(
     process: Process, processes: Processes, runtimes: tuple[str, ...] = RUNTIMES
 ) -> int | None:
-    """Where in its command line a runtime has the script that it runs."""
+    """The position of the script in the command line of a runtime such as Node."""
     if not process.name.startswith(runtimes):
         return None
     words = enumerate(processes.argv(process.pid))
@@ -24,7 +24,7 @@ def script_at(
 
 
 class ScanContext:
-    """One look at the machine, shared by the readers so that nothing is read twice."""
+    """One snapshot of the machine, shared by the readers so that nothing is read twice."""
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class ScanContext:
             self.warnings.append(warning)
 
     def pane_of(self, pid: int) -> Pane | None:
-        """By ancestry, since a pane variable can be inherited from anywhere."""
+        """The pane of a process, by ancestry: a pane variable can be inherited from anywhere."""
         lineage = self.processes.lineage(pid)
         return next((self._by_pid[p.pid] for p in lineage if p.pid in self._by_pid), None)
 
@@ -94,7 +94,7 @@ class ScanContext:
         return self._unclaimed or []
 
     def screens(self, panes: Iterable[Pane]) -> dict[Pane, str]:
-        """The last resort. It costs one tmux call for each server, so ask for all at once."""
+        """The screens of these panes. It costs one tmux call for each server, so ask just once."""
         wanted = set(panes)
         shown: dict[Pane, str] = {}
         for socket in {pane.socket for pane in wanted}:

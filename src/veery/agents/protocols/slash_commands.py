@@ -1,4 +1,4 @@
-"""What veery can add to a program that has slash commands, and hooks that can talk back."""
+"""How veery adds slash commands to a program, and a hook that answers it."""
 
 from typing import Protocol
 
@@ -12,7 +12,7 @@ WARNING_COMMAND = "_overlap_warning"
 
 
 class SlashCommands(Protocol):
-    """`executable` is the veery to run, or None to take out what was put in."""
+    """Plans the commands and the hook. `executable` is the veery to run, or None to remove."""
 
     def slash_commands(
         self, plan: Plan, settings: Settings, project: str | None, executable: str | None
@@ -26,7 +26,7 @@ class SlashCommands(Protocol):
         """The absolute path that the hook's payload is about, or nothing."""
 
     def warning_reply(self, text: str) -> Json:
-        """It must neither block the edit nor approve it."""
+        """The hook's reply that carries the warning. It must neither block nor approve the edit."""
 
 
 def slash_commands() -> SlashCommands:

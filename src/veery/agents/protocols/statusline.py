@@ -8,10 +8,10 @@ from veery.store.plan import Plan
 
 
 class StatusLine(Protocol):
-    """The role `statusline`. It is on the hot path, so its module must not import this one."""
+    """Reads a status line's payload. On the hot path, its module must not import this one."""
 
     def facts(self, payload: Json) -> Json:
-        """What the program says on stdin, in veery's words. Any of it can be empty or None.
+        """The payload's fields, in veery's words. Any of them can be empty or None.
 
         `session`, `folder`, `model`, `context` (percent), `cost` (dollars), `limits` (percent by
         the name of the period) and `margin` (the columns that the program keeps for itself).
@@ -33,7 +33,7 @@ class StatusLineEntry(Protocol):
 
 
 class StatusLineSettings(Protocol):
-    """The role `slots`."""
+    """Finds the status line's entry in each settings file."""
 
     def __call__(
         self, plan: Plan, settings: Settings, project: str | None

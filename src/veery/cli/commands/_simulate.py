@@ -1,12 +1,12 @@
 """One of the demo's simulated agents."""
 
 from veery.agents import simulator
-from veery.demo.agent import Actor
+from veery.demo.agent import DemoAgent
 
 
 def main(argv: list[str]) -> int:
     if "--version" in argv:
         print(simulator().version)
     else:
-        Actor(argv).live()
+        DemoAgent(argv).main_loop()
     return 0

@@ -13,7 +13,7 @@ import subprocess
 import sys
 
 from veery.cli.console import tell
-from veery.demo.sandbox import LABEL, staged
+from veery.demo.sandbox import LABEL, demo_sandbox
 from veery.model.errors import VeeryError
 from veery.system.programs import veery_command
 
@@ -36,8 +36,8 @@ def run(args: argparse.Namespace) -> int:
     for ending in _ENDINGS:
         signal.signal(ending, _leave)
     tell("Starting simulated agents…")
-    with staged() as stage:
+    with demo_sandbox() as sandbox:
         dashboard = veery_command("dashboard", "--label", LABEL)
-        code = subprocess.run(dashboard, env=stage.env, cwd=f"{stage.home}/code/shop").returncode
+        done = subprocess.run(dashboard, env=sandbox.env, cwd=f"{sandbox.home}/code/shop")
     tell("The demo has left nothing behind. `veery` shows your own agents.")
-    return code
+    return done.returncode

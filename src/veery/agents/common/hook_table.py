@@ -26,7 +26,7 @@ def _items(value: object) -> Iterator[tuple[int, Json]]:
 
 
 def _entries(file: JsonDraft, sign: str = HOOK_SCRIPT) -> Iterator[_Entry]:
-    """Those whose command holds `sign`. Any version of veery's hook names the script."""
+    """The entries whose command holds `sign`. Any version of veery's hook names the script."""
     for event, groups in loose.table(file.get(), "hooks").items():
         for g, group in _items(groups):
             for h, hook in _items(group.get("hooks")):
@@ -41,7 +41,7 @@ def paths_of(file: JsonDraft, sign: str) -> list[Path]:
 
 
 def remove(file: JsonDraft, paths: Sequence[Path]) -> None:
-    """With a group's last hook goes the group."""
+    """Remove the hooks at these paths, and each group that this leaves empty."""
     for path in reversed(paths):  # from the end, so that the other paths stay valid
         file.remove(path[:3] if len(file.get(*path[:4])) == 1 else path)
 

@@ -32,7 +32,7 @@ def timed(payloads, step=2.0):
     return events
 
 
-def story(events):
+def summarized(events):
     kept = ()
     for one in events:
         kept = retain([*kept, one], NOW)
@@ -40,7 +40,7 @@ def story(events):
 
 
 def words(events):
-    claim = story(events).claim
+    claim = summarized(events).claim
     return "/".join(filter(None, (claim.state, claim.reason)))
 
 
@@ -115,7 +115,7 @@ def test_cases(case):
 
 def test_subagents_and_shells_are_described():
     launch = {"tool_name": "Agent", "tool_input": {"description": "Review", "subagent_type": "qa"}}
-    told = story(
+    hooks = summarized(
         timed(
             [
                 event("PreToolUse", tool_use_id="1", **launch),
@@ -124,8 +124,8 @@ def test_subagents_and_shells_are_described():
             ]
         )
     )
-    assert [task[:3] for task in told.subagents] == [("a", "qa", "Review")]
-    assert [task[:3] for task in told.background] == [("b", "shell", "npm run dev")]
+    assert [task[:3] for task in hooks.subagents] == [("a", "qa", "Review")]
+    assert [task[:3] for task in hooks.background] == [("b", "shell", "npm run dev")]
 
 
 def test_events_from_before_the_clock_was_set_back_count_as_older():
@@ -142,7 +142,7 @@ def test_order_and_repeats_of_folding_change_nothing(payloads, random):
     events = timed(payloads)
     jumbled = random.sample(events * 2, 2 * len(events))
     assert retain(jumbled, NOW) == retain(events, NOW)
-    assert story(jumbled).claim.at <= events[-1].at
+    assert summarized(jumbled).claim.at <= events[-1].at
 
 
 @given(st.lists(st.sampled_from(POOL), max_size=25))
@@ -166,4 +166,4 @@ FIELDS = "tool_name tool_input tool_response background_tasks prompt agent_id cw
 
 @given(st.sampled_from(POOL), st.dictionaries(st.sampled_from(FIELDS.split()), json_values))
 def test_a_field_of_any_type_is_harmless(payload, changes):
-    assert story(timed([payload | changes])).session_id
+    assert summarized(timed([payload | changes])).session_id
