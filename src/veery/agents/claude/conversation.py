@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from veery.agents.claude import events, subagents, transcript, turn
+from veery.agents.claude import subagents, transcript, turn
+from veery.agents.claude.events import SUBAGENT_TOOLS
 from veery.agents.claude.subagents import Subagent
 from veery.agents.hooks import summary
 from veery.agents.protocols.scan_context import ScanContext
@@ -37,7 +38,7 @@ class Conversation:
         self._at_rest = at_rest  # by its presence file, so that no subagent can be at work
         self.turn = turn.Turn()
         self.title = ""
-        self._subagents: list[subagents.Subagent] = []
+        self._subagents: list[Subagent] = []
         self._read = False
         try:
             if path:
@@ -112,7 +113,7 @@ class Conversation:
 
         def likelihood(call: turn.Call) -> tuple[bool, bool, bool, float]:
             in_time = asked_at is None or call.at <= asked_at
-            return not call.started, call.tool not in events.SUBAGENT_TOOLS, in_time, call.at
+            return not call.started, call.tool not in SUBAGENT_TOOLS, in_time, call.at
 
         return max(candidates, key=likelihood, default=None)
 

@@ -68,9 +68,8 @@ def add_screen_claims(observations: list[Observation], context: ScanContext) -> 
         if (pane := context.pane_of(observation.process.pid))
     }
     shown = context.screens(panes.values())
-    return [
-        _with_screen(s, shown.get(panes[s.id], "")) if s.id in panes else s for s in observations
-    ]
+    screens = {id: shown.get(pane, "") for id, pane in panes.items()}
+    return [_with_screen(o, screens[o.id]) if o.id in screens else o for o in observations]
 
 
 def _needs_screen(observation: Observation) -> bool:
@@ -87,9 +86,7 @@ def _with_screen(observation: Observation, screen: str) -> Observation:
         return observation
     # A transcript cannot tell a tool call that runs from one that waits for permission.
     asking = (
-        claim._replace(state=State.WAITING, note=f"{claim.note}, and a dialog")
-        if claim.call
-        else claim
-        for claim in observation.claims
+        c._replace(state=State.WAITING, note=f"{c.note}, and a dialog") if c.call else c
+        for c in observation.claims
     )
     return observation._replace(claims=tuple(asking))

@@ -9,11 +9,11 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from veery.agents.claude import history, presence, program
-from veery.agents.claude.program import default_config_dir
-from veery.agents.claude.transcript import content_text, locate, text_of
+from veery.agents.claude import presence, program
+from veery.agents.claude.folders import CONFIG_VARIABLE, default_config_dir
+from veery.agents.claude.transcript import content_text, locate, passages_of, text_of
 from veery.agents.common import screens
-from veery.agents.common.driver import CommonDriver, env_override, render_lines, since_sent
+from veery.agents.common.driver import CommonDriver, env_override, since_sent
 from veery.agents.common.logs import timestamp
 from veery.agents.protocols import driver
 from veery.agents.protocols.driver import Launch, PromptReceipt, Receipt, ScreenView, SentPrompt
@@ -33,6 +33,7 @@ _HINT = re.compile(r'Try ".*"|Press up to edit queued messages')  # without colo
 
 class ClaudeDriver(CommonDriver):
     completion_signs = "@/:#"
+    parse = staticmethod(passages_of)
     start_command = ("claude",)
 
     def conversation(self, process: Process, config_dir: str) -> Conversation | None:
@@ -48,7 +49,7 @@ class ClaudeDriver(CommonDriver):
         if not os.path.exists(conversation.transcript):
             return None
         own = self.config_dir(os.environ)
-        env = env_override(program.CONFIG_VARIABLE, conversation.config_dir, own)
+        env = env_override(CONFIG_VARIABLE, conversation.config_dir, own)
         return Launch(program.resume_command(command, conversation.session_id), env)
 
     def view(self, screen: str) -> ScreenView:
@@ -84,9 +85,6 @@ class ClaudeDriver(CommonDriver):
         config_dir = agent.config_dir or default_config_dir()
         path = locate(config_dir, agent.cwd, sent.session_id, search=False) or agent.transcript
         return _transcript_receipt(path, sent) or _command_receipt(config_dir, sent)
-
-    def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
-        return render_lines(transcript, position, history.passages_of)
 
 
 def _untagged(text: str) -> str:

@@ -15,7 +15,7 @@ _NOTIFIED = {"permission_prompt": Reason.PERMISSION, "elicitation_dialog": Reaso
 _MOST_TASKS = 32
 SUBAGENT_TOOLS = ("Agent", "Task")
 EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-SUBJECTS = "command file_path notebook_path url query pattern skill path description"
+CALL_SUBJECTS = "command file_path notebook_path url query pattern skill path description"
 _MOST_TODOS = 200
 _STATUSES = {"pending": "pending", "in_progress": "active", "completed": "done", "deleted": "gone"}
 
@@ -23,7 +23,7 @@ _STATUSES = {"pending": "pending", "in_progress": "active", "completed": "done",
 def trim(payload: Json) -> Event:
     event = event_of(payload, hook_versions.KINDS)
     if loose.text(payload, "tool_name") and event.kind is not Kind.UNKNOWN:
-        return _tool_event(with_tool(event, payload, SUBJECTS), payload)
+        return _tool_event(with_tool(event, payload, CALL_SUBJECTS), payload)
     if isinstance(payload.get("background_tasks"), list):
         listed = loose.tables(payload, "background_tasks")[:_MOST_TASKS]
         event = event._replace(extra={TASKS: [_task(entry) for entry in listed]})
@@ -101,8 +101,8 @@ def _tool_event(event: Event, payload: Json) -> Event:
     return event
 
 
-def summary(tool: str, arguments: Json) -> str:
-    return one_line(payloads.describe(tool, arguments, SUBJECTS))
+def call_summary(tool: str, arguments: Json) -> str:
+    return one_line(payloads.describe(tool, arguments, CALL_SUBJECTS))
 
 
 def todo_changes(tool: str, arguments: Json, result: Json) -> Json:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from veery.agents.claude.program import read_dirs
+from veery.agents.claude.folders import read_dirs
 from veery.agents.protocols.extensions import Extensions
 from veery.config.settings import Settings
 from veery.model import loose

@@ -1,12 +1,13 @@
 """Reads Claude Code's transcripts at length, for `reply`, `peek`, `logs` and `status PATH`."""
 
 import os
-from collections.abc import Iterator
 from itertools import chain
 
-from veery.agents.claude import events, program, subagents, transcript, turn
+from veery.agents.claude import subagents, transcript, turn
+from veery.agents.claude.events import CALL_SUBJECTS, call_summary
+from veery.agents.claude.folders import read_dirs
 from veery.agents.common import logs, payloads
-from veery.agents.common.logs import Passage, Role, timestamp
+from veery.agents.common.logs import timestamp
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.agent import Agent
@@ -17,34 +18,14 @@ from veery.model.states import Reason, State
 from veery.system import lines
 
 
-def passages_of(entry: Json) -> Iterator[Passage]:
-    """The passages of one entry, in order."""
-    at, attachment = timestamp(entry), loose.table(entry, "attachment")
-    if attachment.get("type") == "queued_command":
-        queued = transcript.content_text(attachment.get("prompt"))
-        yield Passage(Role.NOTE, transcript.as_typed(queued), at)
-    if entry.get("type") not in ("user", "assistant") or entry.get("isMeta"):
-        return
-    for result in transcript.blocks(entry, "tool_result"):
-        yield Passage(Role.RESULT, transcript.content_text(result.get("content")), at)
-    if (text := transcript.text_of(entry)) and entry["type"] == "user":
-        role = Role.PROMPT if transcript.typed_prompt(entry) else Role.NOTE
-        yield Passage(role, transcript.as_typed(text), at)
-    elif text:
-        yield Passage(Role.REPLY, text, at, message=loose.text(loose.table(entry, "message"), "id"))
-    for use in transcript.blocks(entry, "tool_use"):
-        given = (value for value in loose.table(use, "input").values() if isinstance(value, str))
-        yield Passage(Role.CALL, next(given, ""), at, heading=loose.text(use, "name"))
-
-
 def exchange(agent: Agent) -> Exchange:
     if not os.path.exists(agent.transcript):
         return Exchange()
     entries = transcript.entries(lines.backwards(agent.transcript, logs.READ_LIMIT))
     own = (e for e in entries if not (e.get("isSidechain") or transcript.is_filler(e)))
-    end = logs.exchange((p for entry in own for p in passages_of(entry)), waiting=False)
+    end = logs.exchange((p for entry in own for p in transcript.passages_of(entry)), waiting=False)
     if call := _asked_about(agent) if agent.state is State.WAITING else None:
-        whole = payloads.describe(call.tool, call.arguments, events.SUBJECTS)
+        whole = payloads.describe(call.tool, call.arguments, CALL_SUBJECTS)
         return end._replace(pending=whole, options=payloads.options(call.arguments))
     return end
 
@@ -53,13 +34,13 @@ def _asked_about(agent: Agent) -> turn.Call | None:
     children = subagents.subagents(agent.transcript, 0)
     threads = [turn.read(agent.transcript), *(sub.turn for sub in children if sub.working)]
     calls = [call for thread in threads for call in thread.pending]
-    same = (call for call in calls if events.summary(call.tool, call.arguments) == agent.detail)
+    same = (call for call in calls if call_summary(call.tool, call.arguments) == agent.detail)
     return max(same, key=lambda call: short_id(agent.id, call.id) == agent.dialog_id, default=None)
 
 
 def latest_claim(folder: str, settings: Settings) -> Claim | None:
     """The claim of the last reply in the newest transcript of `folder`. Raises OSError."""
-    possible = (transcript.project_folders(each, folder) for each in program.read_dirs(settings))
+    possible = (transcript.project_folders(each, folder) for each in read_dirs(settings))
     folders = [each for each in chain(*possible) if os.path.isdir(each)]
     newest = sorted(chain(*map(transcript.newest_first, folders)), reverse=True)
     for _, path in newest:

@@ -5,7 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 
-from veery.agents.claude import hook_versions, program
+from veery.agents.claude import folders, hook_versions, program
 from veery.agents.common import hook_table, installer
 from veery.agents.common.installer import McpTableEntry, hook_command
 from veery.agents.protocols.installer import Installation, Installer, McpEntry, Registration
@@ -27,13 +27,13 @@ _VERSION = r"^(\d+\.\d+\.\d+)\S*(?: \(Claude Code\))?\s*$"
 
 class ClaudeInstaller:
     title = "Claude Code"
-    command = hook_command(program.NAME, "CLAUDE_PID", program.CONFIG_VARIABLE)
+    command = hook_command(program.NAME, "CLAUDE_PID", folders.CONFIG_VARIABLE)
     hookless_flags: tuple[str, ...] = ("--bare", "--safe-mode")
 
     def find(self, settings: Settings) -> Installation:
         places = [*os.get_exec_path(), *(os.path.join(paths.home(), p) for p in _OFF_PATH)]
         executable = shutil.which(program.NAME, path=os.pathsep.join(places))
-        return installer.find_installation(executable, _VERSION, program.config_dirs(settings))
+        return installer.find_installation(executable, _VERSION, folders.config_dirs(settings))
 
     def caveats(self, found: Installation, project: str | None) -> list[str]:
         if found.version or project:
@@ -65,7 +65,7 @@ class ClaudeInstaller:
         if project:
             drafts = [plan.file(os.path.join(project, ".mcp.json"), SHARED)]
         else:
-            drafts = [plan.file(program.state_file(each)) for each in program.config_dirs(settings)]
+            drafts = [plan.file(folders.state_file(each)) for each in folders.config_dirs(settings)]
         return [McpTableEntry(JsonDraft(draft), {"type": "stdio"}) for draft in drafts]
 
     def _registration(self, path: str, found: Installation, project: str | None) -> Registration:
@@ -106,7 +106,7 @@ def settings_files(plan: Plan, settings: Settings, project: str | None) -> list[
 
 
 def _user_files(settings: Settings) -> list[str]:
-    return [os.path.join(folder, "settings.json") for folder in program.config_dirs(settings)]
+    return [os.path.join(folder, "settings.json") for folder in folders.config_dirs(settings)]
 
 
 def _project_file(project: str, variant: str = "") -> str:

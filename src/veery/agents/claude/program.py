@@ -1,18 +1,15 @@
-"""Claude Code's command line, its processes, and where it keeps its files."""
+"""Claude Code's command line, and how to recognise its processes."""
 
 import os
 from collections.abc import Sequence
 
+from veery.agents.claude.folders import CONFIG_VARIABLE, default_config_dir
 from veery.agents.claude.hook_versions import KINDS
 from veery.agents.common.program import Program, Syntax, Variables
-from veery.config.keys.fleet import CLAUDE_CONFIG_DIRS
-from veery.config.settings import Settings
 from veery.model.process import Process
-from veery.system import paths
 from veery.system.processes import Processes
 
 NAME = "claude"
-CONFIG_VARIABLE = "CLAUDE_CONFIG_DIR"
 SYNTAX = Syntax(
     names="claude(-code)?",
     switches="""-c -p -v --allow-account-switch --allow-dangerously-skip-permissions
@@ -40,32 +37,9 @@ CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SESSION_KIND CLA
 CLAUDE_ENV_FILE CLAUDE_JOB_DIR CLAUDE_PID CLAUDE_PROJECT_DIR"""
 
 
-def default_config_dir() -> str:
-    return os.path.join(paths.home(), ".claude")
-
-
 def config_dir(variables: Variables) -> str:
     """The config folder of a `claude` with these variables."""
     return os.path.realpath(variables(CONFIG_VARIABLE) or default_config_dir())
-
-
-def config_dirs(settings: Settings) -> list[str]:
-    """The folder that a `claude` started here would use, then those in the config."""
-    own = paths.absolute(os.environ.get(CONFIG_VARIABLE) or default_config_dir())
-    return list(dict.fromkeys(map(os.path.realpath, (own, *settings.get(CLAUDE_CONFIG_DIRS)))))
-
-
-def read_dirs(settings: Settings) -> list[str]:
-    """The config folders to search for agents. The default one always counts."""
-    return list(dict.fromkeys([*config_dirs(settings), os.path.realpath(default_config_dir())]))
-
-
-def state_file(config_dir: str) -> str:
-    """The path of `.claude.json`: beside the default folder, or in one that the variable names."""
-    named = os.environ.get(CONFIG_VARIABLE)
-    is_named = named and os.path.realpath(paths.absolute(named)) == config_dir
-    beside = config_dir == os.path.realpath(default_config_dir()) and not is_named
-    return os.path.join(paths.home() if beside else config_dir, ".claude.json")
 
 
 def resume_command(command: Sequence[str], session_id: str) -> list[str]:

@@ -4,8 +4,9 @@ import os
 from contextlib import suppress
 from functools import cache, partial
 
-from veery.agents.claude import display, events, presence, program, subagents, transcript
+from veery.agents.claude import display, folders, presence, program, subagents, transcript
 from veery.agents.claude.conversation import Conversation
+from veery.agents.claude.events import trim
 from veery.agents.claude.presence import Presence
 from veery.agents.claude.program import NAME, SYNTAX
 from veery.agents.common.logs import timestamp
@@ -30,7 +31,7 @@ class ClaudeReader:
     variables = program.PROGRAM.variables
 
     def event(self, payload: Json) -> Event:
-        return events.trim(payload)
+        return trim(payload)
 
     def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int:
         """The agent's pid. A version that sets no pid variable passes on its parent agent's."""
@@ -54,8 +55,8 @@ class ClaudeReader:
         return latest_claim(folder, settings)
 
     def watched(self, settings: Settings) -> list[str]:
-        folders = program.read_dirs(settings)
-        return [os.path.join(folder, name) for folder in folders for name in ("sessions", "jobs")]
+        roots = folders.read_dirs(settings)
+        return [os.path.join(folder, name) for folder in roots for name in ("sessions", "jobs")]
 
 
 class Scanner:
@@ -68,7 +69,7 @@ class Scanner:
         self._named_dirs = {(r.pid, os.path.realpath(paths.absolute(r.config_dir))) for r in hooked}
         workers = (w for w in context.workers if w.program == NAME and w.config_dir)
         self._named_dirs |= {(w.process.pid if w.process else 0, w.config_dir) for w in workers}
-        self._usual_dirs = program.read_dirs(context.settings)
+        self._usual_dirs = folders.read_dirs(context.settings)
         named = sorted(folder for _, folder in self._named_dirs)
         self._config_dirs = list(dict.fromkeys([*self._usual_dirs, *named]))
         self._teams = cache(subagents.teams_by_lead)

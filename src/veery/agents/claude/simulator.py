@@ -7,7 +7,8 @@ import uuid
 from datetime import UTC, datetime
 
 from veery.agents.claude import transcript
-from veery.agents.claude.program import NAME, SYNTAX, default_config_dir
+from veery.agents.claude.folders import default_config_dir
+from veery.agents.claude.program import NAME, SYNTAX
 from veery.model.loose import Json
 from veery.system import files
 

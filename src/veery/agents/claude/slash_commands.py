@@ -3,7 +3,8 @@
 import os
 import shlex
 
-from veery.agents.claude import events, program
+from veery.agents.claude import folders
+from veery.agents.claude.events import EDIT_TOOLS
 from veery.agents.claude.installer import HOOK_TIMEOUT_S, settings_files
 from veery.agents.common import hook_table
 from veery.agents.protocols.slash_commands import WARNING_COMMAND, SlashCommands
@@ -49,7 +50,7 @@ class ClaudeSlashCommands:
     def slash_commands(
         self, plan: Plan, settings: Settings, project: str | None, executable: str | None
     ) -> None:
-        roots = [os.path.join(project, ".claude")] if project else program.config_dirs(settings)
+        roots = [os.path.join(project, ".claude")] if project else folders.config_dirs(settings)
         # A permission rule cannot name a path that needs quotes.
         veery = executable if executable and shlex.quote(executable) == executable else "veery"
         for root in roots:
@@ -77,7 +78,7 @@ class ClaudeSlashCommands:
                 if present:
                     file.put((*present[0], "command"), command)
                 else:
-                    group = {"matcher": "|".join(events.EDIT_TOOLS), "hooks": [handler]}
+                    group = {"matcher": "|".join(EDIT_TOOLS), "hooks": [handler]}
                     file.append(("hooks", _EVENT), group)
             if file.draft.text != before:
                 verb = "register" if executable else "take out"
@@ -86,7 +87,7 @@ class ClaudeSlashCommands:
     def file_to_edit(self, payload: Json) -> str:
         arguments = loose.table(payload, "tool_input")
         file = loose.text(arguments, "file_path") or loose.text(arguments, "notebook_path")
-        edits = file and payload.get("tool_name") in events.EDIT_TOOLS
+        edits = file and payload.get("tool_name") in EDIT_TOOLS
         return os.path.abspath(os.path.join(loose.text(payload, "cwd"), file)) if edits else ""
 
     def warning_reply(self, text: str) -> Json:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from veery.agents.common.logs import timestamp
+from veery.agents.common.logs import Passage, Role, timestamp
 from veery.agents.hooks.summary import Prompt
 from veery.model import loose
 from veery.model.loose import Json
@@ -91,6 +91,26 @@ def typed_prompt(entry: Json) -> str:
     text = text_of(entry)
     other = is_local(text) or is_interruption(text)
     return "" if other or text.startswith("<task-notification>") else as_typed(text)
+
+
+def passages_of(entry: Json) -> Iterator[Passage]:
+    """The passages of one entry, in order."""
+    at, attachment = timestamp(entry), loose.table(entry, "attachment")
+    if attachment.get("type") == "queued_command":
+        queued = content_text(attachment.get("prompt"))
+        yield Passage(Role.NOTE, as_typed(queued), at)
+    if entry.get("type") not in ("user", "assistant") or entry.get("isMeta"):
+        return
+    for result in blocks(entry, "tool_result"):
+        yield Passage(Role.RESULT, content_text(result.get("content")), at)
+    if (text := text_of(entry)) and entry["type"] == "user":
+        role = Role.PROMPT if typed_prompt(entry) else Role.NOTE
+        yield Passage(role, as_typed(text), at)
+    elif text:
+        yield Passage(Role.REPLY, text, at, message=loose.text(loose.table(entry, "message"), "id"))
+    for use in blocks(entry, "tool_use"):
+        given = (value for value in loose.table(use, "input").values() if isinstance(value, str))
+        yield Passage(Role.CALL, next(given, ""), at, heading=loose.text(use, "name"))
 
 
 def last_prompt(newest_first: Iterable[bytes]) -> Prompt:

@@ -3,8 +3,8 @@
 from itertools import tee
 from typing import NamedTuple
 
-from veery.agents.claude import events, transcript
-from veery.agents.claude.events import failure
+from veery.agents.claude import transcript
+from veery.agents.claude.events import call_summary, failure
 from veery.agents.common import logs, payloads
 from veery.agents.common.logs import timestamp
 from veery.agents.hooks.summary import Prompt
@@ -140,7 +140,7 @@ def _closed(claim: Claim, closing: Json) -> Claim:
 def with_call(claim: Claim, call: Call) -> Claim:
     """Add what the agent does, or asks about if it turns out that a dialog is open."""
     reason = payloads.dialog_reason(call.tool)
-    claim = claim._replace(detail=events.summary(call.tool, call.arguments))
+    claim = claim._replace(detail=call_summary(call.tool, call.arguments))
     if call.started and reason is Reason.PERMISSION:
         return claim
     claim = claim._replace(reason=reason, call=call.id, note=f"a call of {call.tool}, unanswered")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from veery.agents.codex import display, program, rollouts
 from veery.agents.common import screens
-from veery.agents.common.driver import CommonDriver, delivered, env_override, render_lines
+from veery.agents.common.driver import CommonDriver, env_override
 from veery.agents.protocols.driver import Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model.agent import Agent
 from veery.model.process import Process
@@ -18,6 +18,7 @@ _QUEUE = r"\W*(Messages to be submitted|Queued follow-up)"
 
 class CodexDriver(CommonDriver):
     yes_pattern = "Yes|Allow|Trust"
+    passages, parse = staticmethod(rollouts.passages), staticmethod(rollouts.passages_of)
     # The shared daemon would run a worker's tools with another pane's variables, and go on with
     # its turn after `veery kill`.
     start_command = ("codex", "--no-daemon")
@@ -54,10 +55,7 @@ class CodexDriver(CommonDriver):
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         """The receipt from the rollout, which appears only with the first prompt."""
         path = agent.transcript or rollouts.Threads(agent.config_dir).rollout(agent.session_id)
-        return delivered(rollouts.passages(path), sent)
-
-    def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
-        return render_lines(transcript, position, rollouts.passages_of)
+        return super().receipt(agent._replace(transcript=path), sent)
 
 
 DRIVER = CodexDriver(program.PROGRAM)

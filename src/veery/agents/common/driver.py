@@ -10,11 +10,11 @@ from veery.agents.common.logs import Passage, Role, render
 from veery.agents.common.program import Program
 from veery.agents.protocols.driver import Driver, PromptReceipt, Receipt, ScreenView, SentPrompt
 from veery.model import loose
+from veery.model.agent import Agent
 from veery.system import lines
 
 T = TypeVar("T")
 _Dated = tuple[float, T]
-_Parser = Callable[[loose.Json], Iterable[Passage]]
 _MOST_JOINED = 16
 _OUT_OF_ORDER_S = 5.0  # by which an entry of a log can be older than the one before it
 
@@ -22,6 +22,8 @@ _OUT_OF_ORDER_S = 5.0  # by which an entry of a log can be older than the one be
 class CommonDriver(Driver):
     yes_pattern: str  # matches the options that say yes, of which the first grants the least
     completion_signs = "@$"  # each begins a word for which the program offers suggestions
+    passages: Callable[[str], Iterable[Passage]]  # those of a log, newest first
+    parse: Callable[[loose.Json], Iterable[Passage]]  # those that one line of a log adds
 
     def __init__(self, program: Program) -> None:
         self.program, self.syntax = program, program.syntax
@@ -48,6 +50,18 @@ class CommonDriver(Driver):
         yes = (n for n, text in enumerate(view.options) if re.match(self.yes_pattern, text))
         return next(yes, None)
 
+    def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
+        """The receipt from a program that logs a prompt when it takes it up."""
+        dated = ((passage.at, passage) for passage in self.passages(agent.transcript))
+        for at, passage in since_sent(sent, dated):
+            if passage.role is Role.PROMPT and _holds(passage.text, sent):
+                return PromptReceipt(Receipt.DELIVERED, at)
+        return None
+
+    def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
+        found, position = lines.whole_from(transcript, position)
+        return render(p for entry in loose.objects(found) for p in self.parse(entry)), position
+
 
 def since_sent(sent: SentPrompt, newest_first: Iterable[_Dated[T]]) -> Iterator[_Dated[T]]:
     """The entries of a log, each after its time, that were written since the prompt was sent."""
@@ -57,20 +71,6 @@ def since_sent(sent: SentPrompt, newest_first: Iterable[_Dated[T]]) -> Iterator[
                 break
             if at >= sent.at - 0.001:
                 yield at, entry
-
-
-def delivered(newest_first: Iterable[Passage], sent: SentPrompt) -> PromptReceipt | None:
-    """The receipt of a program that writes a prompt down when it takes it up."""
-    for at, passage in since_sent(sent, ((passage.at, passage) for passage in newest_first)):
-        if passage.role is Role.PROMPT and _holds(passage.text, sent):
-            return PromptReceipt(Receipt.DELIVERED, at)
-    return None
-
-
-def render_lines(path: str, position: int, passages_of: _Parser) -> tuple[list[str], int]:
-    """`Driver.render_transcript`, for a log with one JSON object on each line."""
-    found, position = lines.whole_from(path, position)
-    return render(p for entry in loose.objects(found) for p in passages_of(entry)), position
 
 
 def _holds(text: str, sent: SentPrompt) -> bool:

@@ -87,7 +87,7 @@ def exchange(newest_first: Iterable[Passage], waiting: bool) -> Exchange:
             break
     end = Exchange(reply=last[Role.REPLY].text if Role.REPLY in last else "")
     if prompt := last.get(Role.PROMPT):
-        end = end._replace(prompt=prompt.text, prompt_at=prompt.at)
+        end = end._replace(prompt=prompt.text, prompt_at=prompt.at or None)
     if waiting and (call := last.get(Role.CALL)):
         end = end._replace(pending=call.text, options=call.options)
     return end

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from veery.agents.common import screens
-from veery.agents.common.driver import CommonDriver, delivered, env_override, render_lines
+from veery.agents.common.driver import CommonDriver, env_override
 from veery.agents.gemini import chats, display, program
-from veery.agents.protocols.driver import Launch, PromptReceipt, ScreenView, SentPrompt
-from veery.model.agent import Agent
+from veery.agents.protocols.driver import Launch, ScreenView
 from veery.model.worker import Conversation
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
@@ -19,6 +18,7 @@ _SESSION_OPTIONS = "-r --resume --session-id --session-file -i --prompt-interact
 
 class GeminiDriver(CommonDriver):
     yes_pattern = "Allow once|Trust folder|Yes(?!, auto)"
+    passages, parse = staticmethod(chats.passages), staticmethod(chats.new_passages_of)
     start_command = ("gemini",)
     late_loading_flags = ("-r", "--resume")
     submit_pause = 0.3
@@ -51,12 +51,6 @@ class GeminiDriver(CommonDriver):
     def interrupting(self, screen: str) -> Sequence[str]:
         """The keys that end a turn. With vim keys, the first Escape only leaves insert mode."""
         return ("Escape",) * (2 if "[INSERT]" in "".join(screens.rows(screen)[-12:]) else 1)
-
-    def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
-        return delivered(chats.passages(agent.transcript), sent)
-
-    def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
-        return render_lines(transcript, position, chats.new_passages_of)
 
 
 DRIVER = GeminiDriver(program.PROGRAM)

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from veery.agents.common import logs, screens
-from veery.agents.common.driver import CommonDriver, delivered, env_override
+from veery.agents.common.driver import CommonDriver, env_override
 from veery.agents.common.screens import Run
 from veery.agents.opencode import database, display, program
-from veery.agents.protocols.driver import Launch, PromptReceipt, ScreenView, SentPrompt
-from veery.model.agent import Agent
+from veery.agents.protocols.driver import Launch, ScreenView
 from veery.model.worker import Conversation
 
 _HINT = r"(Ask anything|Run a command)(…|\.\.\.).*"
@@ -21,6 +20,7 @@ _SESSION_OPTIONS = "-c --continue -s --session --fork --prompt"
 
 class OpenCodeDriver(CommonDriver):
     yes_pattern = "Allow once|Confirm"
+    passages = staticmethod(database.passages)
     start_command = ("opencode",)
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
@@ -29,10 +29,7 @@ class OpenCodeDriver(CommonDriver):
             if stored.session(conversation.session_id) is None:
                 return None
         start, words = self.syntax.split(command)
-        kept = [
-            *self.syntax.plain_words(words),
-            *self.syntax.options(words, without=_SESSION_OPTIONS),
-        ]
+        kept = self.syntax.plain_words(words) + self.syntax.options(words, without=_SESSION_OPTIONS)
         homes = map(os.path.dirname, (conversation.config_dir, program.data_folder()))
         env = env_override("XDG_DATA_HOME", *homes)
         return Launch([*start, *kept, "--session", conversation.session_id], env)
@@ -57,9 +54,6 @@ class OpenCodeDriver(CommonDriver):
     def asks_to_confirm(self, screen: str) -> bool:
         """Whether it wants one more Escape. It can after two, as its count restarts every 5 s."""
         return "again to interrupt" in " ".join(screens.rows(screen)[-4:])
-
-    def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
-        return delivered(database.passages(agent.transcript), sent)
 
     def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
         passages, position = database.passages_from(transcript, position)

@@ -1,5 +1,6 @@
 """How veery fills an agent program's status line."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from veery.config.settings import Settings
@@ -32,9 +33,5 @@ class StatusLineEntry(Protocol):
         """Undo `install`. An empty command means that there was none."""
 
 
-class StatusLineSettings(Protocol):
-    """Finds the status line's entry in each settings file."""
-
-    def __call__(
-        self, plan: Plan, settings: Settings, project: str | None
-    ) -> list[StatusLineEntry]: ...
+# Finds the entry in each settings file: those of a project, or with None the user's own.
+StatusLineSettings = Callable[[Plan, Settings, str | None], list[StatusLineEntry]]
