@@ -13,6 +13,7 @@ from tests.support.sandbox import until
 from tests.support.standin import StandIn, replace, reply, stamp, tool_result, tool_use, user
 from veery.agents.protocols.reader import programs_in_use, readers
 from veery.agents.protocols.scan_context import ScanContext
+from veery.config.settings import Settings
 from veery.fleet.scan import scan_with_context
 from veery.system import files
 from veery.system.processes import Processes
@@ -203,3 +204,11 @@ def test_a_scan_of_one_finds_an_agent_that_has_left_no_evidence_outside_tmux(box
     pid = box.start(box.bin / name, "600").pid
     until(lambda: Processes().argv(pid)[1:] == ["600"], "its command line")
     assert [each.standalone for each in observe(only=pid)().values()] == [False]
+
+
+def test_only_is_searched_from_the_outside_in_as_the_scan_itself_sees_it(box):
+    processes = Processes()
+    outer, inner = processes.get(os.getpid()), processes.get(box.start("sleep", "600").pid)
+    only = [each._replace(started_at=0) for each in (inner, outer, outer)]
+    context = ScanContext(Settings.load(), time.time(), processes, [], [], only=only)
+    assert (context.in_panes(lambda process: True), context.unclaimed()) == ([outer], [])

@@ -41,9 +41,8 @@ def _task(entry: Json) -> Json:
 
 
 def _other_event(event: Event, payload: Json) -> Event:
-    message = one_line(
-        loose.text(payload, "last_assistant_message") or loose.text(payload, "message")
-    )
+    whole = loose.text(payload, "last_assistant_message") or loose.text(payload, "message")
+    message = one_line(whole)
     match event.kind:
         case Kind.PROMPT:
             prompt = loose.text(payload, "prompt")
@@ -86,7 +85,7 @@ def _tool_event(event: Event, payload: Json) -> Event:
     if tool == "Skill":
         skill, skill_args = loose.word(arguments, "skill"), loose.word(arguments, "args")
         return event._replace(skill=skill, skill_args=skill_args)
-    if event.name == "PostToolUse" and (changes := todo_changes(tool, arguments, result)):
+    if event.name == "PostToolUse" and (changes := _todo_changes(tool, arguments, result)):
         return event._replace(extra=changes)
     if tool in EDIT_TOOLS and event.name == "PostToolUse":
         file = loose.path(arguments, "file_path") or loose.path(arguments, "notebook_path")
@@ -105,7 +104,7 @@ def call_summary(tool: str, arguments: Json) -> str:
     return one_line(payloads.describe(tool, arguments, CALL_SUBJECTS))
 
 
-def todo_changes(tool: str, arguments: Json, result: Json) -> Json:
+def _todo_changes(tool: str, arguments: Json, result: Json) -> Json:
     """A call's changes to the task list, for `Event.extra`. Older versions use TodoWrite."""
     if tool == "TodoWrite":
         todos = loose.tables(arguments, "todos")[:_MOST_TODOS]

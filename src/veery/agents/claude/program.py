@@ -48,10 +48,8 @@ def resume_command(command: Sequence[str], session_id: str) -> list[str]:
     if SYNTAX.is_interactive(command):
         kept = SYNTAX.options(given, without=_SESSION_OPTIONS)
     else:
-        groups = SYNTAX.groups(given)
-        kept = [
-            w for g in groups if g[0].partition("=")[0] not in _SESSION_OPTIONS.split() for w in g
-        ]
+        dropped = _SESSION_OPTIONS.split()
+        kept = [w for g in SYNTAX.groups(given) if g[0].partition("=")[0] not in dropped for w in g]
     return [*start, "--resume", session_id, *kept]
 
 

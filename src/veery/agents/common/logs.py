@@ -24,7 +24,7 @@ class Log(NamedTuple):
     task: str = ""
     last_prompt: Prompt = Prompt()
     version: str = ""
-    claim: Claim | None = None  # None before the first turn, and UNKNOWN for a strange format
+    claim: Claim | None = None  # None before the first turn, and UNKNOWN for an unknown format
     recent_texts: tuple[str, ...] = ()  # of the last turn, which its screen is likely to show
     subagents: tuple[Task, ...] = ()
 

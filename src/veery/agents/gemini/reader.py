@@ -49,9 +49,8 @@ class GeminiScanner(Scanner):
     def answered(self, agent: Instance, ask: Event) -> bool:
         """Whether the command was approved, which makes it a child process."""
         children = self.context.processes.children(agent.inner.pid)
-        return agent.screen is None and any(
-            c.started_at > ask.at + _HOOKS_DELAY_S for c in children
-        )
+        hooks_begun_by = ask.at + _HOOKS_DELAY_S
+        return agent.screen is None and any(c.started_at > hooks_begun_by for c in children)
 
 
 def _is_since(log: Log, started_at: float) -> bool:

@@ -107,9 +107,9 @@ class _EventsKey:
 
 
 @lru_cache(maxsize=1200)
-def _summarize_cached(same: _EventsKey) -> tuple[HookSummary, list[Event]]:
+def _summarize_cached(key: _EventsKey) -> tuple[HookSummary, list[Event]]:
     """The summary from the events alone, and the dialogs that they leave open."""
-    events = same.events
+    events = key.events
     edges = [e for e in events if e.kind in (Kind.SESSION_START, Kind.SESSION_END, Kind.PROMPT)]
     main = [event for event in events if not event.subagent] or events
     prompts = (Prompt(e.at, e.detail) for e in events if e.kind is Kind.PROMPT and not e.subagent)

@@ -84,7 +84,8 @@ class ScanContext:
     def _roots(self) -> list[Process]:
         if self.only is None:
             return [process for pid in self._by_pid if (process := self.processes.get(pid))]
-        unique = {process.pid: process for process in self.only}.values()
+        # As this scan sees them: two readings of one process differ in their start times.
+        unique = {own for process in self.only if (own := self.processes.find(process.id))}
         return sorted(unique, key=lambda p: len(list(self.processes.lineage(p.pid))))
 
     def unclaimed(self) -> list[Process]:
