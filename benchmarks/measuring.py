@@ -60,10 +60,10 @@ def side_by_side(*contenders, rounds=40, between=None):
             times.append((time.perf_counter() - started) * 1000)
         if between:
             between()
-    return [_trimmed_mean(times[2:]) for times in samples]
+    return [trimmed_mean(times[2:]) for times in samples]
 
 
-def _trimmed_mean(times):
+def trimmed_mean(times):
     """Without the tenth at each end. A median would jump between a shared core's two speeds."""
     cut = len(times) // 10
     return statistics.fmean(sorted(times)[cut : len(times) - cut])

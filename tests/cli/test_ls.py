@@ -6,8 +6,12 @@ import time
 
 import pytest
 
-from tests.support.standin import StandIn
+from tests.support.standin import StandIn, stamp, tool_use, user
 from tests.support.viewer import Viewer
+from veery.model.agent import Agent
+from veery.model.checkout import Checkout
+from veery.model.states import State
+from veery.model.wording import relative_detail
 
 CONTRACT = """id name agent pid session_id state reason detail confidence since needs_you attention
 task last_activity_at dialog_id cwd project project_path branch host tmux subagents background
@@ -124,3 +128,36 @@ def test_next_without_a_terminal_moves_the_attached_client(box):
     Viewer(box)
     assert box.veery("next").stdout == "shop-1: Bash: npm test\n"
     assert box.tmux("list-clients", "-F", "#{pane_id}") == agent.pane
+
+
+def test_a_row_has_the_latest_prompt_and_a_path_within_the_worktree(box, call):
+    shop = box.repository()
+    agent = StandIn(box).done()
+    agent.write(user("Now the config"), tool_use("c", "Write", file_path=f"{shop}/config.js"))
+    agent.presence("waiting", "permission prompt")
+    _, row, detail, *_ = call("ls").stdout.splitlines()
+    assert row.endswith("Now the config") and detail.strip() == "Write: config.js"
+    (shown,) = json.loads(call("ls", "--json").stdout)["agents"]
+    assert (shown["task"], shown["last_prompt"]) == ("Add sales tax", "Now the config")
+    assert shown["detail"] == f"Write: {shop}/config.js"
+
+
+@pytest.mark.parametrize(
+    ("detail", "shown"),
+    [
+        ("Bash: diff /shop/a '/shop/.b'", "Bash: diff a '.b'"),
+        ("Read: /shop-2/a", "Read: /shop-2/a"),
+        ("Read: /old/shop/a", "Read: /old/shop/a"),
+        ("Bash: rm -r /shop/ /shop/*", "Bash: rm -r /shop/ /shop/*"),
+    ],
+)
+def test_only_a_path_within_the_worktree_is_shortened(detail, shown):
+    place = Checkout("shop", "/shop", "/shop")
+    assert relative_detail(Agent("", "", "", State.IDLE, 1, None, detail, checkout=place)) == shown
+
+
+def test_an_unknown_time_is_a_question_mark(box, call):
+    (box.state / "status").mkdir(parents=True)
+    entry = {"state": "idle", "updated_at": stamp(), "since": "1970-01-01T00:00:00Z"}
+    (box.state / "status/ops.state").write_text(json.dumps(entry))
+    assert call("ls").stdout.splitlines()[1].split()[3:5] == ["idle", "?"]

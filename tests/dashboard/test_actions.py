@@ -1,9 +1,13 @@
 """Keys, in real tmux. Those for a worker's life are in tests/live/test_dashboard.py."""
 
+import json
+from pathlib import Path
+
 from tests.support.dashboard import simulated_worker, use_dashboard
 from tests.support.sandbox import until
 from tests.support.standin import StandIn
 from tests.support.viewer import Viewer
+from veery.demo.sandbox import install_simulator
 from veery.demo.scenarios import SCENARIOS
 from veery.fleet.scan import scan_fleet
 
@@ -82,3 +86,70 @@ def test_jump_from_outside_tmux_attaches_and_comes_back(box):
     until(lambda: shown_pane(box) == agent.pane, "the client")
     box.tmux("detach-client", "-s", "work")
     see_dashboard()
+
+
+def test_a_set_up_command_is_shown_whole_and_approved_as_it_was_shown(box):
+    install_simulator(str(box.bin))
+    settings = box.repository() / ".veery.toml"
+    command = "true\nveery: warning: x 2>/dev/null; touch ~/first"
+    settings.write_text(f"worktree.setup = {json.dumps(command)}")
+
+    async def visit(user):
+        async def ask_to_start(*keys):
+            await user.press("c")
+            await user.see("New worker")
+            await user.press(*keys, "enter", "enter")
+            await user.see("Run the set-up command?")
+            return user.app.screen.text.plain
+
+        await user.see("No agents yet")
+        assert await ask_to_start("w") == command
+        settings.write_text('worktree.setup = "touch ~/second"')
+        await user.press("y")
+        await user.see("has not been approved")
+        assert not list(box.home.glob("[fs][ie]*"))
+        assert await ask_to_start() == "touch ~/second"
+        await user.press("y")
+        await user.see("started w")
+
+    use_dashboard(box, visit)
+    assert [file.name for file in box.home.glob("[fs][ie]*")] == ["second"]
+
+
+def test_a_delete_loses_only_what_it_showed(box, crew):
+    (box.repository() / ".gitignore").write_text("*.log\n")
+    box.run("sh", "-c", "git add . && git commit -qm ignore")
+    script = "trap 'echo late >work.py; exit' TERM; touch a.log; sleep 600 & wait"
+    tree = Path(crew.spawn("w", "--worktree", script=script)["cwd"])
+    until((tree / "a.log").exists)
+
+    async def visit(user):
+        await user.see("running")
+        await user.press("D")
+        await user.see("ignored: a.log")
+        await user.press("y")
+        await user.see("untracked: work.py")
+        await user.press("n")
+
+    use_dashboard(box, visit)
+    assert (tree / "work.py").read_text() == "late\n"
+
+
+def test_quitting_does_not_cut_an_action_short(box, crew):
+    install_simulator(str(box.bin))
+    box.repository()
+    box.configure('worktree.setup = "touch ~/begun; until [ -e ~/gate ]; do sleep 0.02; done"')
+    pane = box.pane("sh", "-c", f"cd {box.cwd} && exec veery")
+    for shown, key in (("No agents yet", "c"), ("New worker", "w"), ("Name      w", "Enter")):
+        until(lambda shown=shown: shown in box.screen(pane), shown)
+        box.tmux("send-keys", "-t", pane, key)
+
+    def press_start():
+        box.tmux("send-keys", "-t", pane, "Enter")
+        return (box.home / "begun").exists()
+
+    until(press_start, "the set-up begin", explain=lambda: box.screen(pane))
+    box.pane("sleep", "600")
+    box.tmux("kill-pane", "-t", pane)
+    (box.home / "gate").touch()
+    until(lambda: crew.entry("w")["reason"] == "ready", "the worker start")

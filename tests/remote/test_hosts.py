@@ -4,11 +4,23 @@ import time
 import pytest
 
 from tests.support.dashboard import use_dashboard
-from tests.support.installed import stop_watcher
+from tests.support.installed import program, stop_watcher
 from tests.support.sandbox import Sandbox, until
 from tests.support.sshd import Server
 from tests.support.standin import StandIn
 from veery.config.settings import Settings
+from veery.model.errors import Refused
+from veery.model.worker import WorkerMode
+from veery.operations.answer import answer
+from veery.operations.clean import delete, kill
+from veery.operations.interrupt import interrupt
+from veery.operations.merge import diff, merge
+from veery.operations.notes import mark_seen
+from veery.operations.peek import peek, peek_screen
+from veery.operations.respawn import respawn
+from veery.operations.send import Receipt, send
+from veery.operations.timeline import timeline
+from veery.operations.why import why
 from veery.remote import hosts, link
 from veery.remote.decode import agent_from
 
@@ -112,3 +124,35 @@ def test_a_hosts_text_stays_text_and_its_clock_is_corrected():
         100,
         None,
     )
+
+
+@pytest.fixture
+def far(box, there, server):
+    """A worker on the host, in a worktree with a new file."""
+    there.repository()
+    script = "echo 1 >tax.py; echo started; exec cat"
+    there.veery("spawn", "far", "--worktree", "--tmux", "--", "sh", "-c", script)
+    until(lambda: "started" in there.veery("logs", "far").stdout, "it start")
+    return agent_from(there.json("status", "far"), "build", 0)
+
+
+def test_operations_reach_an_agent_on_a_host(there, far):
+    assert far.worker.mode is WorkerMode.TMUX
+    assert send(far, "hello") is Receipt.SENT
+    assert "started" in peek_screen(far).screen and peek(far).dialog is None
+    assert why(far).evidence[0].source == "process" and timeline(far).spans[0].phase == "working"
+    assert diff(far).files == (("tax.py", 1, 0),)
+    with pytest.raises(Refused) as refusal:
+        delete(far)
+    assert refusal.value.code == "would_lose"
+    assert refusal.value.data["losses"] == [{"kind": "untracked", "what": "tax.py"}]
+    assert merge(far, message="Tax").merged.changed and (there.cwd / "tax.py").exists()
+    assert respawn(far).respawned and interrupt(far)
+    mark_seen([far])
+    assert len(kill([far])) == 1 and delete(far).worktree == far.worker.worktree
+
+
+def test_a_failure_of_a_host_without_error_codes(there, server):
+    program(there.bin / "veery", "echo 'veery: it has no dialog open' >&2; exit 4")
+    with pytest.raises(Refused, match="no dialog open"):
+        answer(agent_from({"id": "a"}, "build", 0), "allow")
