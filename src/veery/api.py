@@ -51,7 +51,7 @@ from veery.operations.targets import (
     find_to_delete,
     find_workers,
 )
-from veery.overview.project import status_json
+from veery.overview.project_status import status_json
 from veery.system.checkout import here
 
 _E = TypeVar("_E", bound=StrEnum)
@@ -90,7 +90,7 @@ def summary() -> dict[str, int]:
 
 
 def project_status(path: Path, cancel: threading.Event | None = None) -> Json:
-    return status_json(_status.project_status(os.fspath(path), cancel))
+    return status_json(_status.folder_status(os.fspath(path), cancel))
 
 
 def projects() -> list[Json]:

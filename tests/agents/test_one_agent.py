@@ -210,5 +210,5 @@ def test_only_is_searched_from_the_outside_in_as_the_scan_itself_sees_it(box):
     processes = Processes()
     outer, inner = processes.get(os.getpid()), processes.get(box.start("sleep", "600").pid)
     only = [each._replace(started_at=0) for each in (inner, outer, outer)]
-    context = ScanContext(Settings.load(), time.time(), processes, [], [], only=only)
+    context = ScanContext(Settings.load(), processes, [], [], only=only)
     assert (context.in_panes(lambda process: True), context.unclaimed()) == ([outer], [])

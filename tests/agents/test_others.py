@@ -67,7 +67,7 @@ def test_a_strange_format_is_unknown_and_diagnosed(box, call, name):
     )
     (agent,) = scan_fleet().agents
     assert (agent.program, agent.state, agent.certain) == (name, State.UNKNOWN, False)
-    assert f"cannot understand {file}" in call("diagnose", code=1).stdout
+    assert f"cannot understand {file}" in call("diagnose").stdout
 
 
 def test_a_gemini_transcript_that_another_gemini_has_deleted_goes_on_without_its_header(box):

@@ -90,13 +90,13 @@ def test_setup_finds_each_program_and_diagnose_covers_it(box, call):
     for folder in (".codex", ".gemini", ".config/opencode"):
         (box.home / folder).mkdir(parents=True)
 
-    def findings(code):
-        checks = json.loads(call("diagnose", "--json", code=code).stdout)["checks"]
+    def findings():
+        checks = json.loads(call("diagnose", "--json").stdout)["checks"]
         return {c["data"]["agent"]: c["status"] for c in checks if "agent" in c["data"]}
 
-    assert findings(1) == dict.fromkeys(("codex", "gemini", "opencode"), "broken")
+    assert findings() == dict.fromkeys(("codex", "gemini", "opencode"), "note")
     assert "offline" in call("setup", "--yes").stderr
-    assert findings(0) == dict.fromkeys(("codex", "gemini", "opencode"), "ok")
+    assert findings() == dict.fromkeys(("codex", "gemini", "opencode"), "ok")
     put(box.home / ".codex/config.toml", "features.hooks = false\n")
     assert "features.hooks" in call("diagnose", code=1).stdout
 

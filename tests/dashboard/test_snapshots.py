@@ -13,7 +13,7 @@ from veery.model.checkout import Checkout
 from veery.model.evidence import Task
 from veery.model.states import Attention, Reason, State
 from veery.operations.peek import Dialog, Peek, Screen
-from veery.overview.project import ProjectStatus
+from veery.overview.project_status import ProjectStatus
 
 NOW = 1_800_000_000
 

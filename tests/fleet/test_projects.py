@@ -1,5 +1,5 @@
 from veery.config.settings import Settings
-from veery.fleet.projects import repositories
+from veery.overview.projects import repositories
 
 
 def test_each_repository_is_found_once(box):

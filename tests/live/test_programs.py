@@ -112,7 +112,7 @@ def test_a_whole_life(box, api, call, crew, provide, name):
     assert "High" in call("answer", "w", "2").stdout
     assert waited(call)["detail"] == "Set."
     works.append("Questions")
-    assert [e.files for e, _ in journal.after((0, 0)) if e.files] == [(str(file),)]
+    assert [e.files for e, _ in journal.after() if e.files] == [(str(file),)]
     works.append("Edited files, for activity and overlaps")
 
     call("send", "w", api.script(say().held(before=(thinking := Hold()))))

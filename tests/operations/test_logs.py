@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from veery.system.terminal import Terminal, readable
-from veery.workers.logfile import GAP, LogReader, LogWriter
+from veery.workers.output import GAP, LogReader, LogWriter
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from veery.operations import timeline
 from veery.overview.fleet import scan_overview
 from veery.store import timeline as store
 from veery.watcher.task import Update
-from veery.watcher.timeline import History
+from veery.watcher.timeline import Timeline
 
 
 def test_totals_count_only_the_hours_asked_for(monkeypatch):
@@ -20,7 +20,7 @@ def test_totals_count_only_the_hours_asked_for(monkeypatch):
 
 
 def test_the_watcher_keeps_the_record(box, call):
-    agent, history = StandIn(box), History()
+    agent, history = StandIn(box), Timeline()
     for step in (
         agent.working,
         agent.asking,
@@ -29,7 +29,7 @@ def test_the_watcher_keeps_the_record(box, call):
         lambda: call("seen", "--all"),
     ):
         step()
-        history.attend(Update(*scan_overview(), wake=print))
+        history.attend(Update(*scan_overview()))
     spans = json.loads(call("timeline", "shop-1", "--json").stdout)["spans"]
     assert [span["phase"] for span in spans] == ["working", "blocked", "done", "idle"]
     assert "waited for you" in call("timeline", "shop-1").stdout

@@ -8,7 +8,7 @@ import pytest
 from tests.support.standin import StandIn, replace, reply, stamp, transcript_path, user
 from veery.config.settings import Settings
 from veery.fleet.scan import scan_fleet
-from veery.overview import project
+from veery.overview import project_status
 
 
 def history(box, *entries, name="s", ago=120):
@@ -110,8 +110,8 @@ def test_a_step_that_hangs_can_be_cancelled(box, monkeypatch):
         released.wait()
         return []
 
-    monkeypatch.setattr(project, "_files", stalled_disk)
-    found = project.status(str(box.home), scan_fleet(), Settings(), cancel)
+    monkeypatch.setattr(project_status, "_files", stalled_disk)
+    found = project_status.status(str(box.home), scan_fleet(), Settings(), cancel)
     released.set()
     assert (found.state, found.guess) == ("unknown", None)
 

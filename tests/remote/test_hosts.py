@@ -21,7 +21,7 @@ from veery.operations.respawn import respawn
 from veery.operations.send import Receipt, send
 from veery.operations.timeline import timeline
 from veery.operations.why import why
-from veery.remote import hosts, link
+from veery.remote import hosts
 from veery.remote.decode import agent_from
 
 
@@ -68,7 +68,7 @@ def test_commands_run_on_the_host_with_text_on_stdin(box, there, server):
 
 
 def test_the_dashboard_follows_a_host_that_goes_and_returns(box, there, server, monkeypatch):
-    monkeypatch.setattr(link, "_FIRST_PAUSE", 0.05)
+    monkeypatch.setattr(hosts, "_FIRST_PAUSE", 0.05)
     stop_watcher(box)
     far = StandIn(there, "far").working()
 

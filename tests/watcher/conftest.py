@@ -9,7 +9,7 @@ def attend():
     """Take one look at the fleet and hand it to these duties, as the watcher does."""
 
     def attend(*duties):
-        moment = Update(*scan_overview(), wake=lambda: None)
+        moment = Update(*scan_overview())
         for duty in duties:
             duty.attend(moment)
         return moment.fleet

@@ -163,7 +163,7 @@ def test_with_an_old_list_of_panes_tmux_is_asked_only_at_a_glance(box, attend, m
         """When it wants to look next, its calls of tmux, and whether the agent is still unseen."""
         monkeypatch.setattr(focus, "time", mock.Mock(monotonic=lambda: seconds))
         run.reset_mock()
-        wait = duty.attend(Update(fleet._replace(now=fleet.now + 1), context, lambda: None))
+        wait = duty.attend(Update(fleet._replace(now=fleet.now + 1), context))
         return wait, run.call_count, current_fleet().agents[0].needs_you
 
     assert [at(0), at(1), at(1.5)] == [(1.5, 0, True), (0.5, 0, True), (1.5, 1, False)]

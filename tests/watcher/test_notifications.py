@@ -85,7 +85,7 @@ def test_text_stays_text_and_the_pane_in_focus_is_spared(box, told, monkeypatch)
         (box.bin / program).chmod(0o755)
     shown, hidden = StandIn(box, "shown", session="work"), StandIn(box, "hid", session="work")
     viewer, command = Viewer(box), "#(touch x) #[fg=red] %Y #S"
-    monkeypatch.setattr("veery.system.clients._MESSAGE_MS", "600000")
+    monkeypatch.setattr("veery.system.tmux._MESSAGE_MS", "600000")
     shown.asking(), hidden.asking(command)
     assert told() == [("hid", "blocked")]
     viewer.see_in_bar(f"hid needs permission (home, work %1): Bash: {command}")

@@ -17,7 +17,6 @@ LOOP_FILES = (".claude/loop-state.json", ".claude/ralph-loop.local.md")
 
 def load_role(program: str, name: str) -> object:
     """The object that the program's module `name` exports under that name in capitals."""
-    name = "statusline_settings" if name == "slots" else name
     return getattr(__import__(f"{__name__}.{program}.{name}", fromlist=[name]), name.upper())
 
 

@@ -78,10 +78,7 @@ def for_each(
         except VeeryError as error:
             tell(f"veery: {worker.name}: {error}")
             errors.append(error)
-            text, fields = (
-                "",
-                {"error": error.cause, "code": error.code, "losses": [], **error.data},
-            )
+            text, fields = "", {"error": error.cause, "code": error.code, "losses": []} | error.data
         rows.append({"id": worker.id, "name": worker.name, "error": None, **fields})
         if text and not args.json:
             print(plain(text), flush=True)

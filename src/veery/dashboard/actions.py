@@ -14,8 +14,7 @@ from textual.app import App, SuspendNotSupported
 
 from veery.dashboard import tabs
 from veery.dashboard.background import off_thread
-from veery.dashboard.dialogs import Choice
-from veery.dashboard.forms import MergeForm, NewWorker, PromptForm, WorkerForm
+from veery.dashboard.dialogs import Choice, MergeForm, NewWorker, PromptForm, WorkerForm
 from veery.dashboard.palette import palette
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError

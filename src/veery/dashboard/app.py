@@ -12,6 +12,7 @@ from textual import events
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Static
@@ -20,7 +21,6 @@ from veery.dashboard import banners, board, keys
 from veery.dashboard.background import off_thread
 from veery.dashboard.board import Board
 from veery.dashboard.detail import Detail
-from veery.dashboard.driver import Driver
 from veery.dashboard.feed import Feed
 from veery.dashboard.filter_box import FilterBox
 from veery.dashboard.fleet_list import FleetList
@@ -31,6 +31,18 @@ from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import Attention
 from veery.model.text import plain
+
+
+class Driver(LinuxDriver):
+    """Textual's terminal driver, but quick to leave."""
+
+    def stop_application_mode(self) -> None:
+        # Textual would wait up to 100 ms for its key reader. That matters only when the terminal
+        # goes on to another program of this process, and not when the process is about to end.
+        if self._app.return_code is not None:
+            self._key_thread = None
+        super().stop_application_mode()
+
 
 if TYPE_CHECKING:
     from veery.dashboard.actions import Actions

@@ -8,7 +8,7 @@ from veery.fleet.groups import roll_up
 from veery.model.agent import Agent, Group
 from veery.model.states import State
 from veery.model.wording import state_words
-from veery.overview.project import ProjectStatus
+from veery.overview.project_status import ProjectStatus
 
 BY_PROJECT, BY_SESSION = "project", "tmux session"
 
@@ -53,21 +53,9 @@ def _group_of(agent: Agent, grouping: str) -> tuple[str, str]:
 
 
 def _matches(agent: Agent, words: list[str]) -> bool:
-    parts = (
-        agent.target,
-        agent.task,
-        agent.last_prompt,
-        agent.detail,
-        state_words(agent),
-        agent.program,
-    )
-    places = (
-        agent.project,
-        agent.branch,
-        agent.tmux.session if agent.tmux else None,
-        agent.attention,
-    )
-    text = " ".join(filter(None, (*parts, *places, *agent.tags))).lower()
+    parts = (agent.target, agent.task, agent.last_prompt, agent.detail, state_words(agent))
+    more = (agent.program, agent.project, agent.branch, agent.tmux.session if agent.tmux else "")
+    text = " ".join(filter(None, (*parts, *more, agent.attention, *agent.tags))).lower()
     return all(word in text for word in words)
 
 

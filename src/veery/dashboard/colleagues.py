@@ -28,15 +28,9 @@ class Colleague(NamedTuple):
         return self.change.activity.aged(now).labels()
 
     def matches(self, words: list[str]) -> bool:
-        activity = self.change.activity
-        parts = (
-            self.name,
-            self.place.project,
-            self.change.branch,
-            activity.skill,
-            activity.broadcast,
-        )
-        return all(word in " ".join(filter(None, parts)).lower() for word in words)
+        said = (self.change.activity.skill, self.change.activity.broadcast)
+        text = " ".join([self.name, self.place.project, self.change.branch or "", *said]).lower()
+        return all(word in text for word in words)
 
 
 def load(now: float) -> tuple[tuple[Colleague, ...], list[str]]:
@@ -68,12 +62,8 @@ def line(colleague: Colleague, width: int, now: float, colours: Palette) -> Text
     age = ago(colleague.change.activity.updated_at or colleague.member.heard_at, now)
     about = " · ".join(filter(None, ("team", words, age)))
     activity = "  ".join(colleague.labels(now))
-    text = Text.assemble(
-        f" {ICONS[state]} {colleague.name}  ",
-        (about, colours.muted),
-        "  ",
-        (activity, colours.accent),
-    )
+    name = f" {ICONS[state]} {colleague.name}  "
+    text = Text.assemble(name, (about, colours.muted), "  ", (activity, colours.accent))
     text.truncate(width, overflow="ellipsis")
     return text
 

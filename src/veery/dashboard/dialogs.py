@@ -1,15 +1,19 @@
 """The dashboard's own dialogs. Each is dismissed with None when it is called off."""
 
 from collections.abc import Sequence
-from typing import ClassVar, TypeVar
+from typing import ClassVar, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.message import Message
 from textual.screen import ModalScreen
-from textual.widgets import Button, Static
+from textual.widgets import Button, Checkbox, Input, Label, Select, Static, TextArea
+
+from veery.model.text import one_line
+from veery.system.paths import tilde
 
 T = TypeVar("T")
 
@@ -36,10 +40,7 @@ class Choice(Dialog[str]):
     """
 
     AUTO_FOCUS = "VerticalScroll"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j", "scroll(1)"),
-        Binding("k", "scroll(-1)"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("j", "scroll(1)"), Binding("k", "scroll(-1)")]
 
     def __init__(
         self, heading: str, text: Text, choices: dict[str, str], options: Sequence[str] = ()
@@ -70,3 +71,102 @@ class Choice(Dialog[str]):
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.dismiss(event.button.name)
+
+
+class PromptBox(TextArea):
+    """Enter submits, as it does in the agents. A paste keeps its lines."""
+
+    class Submitted(Message):
+        pass
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text, compact=True, placeholder="Enter sends, ctrl+j breaks the line")
+        self.move_cursor(self.document.end)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key in ("enter", "ctrl+j"):
+            event.stop()
+            event.prevent_default()
+            if event.key == "enter":
+                self.post_message(self.Submitted())
+            else:
+                self.insert("\n")
+
+
+class PromptForm(Dialog[str]):
+    def __init__(self, heading: str, draft: str) -> None:
+        super().__init__(heading)
+        self.box = PromptBox(draft)
+
+    def compose(self) -> ComposeResult:
+        with self.frame():
+            yield self.box
+
+    def on_prompt_box_submitted(self) -> None:
+        if self.box.text.strip():
+            self.dismiss(self.box.text)
+
+
+class MergeForm(Dialog[str]):
+    """Dismissed with the message for what is not committed, which may be empty."""
+
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, heading: str, text: Text) -> None:
+        super().__init__(heading)
+        self.text = text
+
+    def compose(self) -> ComposeResult:
+        with self.frame():
+            yield VerticalScroll(Static(self.text))
+            hint = "Enter merges. A message here commits what is not committed."
+            yield Input(placeholder=hint, compact=True, classes="choices")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.dismiss(event.value.strip())
+
+
+class NewWorker(NamedTuple):
+    project: str
+    agent: str
+    name: str = ""
+    worktree: bool = True
+    prompt: str = ""
+
+
+class WorkerForm(Dialog[NewWorker]):
+    def __init__(self, given: NewWorker, projects: Sequence[str], agents: Sequence[str]) -> None:
+        super().__init__("New worker")
+        folders = [(Text(one_line(tilde(path))), path) for path in projects]
+        programs = [(Text(agent), agent) for agent in agents]
+        self._name_box = Input(given.name, "letters, digits and dashes", compact=True)
+        self._project = Select(folders, value=given.project, allow_blank=False, compact=True)
+        self._agent = Select(programs, value=given.agent, allow_blank=False, compact=True)
+        self._worktree = Checkbox("on a branch of its own", given.worktree, compact=True)
+        self._prompt = PromptBox(given.prompt)
+
+    def compose(self) -> ComposeResult:
+        fields = {
+            "Name": self._name_box,
+            "Project": self._project,
+            "Agent": self._agent,
+            "Worktree": self._worktree,
+            "Prompt": self._prompt,
+        }
+        with self.frame():
+            for label, field in fields.items():
+                yield Horizontal(Label(label), field, classes="field")
+            yield Horizontal(Button("Start", compact=True), classes="buttons")
+
+    def on_input_submitted(self) -> None:
+        self._prompt.focus()
+
+    def on_button_pressed(self) -> None:
+        self.on_prompt_box_submitted()
+
+    def on_prompt_box_submitted(self) -> None:
+        if name := self._name_box.value.strip():
+            project, agent = str(self._project.value), str(self._agent.value)
+            self.dismiss(NewWorker(project, agent, name, self._worktree.value, self._prompt.text))
+        else:
+            self._name_box.focus()

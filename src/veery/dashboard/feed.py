@@ -11,7 +11,7 @@ from veery.dashboard.board import Board
 from veery.model.agent import Fleet
 from veery.model.errors import ignore
 from veery.operations.watcher import ensure_watcher
-from veery.overview import project
+from veery.overview import project_status, projects
 from veery.remote import hosts
 from veery.store.logs import log_crash
 from veery.watcher.stream import Stream
@@ -27,7 +27,7 @@ class Feed:
         self._publish = publish
         self._stream = Stream(poll_share=0.007)
         self._hosts = hosts.Hosts(self._stream.wake)
-        self._projects: tuple[project.ProjectStatus, ...] = ()
+        self._projects: tuple[project_status.ProjectStatus, ...] = ()
         self._hooks_missing = False
         self._stopped = threading.Event()
         self._again = threading.Event()
@@ -97,8 +97,8 @@ class Feed:
             before = self._projects, self._hooks_missing
             ensure_watcher()
             self._projects = tuple(
-                project.status_or_cause(path, nobody, settings, self._stopped)
-                for path in project.listed(settings, ignore)
+                project_status.status_or_cause(path, nobody, settings, self._stopped)
+                for path in projects.listed(settings, ignore)
             )
             pause = max(_PROJECTS_EVERY_S, (time.monotonic() - began) / _PROJECTS_SHARE)
             if check_hooks:

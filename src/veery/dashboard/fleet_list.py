@@ -146,10 +146,8 @@ class FleetList(ScrollView, can_focus=True):
         if y >= len(self._lines) or self._lines[y][0] is _GAP:
             return Strip.blank(width, self.rich_style)
         row, number = self._lines[y]
-        drawn, looks = (
-            self._drawn.get(row.key),
-            (row.key == self._key, width, self._names, self._roomy),
-        )
+        drawn = self._drawn.get(row.key)
+        looks = (row.key == self._key, width, self._names, self._roomy)
         if drawn is None or drawn.looks != looks or drawn.row != row:
             drawn = self._drawn[row.key] = self._draw(row, width)
         return drawn.strips[number]

@@ -11,6 +11,10 @@ from veery.model.agent import Agent
 from veery.model.states import State
 
 
+def _asks(agent: Agent) -> bool:
+    return agent.state is State.WAITING
+
+
 def _lives(agent: Agent) -> bool:
     return not agent.has_ended
 
@@ -29,13 +33,7 @@ KEYS = (
     Key("q", "quit", "quit", "Quit"),
     Key("enter", "act('jump')", "jump", "Jump to the agent's pane", lambda a: a.tmux),
     Key("n", "next", "next", "Select the next agent that needs you"),
-    Key(
-        "a",
-        "act('answer')",
-        "answer",
-        "Allow, deny or pick an answer",
-        lambda agent: agent.state is State.WAITING,
-    ),
+    Key("a", "act('answer')", "answer", "Allow, deny or pick an answer", _asks),
     Key("s", "act('send')", "send", "Send a prompt", _lives),
     Key("c", "create", "new", "Start a new worker"),
     Key("/", "filter", "filter", "Filter as you type"),

@@ -13,17 +13,12 @@ from veery.model.agent import Agent
 from veery.model.states import ICONS, Attention, State
 from veery.model.text import count, one_line
 from veery.model.times import span
-from veery.overview import project
+from veery.overview import project_status
 from veery.system.paths import tilde
 
 _BOLD = Style(bold=True)
 _PLAIN = Style()
 _STATE_WIDTH = len("waiting: permission?")
-_ATTENTION = {
-    Attention.BLOCKED: State.WAITING,
-    Attention.FAILED: State.ERROR,
-    Attention.DONE: State.IDLE,
-}
 
 
 def _cell(text: str, width: int, style: Style = _PLAIN) -> Text:
@@ -50,7 +45,7 @@ def needs(agents: tuple[Agent, ...], colours: Palette) -> Text:
     kinds = [agent.attention for agent in agents]
     parts = [
         Text(f"{kinds.count(kind)} {kind}", colours.of(state) + _BOLD)
-        for kind, state in _ATTENTION.items()
+        for kind, state in zip(Attention, (State.WAITING, State.ERROR, State.IDLE), strict=True)
         if kind in kinds
     ]
     return Text("  ").join(parts)
@@ -69,7 +64,7 @@ def draw(row: Row, width: int, names: int, roomy: bool, now: float, colours: Pal
         return [line + Text("─" * (width - line.cell_len), colours.muted + Style(dim=True))]
     assert row.project
     age = row.project.seconds_since_activity
-    summary = filter(None, (project.words(row.project), f"{span(age)} ago" if age else ""))
+    summary = filter(None, (project_status.words(row.project), f"{span(age)} ago" if age else ""))
     name = one_line(os.path.basename(row.project.path))
     return [Text.assemble("·  ", (name, _BOLD), "  ", (" · ".join(summary), colours.muted))]
 
@@ -127,5 +122,5 @@ def tooltip(row: Row, now: float) -> Text:
         parts = [tilde(row.folder or row.group.name), wording.attention_words(row.members)]
     else:
         assert row.project
-        parts = [tilde(row.project.path), project.words(row.project), row.project.detail]
+        parts = [tilde(row.project.path), project_status.words(row.project), row.project.detail]
     return Text("\n".join(one_line(part, 400) for part in parts if part))

@@ -17,14 +17,9 @@ class Palette(NamedTuple):
     accent: Style
     muted: Style
 
-    def of(self, state: State) -> Style:
-        styles = {
-            State.RUNNING: self.good,
-            State.WAITING: self.attention,
-            State.IDLE: self.calm,
-            State.ERROR: self.bad,
-        }
-        return styles.get(state, self.muted)
+    def of(self, state: str | None) -> Style:
+        states = (State.RUNNING, State.WAITING, State.IDLE, State.ERROR)  # as the first four fields
+        return self[states.index(state)] if state in states else self.muted
 
 
 def palette(app: App[None]) -> Palette:

@@ -1,7 +1,6 @@
 """Draws each tab of the detail pane. Its text may be another host's, so none is trusted."""
 
 import re
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,9 +9,8 @@ from rich.text import Text
 
 from veery.dashboard.palette import Palette
 from veery.model.agent import Agent
-from veery.model.states import State
 from veery.model.text import one_line, plain
-from veery.model.times import duration, parse_iso
+from veery.model.times import clock, duration, parse_iso
 from veery.operations.merge import Diff, diff
 from veery.operations.peek import peek, peek_screen
 from veery.operations.timeline import timeline
@@ -94,11 +92,7 @@ def _why(agent: Agent, colours: Palette, width: int) -> Text:
     parts = [Text(_words(rule) + "\n", _BOLD)]
     for piece in evidence:
         source, age, says, seen = map(_words, piece.columns())
-        style = (
-            colours.of(State(piece.state))
-            if piece.state and piece.state in list(State)
-            else colours.muted
-        )
+        style = colours.of(piece.state)
         heads = (f"{source:<11}", colours.accent), (f"{age:>4}  ", colours.muted)
         parts.append(Text.assemble(*heads, (says and f"{says}  ", style), seen))
     return Text("\n").join(parts)
@@ -119,9 +113,10 @@ def _timeline(agent: Agent, colours: Palette, width: int) -> Text:
         block, style = shapes.get(phase, ("·", colours.muted))
         passed += seconds
         bar.append(block * (round(passed / total * width) - bar.cell_len), style)
-        clock = time.strftime("%H:%M:%S", time.localtime(parse_iso(start) or 0))
         label = (f"{block} {one_line(phase):<11}", style)
-        rows.append(Text.assemble((f"{clock}  ", colours.muted), label, duration(seconds)))
+        rows.append(
+            Text.assemble((f"{clock(parse_iso(start))}  ", colours.muted), label, duration(seconds))
+        )
     totals = Text.assemble(
         (f"worked {duration(worked)}", colours.good + _BOLD),
         "   ",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from veery.diagnose import configuration, entries, hooks, sharing, statusline, surroundings, watcher
+from veery.diagnose import entries, environment, features, hooks
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
@@ -12,22 +12,22 @@ Check = Callable[[Subject], Iterator[Finding]]
 Report = list[tuple[str, Finding]]
 
 CHECKS: tuple[tuple[str, Check], ...] = (
-    ("versions", surroundings.versions),  # takes the look at the fleet, which folds the spool
+    ("versions", environment.versions),  # takes the look at the fleet, which folds the spool
     ("hooks", hooks.registered_events),
     ("hooks", hooks.hookless_agents),
     ("hook_command", hooks.hook_command),
     ("state_folder", hooks.state_folder),
     ("payloads", hooks.set_aside_payloads),
-    ("watcher", watcher.watcher),
-    ("statusline", statusline.status_line),
-    ("mcp", sharing.mcp_server),
-    ("team", sharing.teams),
+    ("watcher", features.watcher),
+    ("statusline", features.status_line),
+    ("mcp", features.mcp_server),
+    ("team", features.teams),
     ("agents", entries.agents),
     ("state_files", entries.state_files),
-    ("tmux", surroundings.tmux_sessions),
-    ("tmux_pane", surroundings.tmux_pane),
-    ("settings", configuration.settings),
-    ("projects", configuration.projects),
+    ("tmux", environment.tmux_sessions),
+    ("tmux_pane", environment.tmux_pane),
+    ("settings", environment.settings),
+    ("projects", environment.projects),
 )
 _RETRY = "Mend that, then run `veery diagnose` again."
 

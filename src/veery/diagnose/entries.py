@@ -9,7 +9,7 @@ from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.text import count
 from veery.model.times import ago
-from veery.model.wire import group_json
+from veery.model.wire import agent_json, group_json
 from veery.model.wording import place_words, state_words
 from veery.store import reports
 from veery.system import paths
@@ -26,18 +26,9 @@ def _line(agent: Agent, now: float) -> str:
 
 
 def _entries(members: Sequence[Agent], now: float) -> list[Json]:
-    return [
-        {
-            "id": agent.id,
-            "name": agent.name,
-            "agent": agent.program or None,
-            "session_id": agent.session_id or None,
-            "state": agent.state,
-            "reason": agent.reason,
-            "age_seconds": _age(agent, now),
-        }
-        for agent in members
-    ]
+    keys = ("id", "name", "agent", "session_id", "state", "reason")
+    pairs = ((agent_json(agent), _age(agent, now)) for agent in members)
+    return [{key: fields[key] for key in keys} | {"age_seconds": age} for fields, age in pairs]
 
 
 def _roll_up(group: Group) -> str:

@@ -5,32 +5,28 @@ from collections.abc import Iterable, Sequence
 
 from veery.model.agent import Agent
 from veery.model.states import Attention, Reason, State
+from veery.model.times import CLOCK_SLACK_S
 from veery.store import seen
 
-_RANK: dict[Attention | State, int] = {
-    key: rank
-    for rank, key in enumerate(
-        (*Attention, State.RUNNING, State.ERROR, State.IDLE, State.UNKNOWN, State.STOPPED)
-    )
-}
-_CLOCK_SLACK_S = 5.0
+_ORDER = (*Attention, State.RUNNING, State.ERROR, State.IDLE, State.UNKNOWN, State.STOPPED)
+_RANK = {key: rank for rank, key in enumerate(_ORDER)}
 
 
 def attention(agent: Agent, seen_at: float, now: float) -> Attention | None:
     if agent.state is State.WAITING:
         return Attention.BLOCKED
-    if agent.since <= seen_at <= now + _CLOCK_SLACK_S or now < _dated(agent, now) <= seen_at:
+    if agent.since <= seen_at <= now + CLOCK_SLACK_S or now < _seen_time(agent, now) <= seen_at:
         return None
     if agent.state is State.ERROR:
         return Attention.FAILED
     return Attention.DONE if agent.reason is Reason.DONE else None
 
 
-def _dated(agent: Agent, now: float) -> float:
+def _seen_time(agent: Agent, now: float) -> float:
     """Now, unless the clock has been set back since its state began."""
     latest = max((claim.at for claim in agent.claims if claim.state is agent.state), default=0)
-    held_back = agent.since > now - _CLOCK_SLACK_S  # `since` is never in the future
-    return latest if held_back and latest > now + _CLOCK_SLACK_S else now
+    held_back = agent.since > now - CLOCK_SLACK_S  # `since` is never in the future
+    return latest if held_back and latest > now + CLOCK_SLACK_S else now
 
 
 def order(agent: Agent) -> tuple[int, float, str, str]:
@@ -42,7 +38,7 @@ def order(agent: Agent) -> tuple[int, float, str, str]:
 
 def mark_seen(agents: Iterable[Agent]) -> None:
     now = time.time()
-    seen.mark({agent.id: _dated(agent, now) for agent in agents}, now)
+    seen.mark({agent.id: _seen_time(agent, now) for agent in agents}, now)
 
 
 def next_needing_you(needing: Sequence[Agent], current: Agent | None) -> Agent | None:

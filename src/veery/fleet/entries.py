@@ -1,12 +1,16 @@
 """Turns what the readers have observed into entries of the fleet."""
 
 import os
+from collections.abc import Iterable
 from functools import cache
 
+from veery.agents.protocols.reader import readers
 from veery.agents.protocols.scan_context import ScanContext
+from veery.config.keys.fleet import STALE_AFTER
 from veery.fleet import attention
 from veery.fleet.verdict import judge
 from veery.model.agent import Agent, Place
+from veery.model.codec import convert
 from veery.model.evidence import Life, Observation
 from veery.model.process import short_id
 from veery.model.states import Reason, State
@@ -15,49 +19,27 @@ from veery.store import seen
 from veery.system import checkout
 
 
-def make_agent(
-    program: str, observation: Observation, context: ScanContext, stale_after: float
-) -> Agent:
-    verdict = judge(observation.life, observation.claims, context.now, stale_after)
-    process = observation.process
-    moments = [claim.at for claim in observation.claims] + [observation.active_at or verdict.since]
-    name = (
-        observation.name or f"{os.path.basename(observation.cwd) or program}-{observation.id[:3]}"
-    )
-    waiting = verdict.state is State.WAITING
+def make_agent(program: str, found: Observation, context: ScanContext) -> Agent:
+    stale_after_s = context.settings.get(STALE_AFTER) * 60
+    verdict = judge(found.life, found.claims, context.now, stale_after_s)
+    times = [*(claim.at for claim in found.claims), found.active_at or verdict.since]
+    active_at, process = min(max(times), context.now), found.process
+    name = found.name or f"{os.path.basename(found.cwd) or program}-{found.id[:3]}"
     # Start-up dialogs all date from the process's start, and differ only in their headings.
     about = verdict.detail if verdict.reason is Reason.STARTUP else verdict.call or verdict.since
-    alive = observation.life is not Life.DEAD
-    return Agent(
-        id=observation.id,
+    agent = convert(Agent, found, verdict, program=program)._replace(
         name=one_line(name, TASK_LENGTH),
-        program=program,
-        state=verdict.state,
-        since=verdict.since if alive else min(max(moments), context.now),
-        reason=verdict.reason,
         detail=one_line(verdict.detail),
-        certain=verdict.certain,
-        dialog_id=short_id(observation.id, about) if waiting else None,
-        last_activity_at=min(max(moments), context.now),
-        pid=observation.pid or (process.pid if process else None),
+        dialog_id=short_id(found.id, about) if verdict.state is State.WAITING else None,
+        last_activity_at=active_at,
+        pid=found.pid or (process.pid if process else None),
         process=process.id if process else None,
-        session_id=observation.session_id,
-        task=one_line(observation.task, TASK_LENGTH),
-        last_prompt=one_line(observation.last_prompt, TASK_LENGTH),
-        cwd=observation.cwd,
-        tmux=_place(observation, context),
-        subagents=observation.subagents if alive else (),
-        background=observation.background if alive else (),
-        headless=observation.headless,
-        version=observation.version,
-        transcript=observation.transcript,
-        presence=observation.presence,
-        standalone=observation.standalone,
-        config_dir=observation.config_dir,
-        life=observation.life,
-        claims=observation.claims,
-        rule=verdict.rule,
+        task=one_line(found.task, TASK_LENGTH),
+        last_prompt=one_line(found.last_prompt, TASK_LENGTH),
+        tmux=_place(found, context),
     )
+    ended = found.life is Life.DEAD
+    return agent._replace(since=active_at, subagents=(), background=()) if ended else agent
 
 
 def _place(observation: Observation, context: ScanContext) -> Place | None:
@@ -82,3 +64,9 @@ def complete_and_sort(agents: list[Agent], context: ScanContext) -> list[Agent]:
         for agent in agents
     )
     return sorted(whole, key=attention.order)
+
+
+def observe(programs: Iterable[str], context: ScanContext) -> list[tuple[str, Observation]]:
+    """The agents that these programs' readers find, each after the name of its program."""
+    known = readers(context.settings)
+    return [(name, found) for name in programs for found in known[name].observations(context)]

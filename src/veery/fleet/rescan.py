@@ -9,14 +9,14 @@ from collections.abc import Collection, Sequence
 
 from veery.agents.protocols.reader import programs_in_use, readers
 from veery.agents.protocols.scan_context import ScanContext
-from veery.config.keys.fleet import DEBUG, STALE_AFTER
+from veery.config.keys.fleet import DEBUG
 from veery.config.settings import Settings
 from veery.fleet import attention, groups, stopped, workers
-from veery.fleet.entries import complete_and_sort, make_agent
+from veery.fleet.entries import complete_and_sort, make_agent, observe
 from veery.fleet.scan import all_panes
 from veery.fleet.spool_reader import SpoolReader
 from veery.model.agent import Agent, Fleet
-from veery.model.errors import VeeryError
+from veery.model.errors import VeeryError, ignore
 from veery.model.evidence import Life
 from veery.model.process import short_id
 from veery.store import spool
@@ -39,21 +39,18 @@ def rescan(agents: Sequence[Agent], settings: Settings) -> Fleet | None:
     processes, warnings = Processes(), list[str]()
     roots = (*(agent.process for agent in agents), *(worker.process for worker in own_workers))
     live = [process for root in roots if root and (process := processes.find(root))]
-    only = list(
-        dict.fromkeys([*live, *(p for top in live for p in processes.descendants(top.pid))])
-    )
+    below = (process for top in live for process in processes.descendants(top.pid))
+    only = list(dict.fromkeys([*live, *below]))
     ids = {process.id.agent_id for process in only}
     ids |= {short_id(agent.program, agent.session_id) for agent in agents}
     records = SpoolReader(readers(settings), time.time(), warnings.append).run(ids).records
     own_records = [records[id] for id in ids & records.keys()]
-    context = ScanContext(
-        settings, time.time(), processes, panes, own_records, own_workers, only=only
-    )
+    context = ScanContext(settings, processes, panes, own_records, own_workers, only=only)
     fresh = _read(agents, context)
     if set(map(_identity, fresh)) != set(map(_identity, agents)):
         return None
-    warnings = [*settings.warnings, *warnings, *context.warnings]
-    return Fleet(tuple(fresh), (), tuple(dict.fromkeys(warnings)), context.now)
+    fleet = Fleet(tuple(fresh), (), (), context.now)
+    return fleet.with_warnings(*settings.warnings, *warnings, *context.warnings)
 
 
 def _identity(agent: Agent) -> tuple[object, ...]:
@@ -63,15 +60,10 @@ def _identity(agent: Agent) -> tuple[object, ...]:
 
 def _read(agents: Sequence[Agent], context: ScanContext) -> list[Agent]:
     known = readers(context.settings)
-    programs = [
-        *programs_in_use(known, context),
-        *(a.program for a in agents if a.program in known),
-    ]
-    observed = [
-        (p, each) for p in dict.fromkeys(programs) for each in known[p].observations(context)
-    ]
-    context.now, stale_after_s = time.time(), context.settings.get(STALE_AFTER) * 60
-    found = {each.id: make_agent(name, each, context, stale_after_s) for name, each in observed}
+    own = (agent.program for agent in agents if agent.program in known)
+    observed = observe(dict.fromkeys([*programs_in_use(known, context), *own]), context)
+    context.now = time.time()
+    found = {each.id: make_agent(name, each, context) for name, each in observed}
     for agent in agents:
         if agent.process and not context.processes.find(agent.process):
             id = agent.process.agent_id
@@ -110,15 +102,10 @@ def update_fleet(
     if hooked - record_ids:
         return None
     processes = Processes()
-    narrow = ScanContext(
-        settings,
-        time.time(),
-        processes,
-        context.panes,
-        [records[id] for id in record_ids & records.keys()],
-        [worker for worker in context.workers if worker.id in ids],
-        only=[*filter(None, map(processes.find, changed))],
-    )
+    own_records = [records[id] for id in record_ids & records.keys()]
+    own_workers = [worker for worker in context.workers if worker.id in ids]
+    only = [*filter(None, map(processes.find, changed))]
+    narrow = ScanContext(settings, processes, context.panes, own_records, own_workers, only=only)
     fresh = _read(list(changed.values()), narrow)
     trusted = {agent.id for agent in fresh if agent.presence or agent.has_ended}
     if trusted != ids or {*warnings, *narrow.warnings} - {*fleet.warnings}:
@@ -131,9 +118,7 @@ def update_fleet(
 
 def relist_panes(context: ScanContext) -> bool:
     """Update which panes are in view. False if one is new or has moved: that takes a whole scan."""
-    panes, unanswered = all_panes(
-        context.settings, [*context.records, *context.workers], lambda _: None
-    )
+    panes, unanswered = all_panes(context.settings, [*context.records, *context.workers], ignore)
     before, context.panes = {(pane.pid, pane.place) for pane in context.panes}, panes
     return unanswered == context.unanswered and all((p.pid, p.place) in before for p in panes)
 

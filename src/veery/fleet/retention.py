@@ -10,12 +10,12 @@ from collections.abc import Iterable
 from veery.agents.hooks.dialogs import open_asks
 from veery.agents.hooks.summary import by_session
 from veery.model.events import DESCRIPTION, Event, Kind
+from veery.model.times import CLOCK_SLACK_S
 
 _SESSIONS = 8
 _THREADS = 48
 _KEPT = {Kind.TOOL_START: 4, Kind.TOOL_END: 4, Kind.ASK: 8}  # of any other kind, the newest
 _LAUNCHES = 32
-_CLOCK_SLACK_S = 5.0
 
 
 def retain(events: Iterable[Event], now: float) -> tuple[Event, ...]:
@@ -30,7 +30,7 @@ def retain(events: Iterable[Event], now: float) -> tuple[Event, ...]:
 
 def _undo_clock_change(events: list[Event], now: float) -> list[Event]:
     """Events from the future happened before the clock was set back, so before the others."""
-    future = [event for event in events if event.at > now + _CLOCK_SLACK_S]
+    future = [event for event in events if event.at > now + CLOCK_SLACK_S]
     if not future:
         return events
     present = events[: -len(future)]

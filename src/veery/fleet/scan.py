@@ -5,16 +5,18 @@ from collections.abc import Iterable
 
 from veery.agents.protocols.reader import programs_in_use, readers
 from veery.agents.protocols.scan_context import ScanContext
-from veery.config.keys.fleet import DEBUG, STALE_AFTER, TMUX_SOCKET, TMUX_SOCKETS
+from veery.config.keys.fleet import DEBUG, TMUX_SOCKET, TMUX_SOCKETS
 from veery.config.settings import Settings
 from veery.fleet import groups, index, reported, stopped, workers
-from veery.fleet.entries import complete_and_sort, make_agent
+from veery.fleet.entries import complete_and_sort, make_agent, observe
 from veery.fleet.spool_reader import SpoolReader
 from veery.model.agent import Fleet
 from veery.model.errors import VeeryError, Warn
 from veery.model.events import HookRecord
+from veery.model.text import one_line
 from veery.store import reports
 from veery.store import workers as stored_workers
+from veery.store.logs import log
 from veery.store.workers import Worker
 from veery.system import programs, tmux
 from veery.system.processes import Processes
@@ -32,37 +34,25 @@ def scan_with_context(settings: Settings | None = None) -> tuple[Fleet, ScanCont
     spooled = SpoolReader(known, time.time(), warnings.append).run()
     records, own_workers = list(spooled.records.values()), stored_workers.read_all(warnings.append)
     panes, unanswered = all_panes(settings, [*records, *own_workers], warnings.append)
-    context = ScanContext(
-        settings, time.time(), Processes(), panes, records, own_workers, unanswered
-    )
+    context = ScanContext(settings, Processes(), panes, records, own_workers, unanswered)
 
-    observed = [
-        (name, s)
-        for name in programs_in_use(known, context)
-        for s in known[name].observations(context)
-    ]
+    observed = observe(programs_in_use(known, context), context)
     states = reports.load_all(context.warn)
     now = context.now = time.time()  # later than all the evidence
-    observed += [
-        (reported.PROGRAM, reported.observation(r, now)) for s in states.values() for r in s
-    ]
-    stale_after = settings.get(STALE_AFTER) * 60
-    agents = [
-        make_agent(program, observation, context, stale_after) for program, observation in observed
-    ]
+    told = (report for entries in states.values() for report in entries)
+    observed += [(reported.PROGRAM, reported.observation(report, now)) for report in told]
+    agents = [make_agent(program, found, context) for program, found in observed]
     agents = workers.merge(stopped.with_stopped(agents, context), context)
     agents = complete_and_sort(agents, context)
 
     emptied = [session for session, entries in states.items() if not entries]
     rolled_up = (*groups.tmux_sessions(agents, panes, emptied), *groups.projects(agents))
-    debug = settings.get(DEBUG)
-    warnings = list(dict.fromkeys([*settings.warnings, *warnings, *context.warnings]))
-    fleet = Fleet(tuple(agents), rolled_up, tuple(warnings), now)
+    is_debugging = settings.get(DEBUG)
+    fleet = Fleet(tuple(agents), rolled_up, (), now)
+    fleet = fleet.with_warnings(*settings.warnings, *warnings, *context.warnings)
     index.save(fleet, began_at, settings)
-    if debug and (spooled.taken or spooled.errors):
-        from veery.fleet.debug_log import log_events
-
-        log_events(spooled, fleet)
+    if is_debugging and (spooled.taken or spooled.errors):
+        _log_events(spooled, fleet)
     return fleet, context
 
 
@@ -92,3 +82,26 @@ def all_panes(
         with ThreadPoolExecutor(8) as pool:
             answers = list(pool.map(ask, sockets))
     return [pane for answer in answers for pane in answer], frozenset(unanswered)
+
+
+def _log_events(spooled: SpoolReader, fleet: Fleet) -> None:
+    """Write the debug log: a line for each hook event, with what veery made of it."""
+    agents = {
+        agent.process.agent_id if agent.process else agent.id: agent for agent in fleet.agents
+    }
+    sessions = {group.name: group for group in fleet.groups if group.kind == "tmux_session"}
+    lines = [f"error: set aside {error}" for error in spooled.errors]
+    for event in spooled.taken:
+        agent = agents.get(event.agent_id)
+        session = agent.tmux.session if agent and agent.tmux else ""
+        fields = {
+            "session_id": event.session_id,
+            "pane": spooled.records[event.agent_id].pane,
+            "tmux_session": session,
+            "verdict": agent and "/".join(filter(None, (agent.state, agent.reason))),
+            "roll_up": sessions[session].state if session in sessions else "",
+        }
+        pairs = " ".join(f"{key}={value or '-'}" for key, value in fields.items())
+        lines.append(f"{event.program} {event.name} {pairs}")
+    lines += [f"error: {warning}" for warning in fleet.warnings]
+    log("hooks", *(one_line(line, 500) for line in lines))

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent
+from veery.model.codec import convert
 from veery.model.errors import VeeryError
 from veery.model.evidence import Life
 from veery.model.states import State
@@ -22,7 +23,8 @@ _GONE = "The process is gone."
 def with_stopped(agents: Sequence[Agent], context: ScanContext) -> list[Agent]:
     """The live agents, and those that stopped within the last hour."""
     before = roster.load(context.warn)
-    after = {a.id: _known(a, before.get(a.id), context.now) for a in agents if _has_process(a)}
+    live = (agent for agent in agents if agent.process and agent.life is not Life.DEAD)
+    after = {agent.id: _roster_entry(agent, before.get(agent.id), context.now) for agent in live}
     found = {agent.id: agent for agent in agents}
     for id in before.keys() - after.keys():
         known = before[id]
@@ -34,7 +36,7 @@ def with_stopped(agents: Sequence[Agent], context: ScanContext) -> list[Agent]:
                 rule = "The process lives, and its tmux server does not answer."
                 found[id] = _agent(known, State.UNKNOWN, known.alive_at, Life.ALIVE, rule)
             continue
-        ended_at = known.ended_at or _end(known, found.get(id), context.now)
+        ended_at = known.ended_at or _likely_end(known, found.get(id), context.now)
         after[id] = known._replace(ended_at=ended_at)
         gone = _agent(known, State.STOPPED, ended_at, Life.DEAD, _GONE)
         found[id] = gone._replace(claims=found[id].claims) if id in found else gone
@@ -44,16 +46,15 @@ def with_stopped(agents: Sequence[Agent], context: ScanContext) -> list[Agent]:
     with suppress(OSError, VeeryError):  # a reader works without a state folder, too
         if after != before:
             roster.change(before, after, _LOCK_TIMEOUT_S)
-        for id in (old & {record.agent_id for record in context.records}) | _orphans(
-            found, context
-        ):
+        recorded = {record.agent_id for record in context.records}
+        for id in (old & recorded) | _orphans(found, context):
             hook_records.FORMAT.remove(id)
     return [agent for agent in found.values() if agent.id not in old]
 
 
 def just_ended(agent: Agent, now: float) -> Agent:
     """The entry for an agent that lived a moment ago."""
-    return _agent(_known(agent, None, now), State.STOPPED, now, Life.DEAD, _GONE)
+    return _agent(_roster_entry(agent, None, now), State.STOPPED, now, Life.DEAD, _GONE)
 
 
 def _orphans(found: dict[str, Agent], context: ScanContext) -> set[str]:
@@ -68,52 +69,16 @@ def _orphans(found: dict[str, Agent], context: ScanContext) -> set[str]:
     }
 
 
-def _has_process(agent: Agent) -> bool:
-    return agent.process is not None and agent.life is not Life.DEAD
+def _roster_entry(agent: Agent, before: RosterEntry | None, now: float) -> RosterEntry:
+    alive_at = before.alive_at if before and 0 <= now - before.alive_at < _REFRESH_S else now
+    return convert(RosterEntry, agent, place=agent.tmux, alive_at=alive_at, ended_at=None)
 
 
-def _known(agent: Agent, before: RosterEntry | None, now: float) -> RosterEntry:
-    assert agent.process
-    fresh = before and 0 <= now - before.alive_at < _REFRESH_S
-    return RosterEntry(
-        agent.id,
-        agent.program,
-        agent.name,
-        agent.pid,
-        agent.process,
-        agent.session_id,
-        agent.task,
-        agent.cwd,
-        agent.transcript,
-        agent.config_dir,
-        agent.tmux,
-        alive_at=before.alive_at if before and fresh else now,
-        ended_at=None,
-    )
-
-
-def _end(known: RosterEntry, traces: Agent | None, now: float) -> float:
+def _likely_end(known: RosterEntry, traces: Agent | None, now: float) -> float:
     written_at = files.modified_at(known.transcript) or 0
     return min(now, max(known.alive_at + _REFRESH_S, written_at, traces.since if traces else 0))
 
 
 def _agent(known: RosterEntry, state: State, since: float, life: Life, rule: str) -> Agent:
-    return Agent(
-        known.id,
-        known.name,
-        known.program,
-        state,
-        since,
-        certain=life is Life.DEAD,
-        last_activity_at=since,
-        pid=known.pid,
-        process=known.process,
-        session_id=known.session_id,
-        task=known.task,
-        cwd=known.cwd,
-        tmux=known.place,
-        transcript=known.transcript,
-        config_dir=known.config_dir,
-        life=life,
-        rule=rule,
-    )
+    agent = convert(Agent, known, state=state, since=since, life=life, rule=rule)
+    return agent._replace(certain=life is Life.DEAD, last_activity_at=since, tmux=known.place)

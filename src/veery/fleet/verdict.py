@@ -150,9 +150,8 @@ def _displayed(display: Claim, story: Claim | None, others: Sequence[Claim], now
         rule = "It works, and shows no dialog."
         return Verdict(State.RUNNING, None, detail, display.certain and story.certain, since, rule)
     if not display.certain:  # an input box can stay open during a turn
-        return _from(story, f"The newest evidence is from the {story.source}.")._replace(
-            certain=False
-        )
+        rule = f"The newest evidence is from the {story.source}."
+        return _from(story, rule)._replace(certain=False)
     rule = "It shows its prompt, and the last turn has no end: it was cut off."
     return Verdict(State.IDLE, Reason.INTERRUPTED, "", False, story.at, rule)
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent
+from veery.model.codec import convert
 from veery.model.errors import VeeryError
 from veery.model.evidence import Claim, Life, Source
 from veery.model.process import Process
@@ -13,6 +14,7 @@ from veery.model.text import one_line
 from veery.model.worker import Conversation, WorkerInfo, WorkerMode
 from veery.store import workers as store
 from veery.store.workers import Worker
+from veery.system.polling import poll
 from veery.system.processes import Processes
 from veery.system.tmux import Pane
 
@@ -24,15 +26,13 @@ def merge(agents: list[Agent], context: ScanContext) -> list[Agent]:
         return agents
     deadline = time.monotonic() + _EXIT_TIMEOUT_S
     workers = [_with_exit(worker, context, deadline) for worker in context.workers]
-    inside, others = _sort_out(agents, workers, context)
+    inside, others = _match_agents(agents, workers, context)
     prefix = store.marker_prefix()
     panes = {(pane.socket, pane.worker): pane for pane in reversed(context.panes) if pane.worker}
-    return others + [
-        _entry(
-            worker, inside.get(worker.id), panes.get((worker.socket, prefix + worker.id)), context
-        )
-        for worker in workers
-    ]
+    for worker in workers:
+        pane = panes.get((worker.socket, prefix + worker.id))
+        others.append(_entry(worker, inside.get(worker.id), pane, context))
+    return others
 
 
 def _with_exit(worker: Worker, context: ScanContext, deadline: float) -> Worker:
@@ -42,17 +42,15 @@ def _with_exit(worker: Worker, context: ScanContext, deadline: float) -> Worker:
             return worker
         worker = store.read(worker.id)  # it may have been started or ended since the first reading
         if worker.launcher and context.processes.find(worker.launcher):
-            while not (worker.ended_at or worker.is_alive(context.processes)):
-                if time.monotonic() > deadline:
+            for _ in poll(deadline - time.monotonic(), 0.01, 0.01):
+                if (worker := store.read(worker.id)).ended_at or worker.is_alive(context.processes):
                     break
-                time.sleep(0.01)
-                worker = store.read(worker.id)
         elif worker.launcher and not worker.ended_at:
             worker = store.read(worker.id)  # it may have written and left since that reading
     return worker
 
 
-def _sort_out(
+def _match_agents(
     agents: list[Agent], workers: list[Worker], context: ScanContext
 ) -> tuple[dict[str, Agent], list[Agent]]:
     """The agent of each worker, by the worker's id, and the agents that are no worker's."""
@@ -91,9 +89,8 @@ def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: Scan
         _remember(worker, agent)
     else:
         task = agent.task if agent else "" if worker.program else " ".join(worker.command)
-        agent = (_running(worker, process) if alive else _ended(worker))._replace(
-            task=one_line(task, 80)
-        )
+        agent = _running(worker, process) if alive else _ended(worker)
+        agent = agent._replace(task=one_line(task, 80))
     return agent._replace(
         id=worker.id,
         name=worker.name,
@@ -103,15 +100,10 @@ def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: Scan
     )
 
 
-def _judged(worker: Worker, claim: Claim, life: Life) -> Agent:
-    return Agent(
-        worker.id,
-        worker.name,
-        worker.program,
-        claim.state,
-        claim.at,
-        claim.reason,
-        claim.detail,
+def _agent_of(worker: Worker, claim: Claim, life: Life) -> Agent:
+    agent = Agent(worker.id, worker.name, worker.program, claim.state, claim.at, claim.reason)
+    return agent._replace(
+        detail=claim.detail,
         life=life,
         claims=(claim,),
         rule=claim.note,
@@ -130,7 +122,7 @@ def _running(worker: Worker, process: Process | None) -> Agent:
             state=State.UNKNOWN, reason=Reason.SUSPENDED, detail="", note="It is suspended."
         )
         life = Life.SUSPENDED
-    entry = _judged(worker, claim, life)
+    entry = _agent_of(worker, claim, life)
     return entry._replace(pid=process.pid, process=process.id) if process else entry
 
 
@@ -142,46 +134,21 @@ def _ended(worker: Worker) -> Agent:
     else:
         detail = "lost" if worker.exit_code is None else f"exit {worker.exit_code}"
     failed = bool(worker.exit_code) and not (worker.killed or worker.cut_short)
-    claim = Claim(
-        Source.PROCESS,
-        State.ERROR if failed else State.STOPPED,
-        worker.ended_at or worker.started_at,
-        Reason.EXIT if failed else None,
-        detail,
-        "Its process is gone.",
-    )
-    entry = _judged(worker, claim, Life.DEAD)
-    if not worker.conversations:
-        return entry
-    last = worker.conversations[-1]
-    return entry._replace(
-        program=last.program,
-        session_id=last.session_id,
-        transcript=last.transcript,
-        config_dir=last.config_dir,
-    )
+    state, reason = (State.ERROR, Reason.EXIT) if failed else (State.STOPPED, None)
+    at = worker.ended_at or worker.started_at
+    claim = Claim(Source.PROCESS, state, at, reason, detail, "Its process is gone.")
+    return convert(Agent, _agent_of(worker, claim, Life.DEAD), *worker.conversations[-1:])
 
 
 def _remember(worker: Worker, agent: Agent) -> None:
     """Note a new conversation, for `respawn --resume`. A reader never waits or fails for it."""
-    held = Conversation(
-        agent.program, agent.session_id, agent.transcript, agent.config_dir, agent.id
-    )
+    held = convert(Conversation, agent, agent_id=agent.id)
     if held.session_id and held.transcript and held not in worker.conversations:
         with suppress(VeeryError, OSError), store.locked(timeout=0):
             store.write(store.read(worker.id).holding(held))
 
 
 def _describe(worker: Worker, processes: Processes) -> WorkerInfo:
-    return WorkerInfo(
-        worker.command,
-        worker.tags,
-        worker.exit_code,
-        worker.signal,
-        WorkerMode.TMUX if worker.socket else WorkerMode.BACKGROUND,
-        worker.worktree or None,
-        worker.prompt,
-        worker.killed,
-        worker.is_lost(processes),
-        worker.started_by_agent,
-    )
+    mode = WorkerMode.TMUX if worker.socket else WorkerMode.BACKGROUND
+    lost = worker.is_lost(processes)
+    return convert(WorkerInfo, worker, mode=mode, worktree=worker.worktree or None, lost=lost)

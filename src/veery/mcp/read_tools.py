@@ -45,38 +45,30 @@ def _ageless(activity: Activity, about: tuple[tuple[str, object], ...]) -> resul
 def _team_rows(status: TeamStatus, now: float) -> list[results.Activity]:
     pairs = [(member, change) for member in status.team.members for change in member.changes]
     pairs.sort(key=lambda pair: pair[1].activity.updated_at or 0, reverse=True)
-    return [
-        _row(
-            {
-                "member": member.name,
-                "id": change.id,
-                "branch": change.branch,
-                "agent_status": member.status(change, now),
-                "modified_files": change.files or change.activity.modified_files,
-            },
-            change.activity,
-            now,
-        )
-        for member, change in pairs
-    ]
+    rows = []
+    for member, change in pairs:
+        about: Json = {"member": member.name, "id": change.id, "branch": change.branch}
+        files = change.files or change.activity.modified_files
+        about |= {"agent_status": member.status(change, now), "modified_files": files}
+        rows.append(_row(about, change.activity, now))
+    return rows
 
 
 class ReadTools:
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
 
-    def _places(self, context: Context, repository: str) -> tuple[Checkout, Checkout]:
-        """The caller's own, and the one asked about."""
+    def _begin(self, context: Context, repository: str) -> tuple[Checkout, Checkout, list[str]]:
+        """The caller's own checkout, the one asked about, and a list for the warnings."""
         own = self._caller.place(meta_of(context))
-        return own, checkout.here(repository) if repository else own
+        return own, checkout.here(repository) if repository else own, []
 
     def get_activity(
         self, context: Context, repository: Repository = ""
     ) -> Annotated[CallToolResult, results.Activities]:
         """What each worktree and team member is working on: skill, broadcast and edited files,
         the latest first. Call it before you start a task, to avoid doing another's work."""
-        own, place = self._places(context, repository)
-        warnings: list[str] = []
+        own, place, warnings = self._begin(context, repository)
         found, now = list_worktrees(place, own, warn=warnings.append), time.time()
         found.sort(key=lambda each: (not each.own, -(each.activity.updated_at or 0)))
         status = cached_team(place, warnings.append)
@@ -91,11 +83,8 @@ class ReadTools:
         self, context: Context, repository: Repository = ""
     ) -> Annotated[CallToolResult, results.Team]:
         """What colleagues on other machines are working on, as of the last sync."""
-        warnings: list[str] = []
-        status, now = (
-            cached_team(self._places(context, repository)[1], warnings.append),
-            time.time(),
-        )
+        _, place, warnings = self._begin(context, repository)
+        status, now = cached_team(place, warnings.append), time.time()
         result = results.Team(
             joined=status.joined is not None,
             name=status.joined.name if status.joined else "",
@@ -109,7 +98,7 @@ class ReadTools:
         self, context: Context, repository: Repository = ""
     ) -> Annotated[CallToolResult, results.Places]:
         """The repository's git worktrees, with their paths, branches and agents."""
-        (own, place), warnings = self._places(context, repository), list[str]()
+        own, place, warnings = self._begin(context, repository)
         rows = [
             results.Place(
                 **_about(each.place, own),
@@ -125,8 +114,7 @@ class ReadTools:
         self, context: Context, repository: Repository = ""
     ) -> Annotated[CallToolResult, results.Loops]:
         """The autonomous "Ralph" loops in the worktrees: iteration, task and status."""
-        own, place = self._places(context, repository)
-        warnings: list[str] = []
+        own, place, warnings = self._begin(context, repository)
         rows = [
             results.LoopPlace(**_about(each.place, own), **each.loop._asdict())
             for each in list_worktrees(place, own, warn=warnings.append)
@@ -142,7 +130,7 @@ class ReadTools:
     ) -> Annotated[CallToolResult, results.Agents]:
         """The coding agents and workers on this machine, with their states. `needs_you` means
         that one waits for the user."""
-        place, warnings = self._places(context, repository)[1], list[str]()
+        _, place, warnings = self._begin(context, repository)
         agents = [agent for agent in find_agents([], warnings.append) if agent.is_listed]
         caller = calling_agent(agents, meta_of(context))
         rows = [
@@ -172,8 +160,7 @@ class ReadTools:
     ) -> Annotated[CallToolResult, results.Overlaps]:
         """The files that two worktrees have both changed, committed or not, and whether a merge
         would conflict. Yours come first. Team members' files are compared by path."""
-        own, place = self._places(context, repository)
-        warnings: list[str] = []
+        own, place, warnings = self._begin(context, repository)
         rows = [
             results.Overlap(
                 path=path,
@@ -193,7 +180,6 @@ class ReadTools:
     ) -> Annotated[CallToolResult, results.Activities]:
         """Say what your worktree is working on, in place of its last message. Other agents see
         it, and so does the user's team, so put no secret in it."""
-        own = self._caller.place(meta_of(context))
-        warnings: list[str] = []
+        own, _, warnings = self._begin(context, "")
         row = _row(_about(own, own), broadcast(own, message, warnings.append), time.time())
         return packed(results.Activities(worktrees=[row]), warnings)

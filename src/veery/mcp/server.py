@@ -43,9 +43,8 @@ def _explained(tool: Tool) -> Tool:
             return tool(**arguments)
         except Exception as failure:
             error = as_veery_error(failure)
-            raise ToolError(
-                one_line(". ".join(filter(None, (error.cause, error.fix))), 800)
-            ) from None
+            message = ". ".join(filter(None, (error.cause, error.fix)))
+            raise ToolError(one_line(message, 800)) from None
 
     return call
 
@@ -74,15 +73,11 @@ class _Server(MCPServer):
         )
         self._results: dict[str, type[BaseModel]] = {}
 
-    def offer(self, tool: Tool, annotations: ToolAnnotations) -> None:
-        self._results[tool.__name__] = get_args(tool.__annotations__["return"])[1]
-        description = " ".join((tool.__doc__ or "").split())
-        self.add_tool(
-            _explained(tool),
-            description=description,
-            annotations=annotations,
-            structured_output=False,
-        )
+    def offer(self, annotations: ToolAnnotations, *tools: Tool) -> None:
+        for tool in tools:
+            self._results[tool.__name__] = get_args(tool.__annotations__["return"])[1]
+            call, about = _explained(tool), " ".join((tool.__doc__ or "").split())
+            self.add_tool(call, description=about, annotations=annotations, structured_output=False)
 
     async def list_tools(self) -> list[ListedTool]:
         listed = await super().list_tools()
@@ -95,26 +90,14 @@ class _Server(MCPServer):
 def build(allow_control: bool) -> MCPServer:
     # It lives as long as its agent, and cannot restart itself when veery is upgraded.
     installation.import_all()
-    server = _Server()
-    caller = Caller()
-    see, control = ReadTools(caller), ControlTools(caller)
-    tools: list[tuple[Tool, ToolAnnotations]] = [
-        (see.get_activity, _READS),
-        (see.get_team_status, _READS),
-        (see.list_worktrees, _READS),
-        (see.get_ralph_status, _READS),
-        (see.list_agents, _READS),
-        (see.get_overlaps, _READS),
-        (see.broadcast, _acts(idempotent=True)),
-    ]
+    server, caller = _Server(), Caller()
+    read, control = ReadTools(caller), ControlTools(caller)
+    server.offer(_READS, read.get_activity, read.get_team_status, read.list_worktrees)
+    server.offer(_READS, read.get_ralph_status, read.list_agents, read.get_overlaps)
+    server.offer(_acts(idempotent=True), read.broadcast)
     if allow_control:
-        tools += [
-            (control.spawn, _acts()),
-            (control.send, _acts(destructive=True)),
-            (control.wait, _READS),
-            (control.reply, _READS),
-            (control.kill, _acts(destructive=True, idempotent=True)),
-        ]
-    for tool, annotations in tools:
-        server.offer(tool, annotations)
+        server.offer(_acts(), control.spawn)
+        server.offer(_acts(destructive=True), control.send)
+        server.offer(_READS, control.wait, control.reply)
+        server.offer(_acts(destructive=True, idempotent=True), control.kill)
     return server

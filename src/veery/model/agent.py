@@ -124,3 +124,6 @@ class Fleet(NamedTuple):
     groups: tuple[Group, ...]
     warnings: tuple[str, ...]
     now: float
+
+    def with_warnings(self, *warnings: str) -> "Fleet":
+        return self._replace(warnings=tuple(dict.fromkeys([*self.warnings, *warnings])))

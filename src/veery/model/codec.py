@@ -33,6 +33,13 @@ def from_json(kind: type[T], value: object) -> T:
     return record
 
 
+def convert(kind: type[T], *sources: Any, **changes: Any) -> T:
+    """A record of this type, with the fields of the same name from `sources`, then `changes`."""
+    known = kind.__annotations__
+    pairs = (pair for source in sources for pair in zip(source._fields, source, strict=True))
+    return kind(**{name: value for name, value in pairs if name in known} | changes)
+
+
 def _expect(kind: Any, value: Any) -> Any:
     if type(value) is not kind and not (kind is float and type(value) is int):
         raise TypeError(f"it has a {type(value).__name__} where a {kind.__name__} belongs")

@@ -88,7 +88,6 @@ class Exchange(NamedTuple):
     """The end of a conversation, whole and as the agent wrote it: not yet safe to show."""
 
     prompt: str = ""
-    prompt_at: float | None = None
     reply: str = ""
     pending: str = ""  # the command, question or plan of a tool call that has no result yet
     options: tuple[str, ...] = ()  # the answers that a pending question offers

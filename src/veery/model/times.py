@@ -2,6 +2,7 @@
 
 import time
 
+CLOCK_SLACK_S = 5.0  # a time further ahead than this is from before the clock was set back
 _LAST = 253_402_300_799  # the end of the year 9999
 
 
@@ -42,3 +43,7 @@ def duration(seconds: float) -> str:
 
 def ago(moment: float | None, now: float) -> str:
     return f"{span(now - moment)} ago" if moment else ""
+
+
+def clock(at: float | None) -> str:
+    return time.strftime("%H:%M:%S", time.localtime(at or 0))

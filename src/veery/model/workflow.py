@@ -6,7 +6,7 @@ from veery.model.text import one_line
 
 PHASE_ICONS = {"red": "🔴", "green": "🟢", "refactor": "🔵"}
 SUPERVISOR_MARKS = {"watching": "✓", "intervening": "⚡"}
-_LONGEST_TASK = 20
+_MAX_TASK = 20
 _LONGEST_NAME = 40
 
 
@@ -45,9 +45,7 @@ class Workflow:
             return ""
         words = one_line(loose.text(own[0], "type"), _LONGEST_NAME) or "agent"
         if with_task and (task := one_line(loose.text(own[0], "task"))):
-            words += (
-                f": {task if len(task) <= _LONGEST_TASK else task[: _LONGEST_TASK - 3] + '...'}"
-            )
+            words += ": " + (task if len(task) <= _MAX_TASK else task[: _MAX_TASK - 3] + "...")
         return f"{words} +{len(own) - 1}" if len(own) > 1 else words
 
     def label(self, *, with_agents: bool = True) -> str:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from veery.agents.protocols.reader import readers
 from veery.config.settings import Settings
-from veery.fleet.groups import state_of
 from veery.fleet.spool_reader import SpoolReader
 from veery.model.agent import Agent
 from veery.model.checkout import Checkout
@@ -33,7 +32,7 @@ class WorktreeStatus(NamedTuple):
 
     @property
     def state(self) -> State:
-        return state_of(self.agents) if self.agents else State.STOPPED
+        return view.status_of(self.place, self.agents)
 
     def json(self) -> Json:
         return {

@@ -8,7 +8,7 @@ from veery.model.agent import Agent
 from veery.model.errors import Refused, TimedOut, UsageError, VeeryError
 from veery.model.states import Reason, State
 from veery.operations.targets import refresh_agent
-from veery.remote.call import call
+from veery.remote.ssh import call
 from veery.store import sends
 from veery.system.polling import poll
 from veery.workers.keyboard import Keyboard

@@ -7,8 +7,8 @@ from veery.fleet.attention import mark_seen, next_needing_you
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.overview.fleet import current_fleet
-from veery.remote import call
-from veery.system import clients, tmux
+from veery.remote import ssh
+from veery.system import tmux
 from veery.workers.keyboard import pane_of
 
 
@@ -24,7 +24,7 @@ def attach(agent: Agent, *, has_terminal: bool = True) -> list[str] | None:
     Anywhere else, return the command that attaches. The caller runs it on its own terminal.
     """
     if agent.host:
-        return call.command(agent, "attach", terminal=True)
+        return ssh.agent_command(agent, "attach", terminal=True)
     server, pane = pane_of(agent)
     assert agent.tmux is not None
     session, window = tmux.checked(agent.tmux.session_id), tmux.checked(agent.tmux.window)
@@ -47,9 +47,7 @@ def go_to_next(*, has_terminal: bool, tell_tmux: bool = False) -> NextAgent:
     """
     needing = [agent for agent in current_fleet().agents if agent.needs_you]
     places = {agent.id: agent.tmux for agent in needing if agent.tmux and agent.tmux.pane}
-    attached = [
-        c for socket in {p.socket for p in places.values()} for c in clients.attached(socket)
-    ]
+    attached = [c for socket in {p.socket for p in places.values()} for c in tmux.clients(socket)]
     shown = {(client.socket, client.pane) for client in attached}
     reachable = [agent for agent in needing if agent.id in places]
     here = (a for a in reachable if (places[a.id].socket, places[a.id].pane) in shown)
@@ -65,5 +63,5 @@ def go_to_next(*, has_terminal: bool, tell_tmux: bool = False) -> NextAgent:
             return NextAgent(agent, message)
         message = f"{agent.name} needs you: veery attach {agent.name}"
     if tell_tmux and tmux.own_socket():
-        clients.show_message(clients.attached(tmux.own_socket()), message)
+        tmux.show_message(tmux.clients(tmux.own_socket()), message)
     return NextAgent(agent, message)

@@ -17,9 +17,8 @@ def broadcast(place: Checkout, message: str, warn: Warn = ignore) -> Activity:
         warn(f"the message is cut to {LONGEST_BROADCAST} characters")
 
     def replace(kept: Kept) -> Kept:
-        return kept._replace(
-            activity=kept.activity._replace(broadcast=text, updated_at=time.time())
-        )
+        changed = kept.activity._replace(broadcast=text, updated_at=time.time())
+        return kept._replace(activity=changed)
 
     if not text and not (present := activity.read(place, warn)).broadcast:
         return present.aged(time.time())

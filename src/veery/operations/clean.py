@@ -8,7 +8,7 @@ from veery.fleet import reported
 from veery.fleet.scan import scan_fleet
 from veery.model.agent import Agent, Fleet
 from veery.model.errors import Refused, VeeryError
-from veery.remote.call import call
+from veery.remote.ssh import call
 from veery.store import hook_records, roster, sends
 from veery.store import workers as store
 from veery.store.workers import Worker

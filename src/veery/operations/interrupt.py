@@ -10,7 +10,7 @@ from veery.model.errors import Refused, TimedOut, VeeryError
 from veery.model.states import Reason, State
 from veery.model.worker import WorkerMode
 from veery.operations.targets import refresh_agent
-from veery.remote.call import call
+from veery.remote.ssh import call
 from veery.store import sends
 from veery.system.polling import poll
 from veery.system.processes import Processes

@@ -11,7 +11,7 @@ from veery.store import workers as store
 from veery.system.polling import poll
 from veery.system.processes import Processes
 from veery.system.terminal import Terminal, readable
-from veery.workers.logfile import LogReader
+from veery.workers.output import LogReader
 
 _LAST_WORDS = 10
 
@@ -46,9 +46,8 @@ def _is_over(worker_id: str) -> bool:
     worker, processes = store.find(worker_id), Processes()
     if worker is None or worker.ended_at:
         return True
-    return not worker.is_alive(processes) and not (
-        worker.launcher and processes.find(worker.launcher)
-    )
+    has_launcher = worker.launcher and processes.find(worker.launcher)
+    return not (worker.is_alive(processes) or has_launcher)
 
 
 def _printed(agent: Agent, follow: bool) -> Iterator[list[str]]:

@@ -46,8 +46,7 @@ def _with_hosts() -> tuple[Fleet, list[Json]]:
     asked = hosts.ask_once(settings)
     fleet = hosts.merged(current_fleet(settings), asked)
     notes = [hosts.trouble(host, fleet.now) for host in asked] or ["the config names no `hosts`"]
-    fleet = fleet._replace(warnings=(*fleet.warnings, *filter(None, notes)))
-    return fleet, [hosts.host_json(host) for host in asked]
+    return fleet.with_warnings(*filter(None, notes)), [hosts.host_json(host) for host in asked]
 
 
 def _of_project(agents: list[Agent], word: str) -> list[Agent]:

@@ -8,7 +8,7 @@ from veery.model.codec import to_json
 from veery.model.errors import Refused, VeeryError
 from veery.model.loose import Json
 from veery.operations.clean import Cleaned, clean, require_unused
-from veery.remote.call import call
+from veery.remote.ssh import call
 from veery.store import workers as store
 from veery.system.checkout import locate
 from veery.worktrees import changes

@@ -9,10 +9,10 @@ from veery.fleet import attention
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.operations.targets import find_agent
-from veery.remote import call, ssh
+from veery.remote import ssh
 from veery.store import muted
 from veery.store import workers as store
-from veery.workers import names, sessions
+from veery.workers import sessions
 
 
 class Muting(NamedTuple):
@@ -22,10 +22,10 @@ class Muting(NamedTuple):
 
 def rename(agent: Agent, name: str) -> Agent:
     """Give a worker another name. Its id, branch and worktree stay as they are."""
-    names.check(name)
+    store.check_name(name)
     with store.locked():
         before = store.read(agent.id)
-        names.claim(worker := before._replace(name=name))
+        store.claim_name(worker := before._replace(name=name))
     with suppress(VeeryError):  # the window's name is only a label
         sessions.relabel(worker, before.name)
     return agent._replace(name=name)
@@ -36,7 +36,7 @@ def mark_seen(agents: Sequence[Agent]) -> None:
     attention.mark_seen(agent for agent in agents if not agent.host)
     for agent in agents:
         if agent.host:
-            call.run(agent, "seen")
+            ssh.run(agent, "seen")
 
 
 def mute(target: str | None, *, off: bool = False) -> Muting:

@@ -15,7 +15,7 @@ from veery.model.text import plain
 from veery.operations import answer
 from veery.operations.logs import logs
 from veery.operations.targets import refresh_agent
-from veery.remote.call import call
+from veery.remote.ssh import call
 from veery.system import tmux
 
 

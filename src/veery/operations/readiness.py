@@ -22,12 +22,13 @@ from veery.system.polling import poll
 from veery.system.terminal import Terminal
 from veery.workers import launch_pipe
 from veery.workers.keyboard import Keyboard
-from veery.workers.logfile import LogReader
+from veery.workers.output import LogReader
 
 _SIGNS = re.compile(
     r"^(?:>[ \xa0]|❯|\$ |>>> )|(?i:bypass[ .]permissions)|Claude Code v\d+(?:\.\d+)*"
 )
 _SHOWN = 15
+_STILL_KEPT = " The prompt is kept, and goes in once it is ready."
 
 
 class Stage(Enum):
@@ -57,9 +58,8 @@ class ReadinessProbe:
     def check(self) -> tuple[Agent, Stage]:
         self._read()  # first, so that the scan knows of any agent that wrote this
         store.read(self._worker.id)  # which raises if it has been cleaned
-        agent = self._agent = (
-            refresh_agent(self._agent) if self._agent else find_agent(self._worker.id)
-        )
+        before = self._agent
+        agent = self._agent = refresh_agent(before) if before else find_agent(self._worker.id)
         if agent.has_ended:
             self._read()
             return agent, Stage.ENDED
@@ -110,11 +110,7 @@ def wait_until_ready(worker_id: str, timeout: float | None = None) -> None:
     for waited in poll(None, first=0.04):
         agent, stage = probe.check()
         prompt = agent.worker.prompt if agent.worker else None
-        kept = (
-            " The prompt is kept, and goes in once it is ready."
-            if prompt is PromptStatus.KEPT
-            else ""
-        )
+        kept = _STILL_KEPT if prompt is PromptStatus.KEPT else ""
         if stage is Stage.ENDED:
             if prompt in (PromptStatus.KEPT, PromptStatus.FAILED) or not probe.was_ready(agent):
                 cause = f"{agent.name} ended before it was ready ({agent.detail})"

@@ -9,7 +9,7 @@ from veery.model.agent import Agent
 from veery.model.errors import UsageError, VeeryError
 from veery.model.worker import PromptStatus
 from veery.operations import clean
-from veery.remote.call import call
+from veery.remote.ssh import call
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system.processes import Processes, own_id

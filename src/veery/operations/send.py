@@ -20,20 +20,13 @@ from veery.model.states import State
 from veery.model.text import one_line
 from veery.model.worker import PromptStatus
 from veery.operations.targets import refresh_agent
-from veery.remote.call import call
+from veery.remote.ssh import call
 from veery.store import sends
 from veery.system.polling import poll
 from veery.system.processes import Processes
 from veery.workers.keyboard import Keyboard, typable
 
-__all__ = [
-    "RECEIPT_TIMEOUT_S",
-    "Receipt",
-    "find_receipt",
-    "owes_first_prompt",
-    "send",
-    "unconfirmed",
-]
+__all__ = ["Receipt", "send", "unconfirmed"]
 RECEIPT_TIMEOUT_S = 20.0
 _START_TIMEOUT_S = 60.0
 _REDRAW_S = 0.5  # a dialog or draft that has just gone can show for this long

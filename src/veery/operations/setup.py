@@ -21,9 +21,7 @@ OPTIONAL_PARTS = {part.flag: part.help for part in parts.PARTS if part.flag}
 
 
 class SetupOptions(NamedTuple):
-    parts: Sequence[
-        str
-    ] = ()  # of OPTIONAL_PARTS: they add to an installation, and narrow a removal
+    parts: Sequence[str] = ()  # of OPTIONAL_PARTS; they also narrow a removal
     agents: Sequence[str] = ()  # of AGENTS; by default, those on this machine
     project: bool = False  # the current project's settings, and not the user's
     remove: bool = False

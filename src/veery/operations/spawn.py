@@ -17,7 +17,7 @@ from veery.system import files, paths
 from veery.system.checkout import locate
 from veery.system.processes import own_id
 from veery.watcher import control
-from veery.workers import launch_pipe, names, sessions, startup
+from veery.workers import launch_pipe, sessions, startup
 from veery.workers.keyboard import typable
 from veery.worktrees import create
 from veery.worktrees.approvals import Unapproved
@@ -62,7 +62,7 @@ def spawn(
     A project's set-up command that is new to the user raises Unapproved, unless `approve` is its
     exact text. Whatever fails, nothing is left behind.
     """
-    names.check(name)
+    store.check_name(name)
     _check_pattern(ready_pattern)
     if (branch or base) and not worktree:
         raise UsageError("--branch and --base are for a new worktree", "Add --worktree.")
@@ -94,7 +94,7 @@ def spawn(
 
     with ExitStack() as undo:
         with store.locked():
-            names.claim(worker)
+            store.claim_name(worker)
         undo.callback(store.remove, worker.id)
         plan = None
         if worktree:

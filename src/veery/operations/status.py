@@ -8,10 +8,9 @@ from veery.fleet.targets import resolve, resolve_or_folder
 from veery.model.agent import Agent
 from veery.model.errors import NoSuchTarget, UsageError, Warn, ignore
 from veery.operations.targets import scan_for
-from veery.overview import project
+from veery.overview import project_status, projects
 from veery.overview.fleet import with_features
-from veery.overview.project import ProjectStatus
-from veery.store import projects
+from veery.overview.project_status import ProjectStatus
 from veery.system import checkout, paths
 
 
@@ -24,21 +23,21 @@ def status(target: str, warn: Warn = ignore) -> Agent | ProjectStatus:
     """The status of an agent, or of a folder if that is what the target means."""
     fleet = with_features(scan_for([target], warn, neighbours=True), warn)
     found = resolve_or_folder(fleet, target)
-    return (
-        found
-        if isinstance(found, Agent)
-        else project.status(found, fleet, Settings.load(warn=warn))
-    )
+    if isinstance(found, Agent):
+        return found
+    return project_status.status(found, fleet, Settings.load(warn=warn))
 
 
-def project_status(path: str, cancel: threading.Event | None = None) -> ProjectStatus:
+def folder_status(path: str, cancel: threading.Event | None = None) -> ProjectStatus:
     folder = os.path.realpath(os.path.expanduser(path))
-    return project.status(folder, with_features(scan_for([])), Settings.load(), cancel)
+    return project_status.status(folder, with_features(scan_for([])), Settings.load(), cancel)
 
 
 def list_projects(warn: Warn = ignore) -> list[ProjectStatus]:
     fleet, settings = with_features(scan_for([], warn), warn), Settings.load()
-    return [project.status_or_cause(p, fleet, settings) for p in project.listed(settings, warn)]
+    return [
+        project_status.status_or_cause(p, fleet, settings) for p in projects.listed(settings, warn)
+    ]
 
 
 def _project_path(path: str) -> str:
@@ -49,14 +48,14 @@ def add_project(path: str) -> str:
     """List a project even while it has no agent. Returns its path."""
     if not os.path.isdir(folder := paths.absolute(path)):
         raise UsageError(f"there is no folder {folder}")
-    projects.change(folder := _project_path(folder), listed=True)
+    projects.set_added(folder := _project_path(folder), listed=True)
     return folder
 
 
 def remove_project(path: str, warn: Warn = ignore) -> str:
-    if (folder := _project_path(paths.absolute(path))) not in projects.load(warn):
-        found = folder in project.listed(Settings.load(), warn)
+    if (folder := _project_path(paths.absolute(path))) not in projects.added(warn):
+        found = folder in projects.listed(Settings.load(), warn)
         fix = "It is under `project_dirs` in the config." if found else "See `veery project list`."
         raise NoSuchTarget(f"{folder} is no project that was added", fix)
-    projects.change(folder, listed=False)
+    projects.set_added(folder, listed=False)
     return folder

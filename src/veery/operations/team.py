@@ -10,6 +10,7 @@ from veery.model.times import iso
 from veery.overview.fleet import current_fleet
 from veery.sharing import worktrees
 from veery.sharing.team import join_leave, members, membership, sync
+from veery.sharing.team.join_leave import propose_team as propose_team
 from veery.sharing.team.members import Team
 from veery.sharing.team.membership import Membership
 from veery.watcher import control
@@ -53,17 +54,6 @@ def team_status(place: Checkout, warn: Warn = ignore) -> TeamStatus:
     if (status := cached_team(worktrees.require_git(place), warn)).joined:
         control.ensure()
     return status
-
-
-def propose_team(
-    place: Checkout,
-    name: str | None = None,
-    remote: str = "",
-    branch: str = "",
-    warn: Warn = ignore,
-) -> Membership:
-    """What joining would share, and where. It changes nothing."""
-    return join_leave.propose(place, name, remote, branch, warn)
 
 
 def join_team(place: Checkout, proposed: Membership, warn: Warn = ignore) -> TeamStatus:

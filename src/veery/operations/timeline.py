@@ -4,10 +4,11 @@ import time
 from typing import NamedTuple
 
 from veery.model.agent import Agent
+from veery.model.states import Attention
 from veery.model.times import iso
-from veery.remote.call import call
+from veery.remote.ssh import call
 from veery.store import timeline as store
-from veery.watcher.timeline import NEEDING, phase
+from veery.watcher.timeline import phase
 
 HOURS = 4.0
 
@@ -41,5 +42,5 @@ def timeline(agent: Agent, hours: float = HOURS) -> Timeline:
             reached = end
             totals[what] = totals.get(what, 0) + end - start
             spans.append(Span(what, iso(start), round(end - start, 1)))
-    waited = sum(totals.get(what, 0) for what in NEEDING.values())
+    waited = sum(totals.get(what, 0) for what in Attention)
     return Timeline(hours, round(totals.get("working", 0)), round(waited), tuple(spans))

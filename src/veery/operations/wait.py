@@ -20,9 +20,7 @@ from veery.store import sends
 from veery.system.polling import poll
 
 _SETTLE_S = 0.3  # sources lag behind each other, so a state this fresh may yet be told differently
-_NO_TURN_AFTER_S = (
-    3.0  # at rest for this long after taking a prompt: it was one that starts no turn
-)
+_NO_TURN_AFTER_S = 3.0  # at rest for this long after a prompt: that one starts no turn
 _UNTYPED = (PromptStatus.FAILED, PromptStatus.UNCONFIRMED)
 
 

@@ -13,7 +13,7 @@ from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.text import one_line
 from veery.model.times import iso, span
-from veery.remote.call import call
+from veery.remote.ssh import call
 from veery.store import hook_records
 
 _LIVES = {

@@ -14,7 +14,7 @@ from veery.store import spool
 from veery.system import paths
 from veery.workflow import agent_types, history, store
 from veery.workflow.hook_events import catch_up, chain, step_name, tdd_commands
-from veery.workflow.view import plain_name
+from veery.workflow.state import plain_name
 
 STEP_STATUSES = ("start", "done", "failed", "pending")
 _AGENT_EVENTS = {"starting": "agent_start", "completed": "agent_end", "failed": "agent_end"}
@@ -71,11 +71,8 @@ def clear_workflow(place: Checkout, warn: Warn = ignore) -> None:
 
 
 def log_phase(place: Checkout, command: str, name: str, status: str, warn: Warn = ignore) -> None:
-    step, phase, settings = (
-        step_name(command),
-        name.strip().lower(),
-        Settings.load(place.worktree, warn),
-    )
+    step, phase = step_name(command), name.strip().lower()
+    settings = Settings.load(place.worktree, warn)
     counts = phase in PHASE_ICONS and step.lower() in tdd_commands(settings)
     update = {"kind": "phase_start", "step": step, "phase": phase if counts else ""}
     starts = status.lower().split()[:1] == ["start"]
@@ -84,9 +81,7 @@ def log_phase(place: Checkout, command: str, name: str, status: str, warn: Warn 
 
 def log_agent(place: Checkout, command: str, kind: str, message: str, warn: Warn = ignore) -> None:
     name, settings = one_line(kind, TASK_LENGTH), Settings.load(place.worktree, warn)
-    folders = [
-        folder for folder in (paths.current_folder(), place.worktree, place.project_path) if folder
-    ]
+    folders = [*filter(None, (paths.current_folder(), place.worktree, place.project_path))]
     known = agent_types.is_known(name, folders, settings)
     word, task = [*re.split(r"\s*:\s*|\s+", one_line(message), maxsplit=1), ""][:2]
     update = {

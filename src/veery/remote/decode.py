@@ -91,11 +91,5 @@ def out_of_touch(agent: Agent) -> Agent:
     """What a host said before it fell silent is no longer known to be so."""
     if agent.state is State.STOPPED:
         return agent
-    return agent._replace(
-        state=State.UNKNOWN,
-        reason=Reason.STALE,
-        detail=f"was {agent.state}",
-        certain=False,
-        attention=None,
-        dialog_id=None,
-    )
+    stale = agent._replace(state=State.UNKNOWN, reason=Reason.STALE, detail=f"was {agent.state}")
+    return stale._replace(certain=False, attention=None, dialog_id=None)

@@ -1,8 +1,12 @@
-"""All the hosts of the config, and their agents among this machine's."""
+"""Follows the change stream of each host in the config, and merges its agents into the fleet."""
 
+import os
+import signal
+import subprocess
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,14 +14,122 @@ from veery.config.keys.remote import HOSTS
 from veery.config.settings import Settings
 from veery.fleet import groups
 from veery.fleet.attention import order
-from veery.model.agent import Fleet
+from veery.model import loose, wire
+from veery.model.agent import Agent, Fleet
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
-from veery.model.times import iso, span
-from veery.remote.link import CONNECTING, SLOW, UP, Host, Link
+from veery.model.text import one_line
+from veery.model.times import ago, iso, parse_iso
+from veery.remote import ssh
+from veery.remote.decode import agent_from, out_of_touch
 from veery.store.format import Format
 
+CONNECTING, UP, SLOW, DOWN, OTHER_VERSION = "connecting", "up", "slow", "down", "other_version"
+HEARTBEAT = 5
+_SLOW_AFTER = 3 * HEARTBEAT
+_FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0
+_LONGEST_LINE = 16 << 20
+_CLOCKS_AGREE = 3.0
 _PATIENCE = 5.0
+
+
+class Host(NamedTuple):
+    name: str
+    state: str = CONNECTING
+    error: str = ""
+    answered_at: float | None = None
+    agents: tuple[Agent, ...] = ()
+
+
+class Link:
+    def __init__(self, host: Host, settings: Settings, changed: Callable[[], None]) -> None:
+        self._host = host
+        arguments = ["watch", "--json", "--heartbeat", str(HEARTBEAT)]
+        self._command = ssh.command(host.name, arguments, settings)
+        self._changed = changed
+        self._began = time.time()
+        self._closed = threading.Event()
+        self._starting = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        threading.Thread(target=self._keep_up, daemon=True).start()
+
+    def host(self) -> Host:
+        host = self._host
+        silence = time.time() - max(host.answered_at or 0, self._began)
+        if host.state in (UP, CONNECTING) and silence > _SLOW_AFTER:
+            host = host._replace(state=SLOW)
+        if host.state == UP:
+            return host
+        return host._replace(agents=tuple(map(out_of_touch, host.agents)))
+
+    def close(self) -> None:
+        with self._starting:
+            self._closed.set()
+            self._hang_up()
+
+    def _hang_up(self) -> None:
+        if self._process and self._process.poll() is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGTERM)
+
+    def _keep_up(self) -> None:
+        pause = _FIRST_PAUSE
+        while not self._closed.is_set():
+            try:
+                state, error = self._listen()
+            except OSError as failure:
+                state, error = DOWN, f"cannot run ssh: {failure.strerror}"
+            pause = _FIRST_PAUSE if self._host.state == UP else min(2 * pause, _LONGEST_PAUSE)
+            self._host = self._host._replace(state=state, error=one_line(error))
+            self._changed()
+            self._closed.wait(pause)
+
+    def _listen(self) -> tuple[str, str]:
+        """Until the connection ends. Returns the host's state after that, and the cause."""
+        with tempfile.TemporaryFile() as errors:
+            with self._starting:
+                if self._closed.is_set():
+                    return DOWN, ""
+                self._process = process = subprocess.Popen(
+                    self._command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                    start_new_session=True,
+                )
+            with process:
+                out = process.stdout
+                assert out
+                if version := self._take(iter(lambda: out.readline(_LONGEST_LINE), b"")):
+                    self._hang_up()
+                    return OTHER_VERSION, f"its veery speaks format {version}; upgrade both alike"
+            errors.seek(max(errors.seek(0, os.SEEK_END) - 1000, 0))
+            said = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+        if process.returncode == 2:  # it does not know the command
+            return OTHER_VERSION, f"{said}; upgrade veery there"
+        if process.returncode == 127:
+            return DOWN, "veery is not installed there, or not on PATH; see remote_command"
+        return DOWN, said or "the connection ended"
+
+    def _take(self, lines: Iterable[bytes]) -> object:
+        """Returns the stream's version if it is not the one that this veery reads."""
+        agents: dict[str, Agent] = {}
+        for message in loose.objects(lines):  # without a login banner, or a start-up file's words
+            if (version := message.get("version", wire.VERSION)) != wire.VERSION:
+                return version
+            now, kind = time.time(), message.get("type")
+            skew = now - (parse_iso(message.get("at")) or now)
+            skew = skew if abs(skew) > _CLOCKS_AGREE else 0
+            told = [*loose.tables(message, "agents"), loose.table(message, "agent")]
+            for agent in (agent_from(fields, self._host.name, skew) for fields in told if fields):
+                agents[agent.id] = agent
+                if kind == "removed":
+                    del agents[agent.id]
+            news = kind != "heartbeat" or self.host().state != UP
+            self._host = Host(self._host.name, UP, "", now, tuple(agents.values()))
+            if news:
+                self._changed()
+        return None
 
 
 class _LastAnswers(NamedTuple):
@@ -40,10 +152,8 @@ class Hosts:
         for name in self._links.keys() - set(names):
             self._links.pop(name).close()
         for name in set(names) - self._links.keys():
-            host = Host(
-                name, answered_at=(_FORMAT.load() or _LastAnswers({})).answered_at.get(name)
-            )
-            self._links[name] = Link(host, settings, self._changed)
+            answered_at = (_FORMAT.load() or _LastAnswers({})).answered_at.get(name)
+            self._links[name] = Link(Host(name, answered_at=answered_at), settings, self._changed)
         return [self._links[name].host() for name in dict.fromkeys(names)]
 
     def close(self) -> None:
@@ -86,9 +196,7 @@ def trouble(host: Host, now: float) -> str:
     if host.state == UP:
         return ""
     state = "on another version" if "version" in host.state else host.state
-    last = (
-        f"last answered {span(now - host.answered_at)} ago" if host.answered_at else "no answer yet"
-    )
+    last = f"last answered {ago(host.answered_at, now)}" if host.answered_at else "no answer yet"
     return f"{host.name} is {state}, {last}" + (f": {host.error}" if host.error else "")
 
 

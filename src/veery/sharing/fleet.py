@@ -12,7 +12,7 @@ from veery.model.errors import Warn
 from veery.model.events import Event, Kind
 from veery.model.loose import Json
 from veery.sharing import store
-from veery.store import cursors
+from veery.store import journal
 
 _NOTHING: Json = {"activity": None, "loop": None, "overlaps": ()}
 _SIGNS = (store.MIRROR, *LOOP_FILES)
@@ -28,7 +28,7 @@ def catch_up(warn: Warn) -> None:
 
             follow(telling, warn)
 
-    cursors.consume("activity", take, warn)
+    journal.consume("activity", take, warn)
 
 
 def _may_tell(event: Event) -> bool:
@@ -46,12 +46,8 @@ def with_sharing(fleet: Fleet) -> Fleet:
             from veery.sharing.view import of_worktree
 
             fields[place] = of_worktree(place, fleet.now, warnings.append)
-    return fleet._replace(
-        agents=tuple(
-            agent._replace(**fields.get(agent.checkout, _NOTHING)) for agent in fleet.agents
-        ),
-        warnings=tuple(dict.fromkeys([*fleet.warnings, *warnings])),
-    )
+    agents = (agent._replace(**fields.get(agent.checkout, _NOTHING)) for agent in fleet.agents)
+    return fleet._replace(agents=tuple(agents)).with_warnings(*warnings)
 
 
 def _has_something(place: Checkout, stored: set[str]) -> bool:

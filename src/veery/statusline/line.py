@@ -15,11 +15,7 @@ from veery.statusline.segments import segments
 from veery.statusline.sources import Sources
 from veery.system import git_files, paths
 from veery.workflow import store
-from veery.workflow.view import view
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from veery.agents.protocols.statusline import StatusLine
+from veery.workflow.state import view
 
 _LEAST = {"segments": "model project branch"}
 _NEED_THE_FLEET = {"phase", "activity", "fleet"}
@@ -28,7 +24,7 @@ _LONGEST_WRAPPED = 500
 
 def render(stdin: bytes, wrap: str = "", *, inherit: bool = False) -> str:
     """`wrap` is a command to run as a segment; `inherit` takes the one in the user's settings."""
-    program: StatusLine = role(WITH_STATUS_LINE, "statusline")
+    program = role(WITH_STATUS_LINE, "statusline")
     try:
         facts = program.facts(loose.parse_object(stdin))
     except ValueError:

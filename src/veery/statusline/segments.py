@@ -68,9 +68,9 @@ def _changes(facts: Json, signs: dict[str, str]) -> str:
     if "changed" not in facts:
         return ""
     count = loose.number(facts, "changed")
-    return (
-        signs["changed"].format("?" if count is None else count) if count != 0 else signs["clean"]
-    )
+    if count == 0:
+        return signs["clean"]
+    return signs["changed"].format("?" if count is None else count)
 
 
 def _limits(facts: Json, threshold: float) -> str:

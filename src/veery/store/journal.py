@@ -5,11 +5,11 @@ needs events keeps a cursor, and asks for those after it.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from veery.model.errors import VeeryError
+from veery.model.errors import VeeryError, Warn
 from veery.model.events import Event
 from veery.store.format import Format
 from veery.system import files
@@ -17,6 +17,7 @@ from veery.system import files
 _FORMAT = Format("journal/{key}.v{version}.jsonl", Event)
 SEGMENT_SIZE = 2 << 20
 _SEGMENTS = 4
+_LOCK_TIMEOUT_S = 0.5
 
 
 class Cursor(NamedTuple):
@@ -31,6 +32,7 @@ class Bookmark(NamedTuple):
 
 
 START = Cursor(0, 0)
+_BOOKMARKS = Format("journal/{key}.cursor.json", Bookmark, lock="{key}")
 
 
 def _path(segment: int) -> str:
@@ -79,3 +81,32 @@ def after(cursor: Cursor = START) -> Iterator[tuple[Event, Cursor]]:
                     except VeeryError:
                         continue
                     yield event, Cursor(segment, offset)
+
+
+def _cursor(name: str, warn: Warn | None = None) -> Cursor:
+    return (_BOOKMARKS.load(name, warn) or Bookmark(START)).cursor
+
+
+def unread(name: str) -> Iterator[Event]:
+    """The events that `consume` would hand over. It takes no lock, and moves no cursor."""
+    return (event for event, _ in after(_cursor(name)))
+
+
+def consume(name: str, handle: Callable[[list[Event]], None], warn: Warn) -> None:
+    """Call `handle` with the events that are new to `name`, if there are any, in journal order.
+
+    One process does so at a time. The cursor moves once `handle` has returned, so after a crash
+    or an error it gets the same events again.
+    """
+    try:
+        if _cursor(name, warn) == end():
+            return
+        with suppress(files.LockHeld), _BOOKMARKS.locked(name, _LOCK_TIMEOUT_S):
+            _BOOKMARKS.save(Bookmark(cursor := _cursor(name)), name)  # refuses a newer one
+            if fresh := list(after(cursor)):
+                handle([event for event, _ in fresh])
+                _BOOKMARKS.save(Bookmark(fresh[-1][1]), name)
+    except OSError as error:
+        warn(f"cannot bring the {name} up to date: {files.describe(error)}")
+    except VeeryError as error:
+        warn(error.cause)

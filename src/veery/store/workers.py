@@ -12,17 +12,19 @@ from contextlib import AbstractContextManager, suppress
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from veery.model.errors import Damaged, NoSuchTarget, VeeryError, Warn, ignore
+from veery.model.errors import Damaged, NoSuchTarget, UsageError, VeeryError, Warn, ignore
 from veery.model.process import ProcessId
 from veery.model.worker import Conversation, PromptStatus
 from veery.store.format import DAMAGED, Format
 from veery.system import files, paths
+from veery.system.polling import poll
 from veery.system.processes import Processes, send_signal
 
 MARKER = "VEERY_WORKER_ID"  # in the environment of a worker, and so of all that it starts
 LAUNCH = "_launch"
 SYNC = signal.SIGURG  # tells a launcher to look at its record; any other process ignores it
 _WARN_FOR_S = 600  # the watcher may be the first to meet the damage, and nobody reads it
+_MAX_NAME = 64
 
 
 class Worker(NamedTuple):
@@ -174,18 +176,14 @@ def _recover(worker_id: str) -> Worker | None:
         launchers = launchers_of(worker_id)
         for launcher in launchers:
             send_signal(launcher, SYNC)
-        deadline = time.monotonic() + 5
-        while True:
+        for _ in poll(5, 0.01):
             hopeless = not any(map(Processes().find, launchers))
-            try:
+            with suppress(Damaged):
                 return read_as_is(worker_id)
-            except Damaged:
-                if hopeless:
-                    files.remove(FORMAT.path(worker_id))
-                    return None
-                if time.monotonic() > deadline:
-                    raise
-            time.sleep(0.01)
+            if hopeless:
+                files.remove(FORMAT.path(worker_id))
+                return None
+        return read_as_is(worker_id)
 
 
 def _warn_of_damage(warn: Warn) -> None:
@@ -195,3 +193,26 @@ def _warn_of_damage(warn: Warn) -> None:
             if time.time() - (files.modified_at(kept) or 0) < _WARN_FOR_S:
                 fate = "the worker was recovered" if os.path.exists(record) else "it is gone"
                 warn(f"{record} was damaged and {fate}; the old content is in {kept}")
+
+
+def check_name(name: str) -> None:
+    """It must not read as a path, a pane id, an option, `project/name` or `HOST:NAME`."""
+    plain = name.isprintable() and name == name.strip() and 0 < len(name) <= _MAX_NAME
+    if not plain or name[0] in ".~%-" or "/" in name or ":" in name:
+        raise UsageError(
+            f"{name!r} cannot be a worker's name",
+            f"Use up to {_MAX_NAME} characters, without / or :, and start with a letter or digit.",
+        )
+
+
+def claim_name(worker: Worker) -> None:
+    """Write the record, unless its name is taken. Hold `locked()`."""
+    for other in read_all():
+        if (other.name, other.project) == (worker.name, worker.project) and other.id != worker.id:
+            ways = "kill and clean it" if other.is_alive(Processes()) else "respawn or clean it"
+            raise VeeryError(
+                f"a worker named {worker.name} already exists in this project",
+                f"Choose another name, or {ways}.",
+                code="name_taken",
+            )
+    write(worker)

@@ -14,7 +14,9 @@ def locate(folder: str) -> Checkout:
 
 def here(folder: str | os.PathLike[str] | None = None) -> Checkout:
     """The checkout of this folder, or else of the current one."""
-    folder = paths.absolute(os.fspath(folder)) if folder else paths.require_current_folder()
+    folder = paths.absolute(os.fspath(folder)) if folder else paths.current_folder()
+    if folder is None:
+        raise UsageError("the current folder has been deleted", "Change to the project's folder.")
     if not os.path.isdir(folder):
         raise UsageError(f"there is no folder {folder}")
     return locate(folder)

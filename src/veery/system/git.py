@@ -10,16 +10,8 @@ from veery.system import programs
 
 TIMEOUT = 30.0
 # Each of these beats the folder that git is run in. A git hook that calls veery has them set.
-_REDIRECTS = (
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_WORK_TREE",
-)
+_REDIRECTS = """GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_DIR GIT_INDEX_FILE GIT_NAMESPACE
+GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_WORK_TREE"""
 _SETTINGS = (
     "core.quotePath=false",
     "color.ui=false",
@@ -50,7 +42,7 @@ def without_credentials(text: str) -> str:
 
 def environment() -> dict[str, str]:
     """This process's, without what would point git at another repository."""
-    return {key: value for key, value in os.environ.items() if key not in _REDIRECTS}
+    return {key: os.environ[key] for key in os.environ.keys() - _REDIRECTS.split()}
 
 
 class Git:
@@ -129,14 +121,8 @@ class Git:
         found = []
         for block in self.run("worktree", "list", "--porcelain", "-z").split("\0\0")[:-1]:
             row = dict(field.partition(" ")[::2] for field in block.split("\0"))
-            found.append(
-                Worktree(
-                    path=os.path.realpath(row["worktree"]),
-                    head=row.get("HEAD", ""),
-                    branch=row["branch"].removeprefix("refs/heads/") if "branch" in row else None,
-                    bare="bare" in row,
-                    locked=row.get("locked"),
-                    missing=not os.path.isdir(row["worktree"]),
-                )
-            )
+            path, head = os.path.realpath(row["worktree"]), row.get("HEAD", "")
+            branch = row["branch"].removeprefix("refs/heads/") if "branch" in row else None
+            missing = not os.path.isdir(path)
+            found.append(Worktree(path, head, branch, "bare" in row, row.get("locked"), missing))
         return found

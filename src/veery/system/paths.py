@@ -3,7 +3,7 @@
 import os
 import zlib
 
-from veery.model.errors import UsageError, VeeryError
+from veery.model.errors import VeeryError
 
 PROJECT_FILE = ".veery.toml"  # a project's own settings, at the top of its worktree
 ACTIVITY_FILE = ".claude/activity.json"  # all that veery itself writes into a worktree
@@ -57,12 +57,6 @@ def current_folder() -> str | None:
         return os.getcwd()
     except OSError:
         return None
-
-
-def require_current_folder() -> str:
-    if (folder := current_folder()) is None:
-        raise UsageError("the current folder has been deleted", "Change to the project's folder.")
-    return folder
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -58,6 +58,14 @@ def run(
     return Finished(process.returncode, os.fsdecode(out), os.fsdecode(err))
 
 
+def start_veery(*arguments: str, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    """Start one of veery's own processes, apart from this one's terminal and folder."""
+    null, command = subprocess.DEVNULL, veery_command(*arguments)
+    return subprocess.Popen(
+        command, env=env, cwd="/", stdin=null, stdout=null, stderr=null, start_new_session=True
+    )
+
+
 def veery_command(*arguments: str) -> list[str]:
     """This very installation. The two flags keep a project's own modules out of it."""
     return [sys.executable, "-E", "-P", "-m", "veery", *arguments]

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from veery.model.agent import Place
@@ -12,6 +13,7 @@ from veery.system import files, programs
 
 TIMEOUT = 3.0
 _NO_SERVER = ("no server running", "No such file or directory", "Connection refused")
+_MESSAGE_MS = "3000"
 
 
 class TmuxError(VeeryError):
@@ -29,13 +31,13 @@ class Pane(NamedTuple):
     id: str
     pid: int  # of a dead pane: no longer its own, so never signal it
     dead: bool
+    window_shown: bool  # the current window of a session that has a client
+    active: bool  # within its window
     window: str
     window_name: str
     session_id: str
     session_name: str
     title: str
-    window_shown: bool  # the current window of a session that has a client
-    active: bool  # within its window
     server: str  # pid and start time: ids begin again with each server
     worker: str  # the pane option `@veery_worker`
 
@@ -44,20 +46,9 @@ class Pane(NamedTuple):
         return Place(self.socket, self.session_name, self.session_id, self.window, self.id)
 
 
-_PANE_FIELDS = (
-    "#{pane_id}",
-    "#{pane_pid}",
-    "#{pane_dead}",
-    "#{window_id}",
-    "#{window_name}",
-    "#{session_id}",
-    "#{session_name}",
-    "#{pane_title}",
-    "#{&&:#{window_active},#{session_attached}}",
-    "#{pane_active}",
-    "#{pid}.#{start_time}",
-    "#{@veery_worker}",
-)
+_PANE_FIELDS = """#{pane_id} #{pane_pid} #{pane_dead} #{&&:#{window_active},#{session_attached}}
+#{pane_active} #{window_id} #{window_name} #{session_id} #{session_name} #{pane_title}
+#{pid}.#{start_time} #{@veery_worker}"""  # in the order of `Pane`
 
 
 def checked(target: str) -> str:
@@ -116,33 +107,20 @@ class Tmux:
 
     def panes(self, window: Place | None = None) -> list[Pane]:
         """All panes of the server, or those of one window. Raises TmuxError if that has gone."""
-        which = (
-            ["-t", f"{checked(window.session_id)}:{checked(window.window)}"] if window else ["-a"]
-        )
+        which = ["-a"]
+        if window:
+            which = ["-t", f"{checked(window.session_id)}:{checked(window.window)}"]
         try:
-            rows = self.rows(["list-panes", *which], _PANE_FIELDS)
+            rows = self.rows(["list-panes", *which], _PANE_FIELDS.split())
         except TmuxError as error:
             if "no current target" in error.cause or "server exited" in error.cause:
                 return []  # a server without sessions, or one that is just ending
             raise
-        return [
-            Pane(
-                self.socket,
-                id=row[0],
-                pid=int(row[1] or 0),
-                dead=row[2] == "1",
-                window=row[3],
-                window_name=row[4],
-                session_id=row[5],
-                session_name=row[6],
-                title=row[7],
-                window_shown=row[8] == "1",
-                active=row[9] == "1",
-                server=row[10],
-                worker=row[11],
-            )
-            for row in rows
-        ]
+        return [self._pane(*row) for row in rows]
+
+    def _pane(self, id: str, pid: str, dead: str, shown: str, active: str, *texts: str) -> Pane:
+        flags = dead == "1", shown == "1", active == "1"
+        return Pane(self.socket, id, int(pid or 0), *flags, *texts)
 
     def script(self, commands: Iterable[str]) -> str:
         """Run any number of command lines in one call. One that fails does not stop the rest."""
@@ -191,3 +169,46 @@ def _is_socket(path: str) -> bool:
         return stat.S_ISSOCK(os.stat(path).st_mode)
     except (OSError, ValueError):
         return False
+
+
+class Client(NamedTuple):
+    socket: str
+    name: str
+    tty: str
+    pane: str  # the one that has its keyboard
+    focused: bool  # its terminal is in front, or does not say
+
+
+def clients(socket: str) -> list[Client]:
+    """The terminals that are attached to a server. The list is empty if it does not answer."""
+    fields = ("#{client_name}", "#{client_tty}", "#{pane_id}", "#{client_flags}")
+    try:
+        rows = Tmux(socket).rows(["list-clients"], fields)
+    except VeeryError:
+        return []
+    return [Client(socket, name, tty, pane, "focused" in flags) for name, tty, pane, flags in rows]
+
+
+def show_message(attached: Sequence[Client], text: str) -> None:
+    """The text goes through an option, where tmux expands nothing but styles."""
+    for socket in {client.socket for client in attached}:
+        shows = [
+            ["display-message", "-d", _MESSAGE_MS, "-c", client.name, "#{@veery_message}"]
+            for client in attached
+            if client.socket == socket
+        ]
+        Tmux(socket).run(
+            ["set", "-s", "--", "@veery_message", text.replace("#", "##")],
+            *shows,
+            ["set", "-su", "@veery_message"],
+        )
+
+
+def ring_bell(attached: Sequence[Client]) -> None:
+    for client in attached:
+        with suppress(OSError):
+            descriptor = os.open(client.tty, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+            try:
+                os.write(descriptor, b"\a")
+            finally:
+                os.close(descriptor)

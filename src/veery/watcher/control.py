@@ -13,10 +13,11 @@ from contextlib import suppress
 from veery.model.errors import VeeryError
 from veery.model.process import Process, ProcessId
 from veery.system import files, paths
+from veery.system.polling import poll
 from veery.system.processes import Processes, send_signal
 
 _RETRY_AFTER = 10
-_PATIENCE = 20
+_START_TIMEOUT_S, _STOP_TIMEOUT_S = 20, 10
 
 
 def _line(name: str) -> list[str]:
@@ -71,14 +72,12 @@ def start() -> Process:
     files.remove(paths.state("watcher.stopped"))
     files.make_folder(paths.state())
     child = None if running() else launch()
-    deadline = time.monotonic() + _PATIENCE
-    while not (watcher := running()):
-        if time.monotonic() > deadline or (child and child.poll()):
-            raise VeeryError(
-                "the watcher did not start", f"See {paths.state('logs', 'errors.log')}"
-            )
-        time.sleep(0.01)
-    return watcher
+    for _ in poll(_START_TIMEOUT_S, 0.01):
+        if watcher := running():
+            return watcher
+        if child and child.poll():
+            break
+    raise VeeryError("the watcher did not start", f"See {paths.state('logs', 'errors.log')}")
 
 
 def stop(*, hold: bool) -> bool:
@@ -98,9 +97,6 @@ def _end(watcher: Process) -> None:
     for numbers in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
         for number in numbers:
             send_signal(watcher.id, number)
-        deadline = time.monotonic() + _PATIENCE / 2
-        while time.monotonic() < deadline:
-            if not Processes().find(watcher.id):
-                return
-            time.sleep(0.01)
+        if any(not Processes().find(watcher.id) for _ in poll(_STOP_TIMEOUT_S, 0.01)):
+            return
     raise VeeryError(f"the watcher, pid {watcher.pid}, does not end")

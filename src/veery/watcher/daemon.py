@@ -8,11 +8,9 @@ from contextlib import suppress
 
 from veery.config.keys.watcher import IDLE_MINUTES
 from veery.model.agent import Agent
-from veery.model.errors import VeeryError
 from veery.model.states import Reason
 from veery.remote.hosts import Hosts
 from veery.store import spool
-from veery.store.logs import log, log_crash
 from veery.system import files, installation, paths
 from veery.watcher import control
 from veery.watcher.focus import Focus
@@ -22,13 +20,8 @@ from veery.watcher.prune import Pruning
 from veery.watcher.sharing import Sharing, has_team
 from veery.watcher.snapshots import Snapshots
 from veery.watcher.stream import Stream
-from veery.watcher.task import Task, Update
-from veery.watcher.timeline import History
-
-
-def duties() -> list[Task]:
-    """In the order in which they are done."""
-    return [Focus(), Marks(), Notifications(), Snapshots(), History(), Sharing(), Pruning()]
+from veery.watcher.task import Update, logging_failures
+from veery.watcher.timeline import Timeline
 
 
 def serve() -> None:
@@ -61,40 +54,25 @@ def _is_live(agent: Agent) -> bool:
 
 def _watch(stream: Stream) -> None:
     needed_at = time.monotonic()
-    work, hosts = duties(), Hosts(stream.wake)
-    failures: set[str] = set()
+    tasks = [Focus(), Marks(), Notifications(), Snapshots(), Timeline(), Sharing(), Pruning()]
+    hosts = Hosts(stream.wake)
     try:
         for fleet, context in stream:
             remote = [agent for host in hosts.look(context.settings) for agent in host.agents]
             if any(map(_is_live, (*fleet.agents, *remote))) or has_team():
                 needed_at = time.monotonic()
             left = needed_at + context.settings.get(IDLE_MINUTES) * 60 - time.monotonic()
-            if left < 0 or control.is_held() or not _is_announced():
+            if left < 0 or control.is_held() or not _is_announced() or installation.is_changed():
                 break
-            if installation.is_changed():
-                break
-            moment = Update(fleet, context, stream.wake, remote)
+            moment = Update(fleet, context, remote)
             stream.look_within(left + 0.01)
-            for duty in work:
-                if (wait := _attend(duty, moment, failures)) is not None:
-                    stream.look_within(wait)
+            for duty in tasks:
+                with logging_failures(type(duty).__name__):
+                    if (wait_s := duty.attend(moment)) is not None:
+                        stream.look_within(wait_s)
     finally:
         hosts.close()
-        for duty in work:
+        for duty in tasks:
             duty.finish(replaced=installation.is_upgraded())
         if _is_announced():
             files.remove(paths.state("watcher.pid"))
-
-
-def _attend(duty: Task, moment: Update, failures: set[str]) -> float | None:
-    """One duty's failure stops no other, and is logged once."""
-    try:
-        return duty.attend(moment)
-    except Exception as error:
-        failure = f"{type(duty).__name__}: {error}"
-        if failure not in failures and len(failures) < 100:
-            failures.add(failure)
-            log("watcher", failure)
-            if not isinstance(error, VeeryError | OSError):
-                log_crash(error)
-        return None

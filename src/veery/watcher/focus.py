@@ -5,15 +5,14 @@ import time
 from veery.fleet.attention import mark_seen
 from veery.model.agent import Agent
 from veery.model.states import Attention
-from veery.watcher.task import Update
+from veery.watcher.task import Task, Update
 
 _GLANCE = 1.5  # tmux tells nobody of a change of pane, so a look must last about this long
 _EAGER_FOR = 300  # after that the usual, slower poll will do
 
 
-class Focus:
-    def __init__(self) -> None:
-        self._glance_at: float | None = None
+class Focus(Task):
+    _glance_at: float | None = None
 
     def attend(self, moment: Update) -> float | None:
         """The marks wait for this, so between two glances it is done in a hurry."""
@@ -33,9 +32,6 @@ class Focus:
         if self._glance_at is None or not hurried:
             self._glance_at = now + _GLANCE
         return self._glance_at - now
-
-    def finish(self, *, replaced: bool) -> None:
-        pass
 
 
 def _is_unseen(agent: Agent) -> bool:

@@ -7,7 +7,7 @@ from veery.agents.protocols.reader import readers
 from veery.config.catalogue import all_settings
 from veery.config.settings import Settings
 from veery.system import paths
-from veery.system.programs import veery_command
+from veery.system.programs import start_veery
 
 # An agent's keys and session markers, and a worker's variables, stay behind. These are what the
 # watcher needs to find files and tmux, to reach the desktop, and for git and ssh to log in.
@@ -30,12 +30,4 @@ def environment() -> dict[str, str]:
 
 def launch() -> subprocess.Popen[bytes]:
     """It ends at once, with exit code 0, if another watcher runs."""
-    return subprocess.Popen(
-        veery_command("_watcher"),
-        env=environment(),
-        cwd="/",
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
+    return start_veery("_watcher", env=environment())

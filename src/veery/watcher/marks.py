@@ -13,7 +13,7 @@ from veery.model.errors import VeeryError
 from veery.model.states import State
 from veery.system.tmux import Tmux, TmuxError
 from veery.watcher import windows
-from veery.watcher.task import Update
+from veery.watcher.task import Task, Update
 from veery.watcher.windows import Mark
 
 _RECHECK = 9.0  # how often the windows are read although no agent has changed
@@ -119,12 +119,12 @@ class Server:
                     self.tmux.script(command for id in lot for command in needed[id])
 
 
-class Marks:
+class Marks(Task):
     def __init__(self) -> None:
         self._servers: dict[tuple[str, str], Server] = {}
 
     def attend(self, moment: Update) -> float | None:
-        if not moment.settings.get(MARKS):
+        if not moment.context.settings.get(MARKS):
             self.finish(replaced=False)
             return None
         panes = moment.context.panes
@@ -142,7 +142,7 @@ class Marks:
                 wanted = {id: _mark(some) for id, some in members.get(socket, {}).items()}
                 shown = {p.window for p in panes if p.window_shown and p.socket == socket}
                 with suppress(VeeryError):  # it is tried again at the next look
-                    rename = moment.settings.get(RENAME_WINDOWS)
+                    rename = moment.context.settings.get(RENAME_WINDOWS)
                     waits.append(server.update(wanted, shown, rename=rename))
         return min(filter(None, waits), default=None)
 

@@ -1,22 +1,40 @@
-"""Decides when to tell the user that an agent needs them: once for each transition."""
+"""Tells the user that an agent needs them, once for each transition."""
 
+import html
+import json
+import sys
 import time
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
 
-from veery.config.keys.watcher import NOTIFY_ON
+from veery.config.keys.watcher import NOTIFY_CHANNELS, NOTIFY_COMMAND, NOTIFY_ON
+from veery.config.settings import Settings
 from veery.fleet import reported
+from veery.model import wire, wording
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
-from veery.model.states import Attention
+from veery.model.states import ICONS, Attention, Reason
+from veery.model.text import one_line
 from veery.store import muted
 from veery.store.format import Format
-from veery.watcher import channels
-from veery.watcher.task import Update
+from veery.store.logs import log
+from veery.system import programs, tmux
+from veery.system.tmux import Client
+from veery.watcher.task import Task, Update
 
 _HOLD = 0.7  # another hook may answer the dialog, or send the agent back to work
 _NEWS_FOR = 30.0  # what is older when the watcher first sees an agent is not announced
+_TIMEOUT = 10
+_ASKS = {
+    Reason.PERMISSION: "needs permission",
+    Reason.QUESTION: "has a question",
+    Reason.PLAN: "has a plan for you",
+    Reason.STARTUP: "waits at a start-up dialog",
+}
+_DID = {Attention.BLOCKED: "waits for you", Attention.FAILED: "failed", Attention.DONE: "is done"}
+_APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend"
 
 
 class _Notified(NamedTuple):
@@ -26,7 +44,7 @@ class _Notified(NamedTuple):
 _FORMAT = Format("notified.json", _Notified)
 
 
-class Notifications:
+class Notifications(Task):
     def __init__(self) -> None:
         self._told = (_FORMAT.load() or _Notified({})).agents
         self._before: dict[str, Attention | None] = {}
@@ -46,7 +64,7 @@ class Notifications:
                 del self._noticed[agent.id]
                 names = {muted.EVERYONE, agent.id, agent.host and agent.target}
                 if not silenced & names and _is_wanted(agent, moment):
-                    self._sender.submit(channels.send, agent, moment.settings, moment.clients)
+                    self._sender.submit(_send, agent, moment.context.settings, moment.clients)
         return min((_HOLD - (now - at) for at in self._noticed.values()), default=None)
 
     def _is_news(self, agent: Agent, now: float) -> bool:
@@ -79,4 +97,46 @@ def _is_wanted(agent: Agent, moment: Update) -> bool:
     unattended = agent.headless or (agent.worker and agent.worker.started_by_agent)
     if unattended and agent.attention is Attention.DONE:
         return False
-    return agent.attention in moment.settings.get(NOTIFY_ON) and not moment.in_focus(agent)
+    return agent.attention in moment.context.settings.get(NOTIFY_ON) and not moment.in_focus(agent)
+
+
+def _title_and_body(agent: Agent) -> tuple[str, str]:
+    """A title that says who and where, and a body that says for what."""
+    what = (agent.reason and _ASKS.get(agent.reason)) or _DID[agent.attention or Attention.DONE]
+    where = ", ".join(filter(None, (agent.project, wording.place_words(agent))))
+    title = f"{ICONS[agent.state]} {agent.target} {what}" + (f" ({where})" if where else "")
+    return one_line(title), agent.detail or agent.task
+
+
+def _send(agent: Agent, settings: Settings, attached: Sequence[Client]) -> None:
+    title, body = _title_and_body(agent)
+    event = {"version": wire.VERSION, "event": agent.attention, "title": title, "body": body}
+    ways: dict[str, Callable[[], None]] = {
+        "tmux": lambda: tmux.show_message(attached, f"{title}: {body}" if body else title),
+        "bell": lambda: tmux.ring_bell(attached),
+        "desktop": lambda: _desktop(title, body),
+    }
+    chosen = [way for name, way in ways.items() if name in settings.get(NOTIFY_CHANNELS)]
+    if command := settings.get(NOTIFY_COMMAND):
+        line = json.dumps(event | wire.agent_json(agent)) + "\n"
+        chosen.append(lambda: _run(["/bin/sh", "-c", command], line.encode()))
+    for way in chosen:
+        try:
+            way()
+        except (VeeryError, OSError) as error:
+            log("watcher", f"cannot notify: {one_line(str(error))}")
+
+
+def _desktop(title: str, body: str) -> None:
+    with suppress(programs.NotInstalled):
+        if sys.platform == "darwin":
+            _run(["osascript", "-e", _APPLESCRIPT, "--", title, body])
+        else:  # the body is markup, in which notify-send also reads backslash escapes
+            text = html.escape(body, quote=False).replace("\\", "\\\\")
+            _run(["notify-send", "--app-name=veery", "--", title, text])
+
+
+def _run(command: list[str], stdin: bytes | None = None) -> None:
+    done = programs.run(command, timeout=_TIMEOUT, stdin=stdin)
+    if done.code:
+        raise VeeryError(f"{command[0]} exited with {done.code}: {done.err}")

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from veery.sharing import store as sharing_store
 from veery.system import files, paths
-from veery.watcher.task import Update
+from veery.watcher.task import Task, Update
 from veery.workflow import store as workflow_store
 
 _EVERY = 3600
@@ -14,9 +14,8 @@ _DAY = 86400
 _KEPT_FOR = {"logs": 14 * _DAY, "rejected": 7 * _DAY, "cache": _DAY}
 
 
-class Pruning:
-    def __init__(self) -> None:
-        self._due = 0.0
+class Pruning(Task):
+    _due = 0.0
 
     def attend(self, moment: Update) -> float | None:
         if time.monotonic() >= self._due:
@@ -31,9 +30,6 @@ class Pruning:
                         if kept_for and file.is_file():
                             _remove_if_older(file.path, moment.fleet.now - kept_for)
         return None
-
-    def finish(self, *, replaced: bool) -> None:
-        pass
 
 
 def _remove_if_older(path: str, oldest: float) -> None:

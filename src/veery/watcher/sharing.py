@@ -2,19 +2,17 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from veery.model.agent import Agent
 from veery.model.checkout import Checkout
-from veery.model.errors import VeeryError
 from veery.model.states import State
 from veery.sharing import mirror, store, worktrees
 from veery.sharing.changes import WorktreeChanges
 from veery.sharing.overlaps import OverlapFinder
 from veery.sharing.team import membership, sync
-from veery.store.logs import log, log_crash
 from veery.system import files
-from veery.watcher.task import Update
+from veery.watcher.task import Job, Task, Update, log_once
 
 SYNC_EVERY = 30.0
 _LOOK_EVERY = 20.0
@@ -22,40 +20,12 @@ _QUIET_SHARE = 0.001  # of the time, for looking through worktrees in which no a
 _BUSY_SHARE = 0.1
 _SHORTEST_REST = 2.0
 _LOOKING = threading.BoundedSemaphore(2)
-_logged: set[str] = set()
-
-
-def _note(warning: str) -> None:
-    if warning not in _logged and len(_logged) < 100:
-        _logged.add(warning)
-        log("watcher", warning)
-
-
-class _Job:
-    """Runs one thing at a time, off the main thread."""
-
-    def __init__(self) -> None:
-        self.busy = False
-
-    def start(self, work: Callable[[], object]) -> None:
-        def run() -> None:
-            try:
-                work()
-            except (VeeryError, OSError) as error:
-                _note(str(error))
-            except Exception as error:
-                log_crash(error)
-            finally:
-                self.busy = False
-
-        self.busy = True
-        threading.Thread(target=run, daemon=True).start()
 
 
 class _Repository:
     def __init__(self) -> None:
         self._survey, self._surveying = OverlapFinder(), threading.Lock()
-        self._looking, self._syncing = _Job(), _Job()
+        self._looking, self._syncing = Job(), Job()
         self._active_at: dict[str, float] = {}  # what the last look has taken account of
         self._looked_at = self._rests_until = self._sync_at = -float("inf")
         self._cost = 0.0  # of the last look at all worktrees
@@ -80,9 +50,9 @@ class _Repository:
     def _look(self, place: Checkout, only: set[str] | None) -> list[WorktreeChanges]:
         with self._surveying, _LOOKING:
             began = time.monotonic()
-            works = self._survey.look(place, _note, only)
+            works = self._survey.look(place, log_once, only)
             self._cost = time.monotonic() - began if only is None else self._cost
-            self._survey.overlaps(place, works, _note)
+            self._survey.overlaps(place, works, log_once)
             ended = time.monotonic()
             self._rests_until = ended + max(_SHORTEST_REST, (ended - began) / _BUSY_SHARE)
             return works
@@ -92,7 +62,7 @@ class _Repository:
 
         def exchange() -> None:
             try:
-                sync.sync(place, agents, _note, self._look(place, set()))
+                sync.sync(place, agents, log_once, self._look(place, set()))
             except BaseException:
                 store.remove(place.repository, store.URGENT)  # or it would never rest
                 raise
@@ -107,10 +77,10 @@ class _Repository:
         return self._sync_at - now
 
 
-class Sharing:
+class Sharing(Task):
     def __init__(self) -> None:
         self._repositories: dict[str, _Repository] = {}
-        self._mirroring = _Job()
+        self._mirroring = Job()
 
     def attend(self, moment: Update) -> float | None:
         stored = store.names()
@@ -123,7 +93,7 @@ class Sharing:
             if place and place.common_dir and agent.state is not State.STOPPED:
                 places.setdefault(place.common_dir, place)
                 agents.setdefault(place.common_dir, []).append(agent)
-        teams = [p for p, _ in membership.everywhere(_note)] if store.JOINED in kinds else []
+        teams = [p for p, _ in membership.everywhere(log_once)] if store.JOINED in kinds else []
         joined = {place.repository: place for place in teams}
         known, self._repositories = self._repositories, {}
         for path, place in (places | joined).items():
@@ -140,13 +110,13 @@ class Sharing:
     def _mirror(self) -> float | None:
         waits = [mirror.due_in(worktree) for worktree in store.subjects(store.UNMIRRORED)]
         if 0 in waits and not self._mirroring.busy:
-            self._mirroring.start(lambda: mirror.write_due(_note))
+            self._mirroring.start(lambda: mirror.write_due(log_once))
         return min((wait or _SHORTEST_REST for wait in waits), default=None)
 
     def finish(self, *, replaced: bool) -> None:
         """The newest activity lands, throttle or not."""
         if not replaced:
-            mirror.write_due(_note, at_once=True)
+            mirror.write_due(log_once, at_once=True)
 
 
 def _may_overlap(repository: str, stored: set[str]) -> bool:
@@ -156,4 +126,4 @@ def _may_overlap(repository: str, stored: set[str]) -> bool:
 
 def has_team() -> bool:
     """A team is a reason for the watcher to stay, with or without agents."""
-    return bool(membership.everywhere(_note))
+    return bool(membership.everywhere(log_once))

@@ -11,7 +11,7 @@ from veery.model.loose import Json
 from veery.overview import statusline_facts
 from veery.store import snapshot
 from veery.system import checkout
-from veery.watcher.task import Update
+from veery.watcher.task import Job, Task, Update
 
 _RECOUNT_AFTER = 20
 _GIT_TIMEOUT = 25
@@ -26,7 +26,7 @@ class _Worktree:
         self._git_dir = checkout.locate(path).git_dir
         self._facts: Json = {}
         self._writing = threading.Lock()
-        self._counting = False
+        self._counter = Job()
         self._cause: object = None  # what the last count has taken account of
         self._counted_at = self._rests_until = -float("inf")
 
@@ -44,23 +44,21 @@ class _Worktree:
         cause = active_at, snapshot.stamp(os.path.join(self._git_dir, "index"))
         if cause == self._cause and not overdue:
             return None
-        if self._counting:
+        if self._counter.busy:
             return None if overdue else _SHORTEST_REST
         if now < self._rests_until and not overdue:
             return self._rests_until - now
-        self._cause, self._counted_at, self._counting = cause, now, True
-        threading.Thread(target=self._count, daemon=True).start()
+        self._cause, self._counted_at = cause, now
+        self._counter.start(self._count)
         return None
 
     def _count(self) -> None:
         with _COUNTING, suppress(OSError, VeeryError):
             began, clock = time.time(), time.monotonic()
-            try:
-                changed = statusline_facts.changed_files(self.path, _GIT_TIMEOUT)
-                self._publish({"changed": changed, "counted_at": began})
-            finally:
-                rest = max(_SHORTEST_REST, _REST_FACTOR * (time.monotonic() - clock))
-                self._rests_until, self._counting = time.monotonic() + rest, False
+            changed = statusline_facts.changed_files(self.path, _GIT_TIMEOUT)
+            rest_s = max(_SHORTEST_REST, _REST_FACTOR * (time.monotonic() - clock))
+            self._rests_until = time.monotonic() + rest_s
+            self._publish({"changed": changed, "counted_at": began})
 
     def _publish(self, facts: Json) -> None:
         with self._writing:
@@ -68,7 +66,7 @@ class _Worktree:
             snapshot.FACTS.save(self._facts, self.key)
 
 
-class Snapshots:
+class Snapshots(Task):
     def __init__(self) -> None:
         self._worktrees: dict[str, _Worktree] = {}
         self._published = False

@@ -1,30 +1,29 @@
 """What the watcher does with each look at the fleet."""
 
-from collections.abc import Callable, Sequence
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent, Fleet
-from veery.system import clients
-from veery.system.clients import Client
+from veery.model.errors import VeeryError
+from veery.store.logs import log, log_crash
+from veery.system import tmux
+from veery.system.tmux import Client
+
+_logged: set[str] = set()
 
 
+@dataclass
 class Update:
-    """One look at the fleet."""
+    """The result of one scan."""
 
-    def __init__(
-        self,
-        fleet: Fleet,
-        context: ScanContext,
-        wake: Callable[[], None],
-        remote: Sequence[Agent] = (),
-    ) -> None:
-        self.fleet = fleet  # of this machine
-        self.remote = remote  # the agents of other hosts
-        self.context = context
-        self.settings = context.settings
-        self.wake = wake  # asks for another look, from any thread
+    fleet: Fleet  # of this machine
+    context: ScanContext
+    remote: Sequence[Agent] = ()  # the agents of other hosts
 
     @cached_property
     def in_view(self) -> set[tuple[str, str]]:
@@ -34,7 +33,7 @@ class Update:
     @cached_property
     def clients(self) -> list[Client]:
         attached = {socket for socket, _ in self.in_view}
-        return [client for socket in sorted(attached) for client in clients.attached(socket)]
+        return [client for socket in sorted(attached) for client in tmux.clients(socket)]
 
     @cached_property
     def active_at(self) -> dict[str, float]:
@@ -57,9 +56,44 @@ class Update:
         return any((c.socket, c.pane) == where and c.focused for c in self.clients)
 
 
-class Task(Protocol):
+class Task(ABC):
+    @abstractmethod
     def attend(self, moment: Update) -> float | None:
         """Must be quick: slow work goes to a thread. May ask for a look within so many seconds."""
 
     def finish(self, *, replaced: bool) -> None:
         """The watcher ends. `replaced` says that another takes over at once."""
+        return
+
+
+def log_once(message: str) -> bool:
+    """Log a message unless it has been logged before. Returns whether it was new."""
+    if is_new := message not in _logged and len(_logged) < 100:
+        _logged.add(message)
+        log("watcher", message)
+    return is_new
+
+
+@contextmanager
+def logging_failures(name: str) -> Iterator[None]:
+    """Let the watcher go on after a failure. One that keeps coming is logged once."""
+    try:
+        yield
+    except Exception as error:
+        if log_once(f"{name}: {error}") and not isinstance(error, VeeryError | OSError):
+            log_crash(error)
+
+
+class Job:
+    """Runs one function at a time, off the main thread."""
+
+    busy = False
+
+    def start(self, work: Callable[[], object]) -> None:
+        def run() -> None:
+            with logging_failures("in the background"):
+                work()
+            self.busy = False
+
+        self.busy = True
+        threading.Thread(target=run, daemon=True).start()

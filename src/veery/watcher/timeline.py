@@ -4,23 +4,22 @@ import time
 from contextlib import suppress
 
 from veery.model.agent import Agent
-from veery.model.states import Attention, State
+from veery.model.states import State
 from veery.store import timeline as store
 from veery.store.timeline import UNOBSERVED, Entry
-from veery.watcher.task import Update
+from veery.watcher.task import Task, Update
 
-NEEDING = {Attention.BLOCKED: "blocked", Attention.FAILED: "failed", Attention.DONE: "done"}
 _OTHERWISE = {State.RUNNING: "working", State.IDLE: "idle", State.ERROR: "idle"}
 
 
 def phase(agent: Agent) -> str:
     """A finished or failed turn waits for you until you have seen it, and is idle after that."""
     if agent.attention:
-        return NEEDING[agent.attention]
+        return agent.attention.value
     return _OTHERWISE.get(agent.state, agent.state.value)
 
 
-class History:
+class Timeline(Task):
     def __init__(self) -> None:
         self._last: dict[str, Entry] = {}
 

@@ -104,19 +104,10 @@ class Keyboard:
         buffer, pane = f"veery-{os.urandom(6).hex()}", self._pane
         refuse = f"delete-buffer -b {buffer} ; display -p dead"
         paste = f"copy-mode -q -t {pane} ; paste-buffer -dpr -b {buffer} -t {pane}"
+        is_gone = f"#{{||:#{{pane_dead}},#{{!=:#{{pane_id}},{pane}}}}}"
+        load, use = ["load-buffer", "-b", buffer, "-"], ["if", "-F", "-t", pane, is_gone]
         said = self._tmux.run(
-            ["load-buffer", "-b", buffer, "-"],
-            [
-                "if",
-                "-F",
-                "-t",
-                pane,
-                f"#{{||:#{{pane_dead}},#{{!=:#{{pane_id}},{pane}}}}}",
-                refuse,
-                paste,
-            ],
-            stdin=text.encode(),
-            timeout=_TMUX_TIMEOUT_S,
+            load, [*use, refuse, paste], stdin=text.encode(), timeout=_TMUX_TIMEOUT_S
         )
         if said.strip() == "dead":
             raise _ended(self._agent)
@@ -127,8 +118,6 @@ class Keyboard:
         if self._pane_state()[1] == "1":  # the keys would go to its siblings too
             option = "synchronize-panes"
             own = self._tmux.run(["show", "-pqv", *target, option]).strip()
-            restore = (
-                ["set", "-p", *target, option, own] if own else ["set", "-pu", *target, option]
-            )
+            restore = ["set", "-p" if own else "-pu", *target, option, *filter(None, [own])]
             commands = [["set", "-p", *target, option, "off"], *commands, restore]
         self._tmux.run(*commands, timeout=_TMUX_TIMEOUT_S)

@@ -22,7 +22,7 @@ from veery.store.workers import Worker
 from veery.system import files, programs
 from veery.system.processes import Processes, own_id
 from veery.workers import launch_pipe
-from veery.workers.capture import Capture
+from veery.workers.output import Capture
 
 if TYPE_CHECKING:
     from veery.agents.protocols.driver import Starter
@@ -147,14 +147,7 @@ class Launcher:
     def _start_prompt_sender(self) -> None:
         """A process of its own delivers the prompt, so that this one stays small."""
         env = {**self.spec.env, "VEERY_STATE_DIR": os.environ["VEERY_STATE_DIR"]}
-        self.prompt_sender = subprocess.Popen(
-            programs.veery_command("_deliver", self.worker.id),
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self.prompt_sender = programs.start_veery("_deliver", self.worker.id, env=env)
 
     def _wait_for_exit(self, child: int) -> int:
         """Until the command ends. Returns its exit code, or minus its signal."""
@@ -227,12 +220,7 @@ class Launcher:
 
 def _after_prompt_sender(worker: Worker) -> Worker:
     """A sender that has died must not leave `wait` waiting for the prompt."""
-    outcomes = {
-        PromptStatus.KEPT: PromptStatus.FAILED,
-        PromptStatus.SENDING: PromptStatus.UNCONFIRMED,
-    }
-    return (
-        worker._replace(prompt=outcomes.get(worker.prompt, worker.prompt))
-        if worker.prompt
-        else worker
-    )
+    if worker.prompt is PromptStatus.KEPT:
+        return worker._replace(prompt=PromptStatus.FAILED)
+    was_typing = worker.prompt is PromptStatus.SENDING
+    return worker._replace(prompt=PromptStatus.UNCONFIRMED) if was_typing else worker

@@ -112,9 +112,8 @@ def own_panes(worker: Worker) -> list[tmux.Pane]:
 def close_panes(worker: Worker) -> None:
     for pane in own_panes(worker):
         try:
-            Tmux(worker.socket).run(
-                ["kill-pane", "-t", tmux.checked(pane.id)], timeout=_TMUX_TIMEOUT_S
-            )
+            kill = ["kill-pane", "-t", tmux.checked(pane.id)]
+            Tmux(worker.socket).run(kill, timeout=_TMUX_TIMEOUT_S)
         except TmuxError:
             if own_panes(worker):
                 raise

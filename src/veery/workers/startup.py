@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -54,30 +53,16 @@ def start(worker: Worker, launch: Launch, settings: Settings) -> Worker:
     """Returns once the command runs. If it cannot be started, no pane or process is left."""
     inherited = inherited_environment(settings)
     own = {"PWD": worker.cwd, store.MARKER: store.marker_prefix() + worker.id}
-    given = launch_pipe.LaunchSpec(
-        list(launch.command),
-        inherited | dict(launch.env) | own,
-        _umask(),
-        int(settings.get(LOG_LIMIT) * (1 << 20)),
-    )
-    command = programs.veery_command(*store.launch_arguments(worker.id))
-    pane = None
+    env, log_limit = inherited | dict(launch.env) | own, int(settings.get(LOG_LIMIT) * (1 << 20))
+    spec = launch_pipe.LaunchSpec(list(launch.command), env, _umask(), log_limit)
+    arguments, pane = store.launch_arguments(worker.id), None
     launch_pipe.make_pipe(launch_pipe.pipe(worker.id))
     try:
         if worker.socket:
-            pane = sessions.open_pane(worker, command, inherited)
+            pane = sessions.open_pane(worker, programs.veery_command(*arguments), inherited)
         else:
-            quiet = subprocess.DEVNULL
-            subprocess.run(
-                command,
-                stdin=quiet,
-                stdout=quiet,
-                stderr=quiet,
-                cwd="/",
-                env=inherited,
-                start_new_session=True,
-            )
-        launch_pipe.write_spec(worker.id, given)
+            programs.start_veery(*arguments, env=inherited).wait()
+        launch_pipe.write_spec(worker.id, spec)
         return _await_start(worker)
     except BaseException:
         with suppress(VeeryError, OSError):

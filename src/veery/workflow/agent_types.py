@@ -9,9 +9,9 @@ from veery.config.keys.workflow import AGENT_TYPES
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.model.events import Event, Kind
-from veery.store import cursors, spool
+from veery.store import journal, spool
 from veery.store.format import Format
-from veery.workflow.view import plain_name
+from veery.workflow.state import plain_name
 
 CURSOR = "workflow"
 _MOST = 500
@@ -61,4 +61,4 @@ def _events_on_their_way(settings: Settings) -> Iterator[Event]:
     for entry in spool.entries():
         with suppress(OSError, ValueError, KeyError, VeeryError):
             yield known[entry.program].event(spool.read(entry).payload)
-    yield from cursors.unread(CURSOR)
+    yield from journal.unread(CURSOR)

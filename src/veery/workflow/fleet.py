@@ -10,8 +10,7 @@ from veery.model.loose import Json
 from veery.model.workflow import Workflow
 from veery.system import files, paths
 from veery.workflow import hook_events, store
-from veery.workflow.state import State
-from veery.workflow.view import view
+from veery.workflow.state import State, view
 
 
 def subagents(agents: Iterable[Agent]) -> list[Json]:
@@ -31,7 +30,7 @@ def subagents(agents: Iterable[Agent]) -> list[Json]:
 
 
 def of_worktree(fleet: Fleet, worktree: str, caller: str | None, warn: Warn) -> Workflow:
-    here = (a for a in fleet.agents if a.checkout and a.checkout.worktree == worktree)
+    here = (a for a in fleet.agents if a.worktree == worktree)
     return view(store.read(worktree, warn), subagents(here), caller)
 
 
@@ -54,12 +53,8 @@ def with_workflows(fleet: Fleet) -> Fleet:
             state = store.read(worktree, warnings.append)
             state = _without_the_dead(state, worktree, agents, warnings.append)
             shown |= {a.id: view(state, seen, a.session_id or a.id) for a in agents}
-    return fleet._replace(
-        agents=tuple(
-            agent._replace(workflow=shown.get(agent.id) or None) for agent in fleet.agents
-        ),
-        warnings=tuple(dict.fromkeys([*fleet.warnings, *warnings])),
-    )
+    whole = (agent._replace(workflow=shown.get(agent.id) or None) for agent in fleet.agents)
+    return fleet._replace(agents=tuple(whole)).with_warnings(*warnings)
 
 
 def _without_the_dead(state: State, worktree: str, agents: list[Agent], warn: Warn) -> State:

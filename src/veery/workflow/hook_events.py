@@ -12,10 +12,10 @@ from veery.model.events import ALL_TODOS, TODOS, Event, Kind
 from veery.model.loose import Json
 from veery.model.text import TASK_LENGTH, one_line
 from veery.model.workflow import PHASE_ICONS
-from veery.store import cursors
+from veery.store import journal
 from veery.system import checkout
 from veery.workflow import agent_types, history, store
-from veery.workflow.view import plain_name
+from veery.workflow.state import plain_name
 
 _TYPED_COMMAND = r"/([\w.:-]+)(?:\s|$)"
 _OWN_COMMAND = r"(?:mcp__|plugin:)?veery(?:$|[:_-])"
@@ -37,7 +37,7 @@ def chain(settings: Settings) -> list[str]:
 
 def catch_up(warn: Warn) -> None:
     """Take in the events that have been folded since the last time."""
-    cursors.consume(agent_types.CURSOR, lambda events: _follow(events, warn), warn)
+    journal.consume(agent_types.CURSOR, lambda events: _follow(events, warn), warn)
 
 
 def _follow(events: list[Event], warn: Warn) -> None:

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable
 
 from veery.agents import LOOP_FILES
 from veery.model import loose
+from veery.model.errors import Warn
 from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.model.times import iso, parse_iso
@@ -14,7 +14,7 @@ from veery.system.memo import until_changed
 from veery.system.processes import Processes
 
 
-def _read(worktree: str, warn: Callable[[str], None]) -> Json | None:
+def read_loop(worktree: str, warn: Warn) -> Json | None:
     """The loop's state, from the newest of its files that can be read."""
     stamps = {name: files.modified_at(os.path.join(worktree, name)) for name in LOOP_FILES}
     for at, name in sorted(((at, name) for name, at in stamps.items() if at), reverse=True):
@@ -59,4 +59,4 @@ def _fields(path: str) -> Json:
     return {**front, "status": "running" if active else "stopped", "task": parts[2]}
 
 
-LOOPS = _read
+LOOPS = read_loop

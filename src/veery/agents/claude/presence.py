@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from veery.agents.protocols.scan_context import ScanContext
@@ -14,6 +15,7 @@ from veery.model.states import Reason, State
 from veery.model.times import parse_iso
 from veery.system import files
 from veery.system.memo import until_changed
+from veery.system.polling import poll
 from veery.system.processes import Processes
 
 _STATES = {"busy": State.RUNNING, "waiting": State.WAITING, "idle": State.IDLE, "shell": State.IDLE}
@@ -98,14 +100,10 @@ def _parse(path: str) -> Json:
 
 def _read(path: str, written_at: float) -> Json:
     """The file's fields. It is rewritten in place, so a fresh one may be caught half written."""
-    deadline = time.monotonic() + (0.1 if abs(time.time() - written_at) < _JUST_WRITTEN_S else 0)
-    while True:
-        try:
+    for _ in poll(0.1 if abs(time.time() - written_at) < _JUST_WRITTEN_S else 0, 0.005):
+        with suppress(ValueError):
             return _parse(path)
-        except ValueError:
-            if time.monotonic() >= deadline:
-                raise
-            time.sleep(0.005)
+    return _parse(path)
 
 
 def job_agent_id(job: str) -> str:

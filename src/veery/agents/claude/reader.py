@@ -113,16 +113,10 @@ class Scanner:
             elif file.fields and not (file.text("jobId") or file.fields.get("spare")):
                 was = file.process_id(self._processes)
                 id = was.agent_id if was else short_id(file.pid, file.written_at)
-                found[id] = Observation(
-                    id,
-                    None,
-                    Life.DEAD,
-                    (file.claim(),),
-                    cwd=file.text("cwd"),
-                    name=file.text("name"),
-                    session_id=file.text("sessionId"),
-                    config_dir=file.config_dir,
-                    pid=file.pid,
+                gone = Observation(id, None, Life.DEAD, (file.claim(),), pid=file.pid)
+                cwd, name, session_id = map(file.text, ("cwd", "name", "sessionId"))
+                found[id] = gone._replace(
+                    cwd=cwd, name=name, session_id=session_id, config_dir=file.config_dir
                 )
         return live
 
@@ -168,9 +162,8 @@ class Scanner:
             # The process is about to exit, or to open its next conversation.
             between = Claim(Source.HOOKS, State.IDLE, ended.at, Reason.READY, note=ended.name)
             claims = [between._replace(certain=False)]
-            if ended.reason not in ("clear", "resume") and not program.is_agent(
-                agent, self._processes
-            ):
+            goes_on = ended.reason in ("clear", "resume")
+            if not (goes_on or program.is_agent(agent, self._processes)):
                 life = Life.DEAD
         if guess:
             claims = [claim._replace(certain=False) for claim in claims]

@@ -2,7 +2,7 @@
 
 from veery.agents.claude.installer import settings_files
 from veery.agents.claude.statusline import KEY
-from veery.agents.protocols.statusline import StatusLineEntry, StatusLineSettings
+from veery.agents.protocols.statusline import FindEntries, StatusLineEntry
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.store.json_draft import JsonDraft
@@ -57,4 +57,4 @@ def _entries(plan: Plan, settings: Settings, project: str | None) -> list[Status
     return [_Entry(file) for file in settings_files(plan, settings, project)]
 
 
-STATUSLINE_SETTINGS: StatusLineSettings = _entries
+STATUSLINE_SETTINGS: FindEntries = _entries

@@ -99,9 +99,8 @@ def _calls(entry: Json, started: set[str], ended: set[str]) -> list[Call]:
 def _after_user(entry: Json, has_results: bool) -> Claim | None:
     text, at = transcript.text_of(entry), timestamp(entry)
     if transcript.is_interruption(text):
-        return logs.claim(State.IDLE, at, "an interruption", Reason.INTERRUPTED)._replace(
-            final=True
-        )
+        claim = logs.claim(State.IDLE, at, "an interruption", Reason.INTERRUPTED)
+        return claim._replace(final=True)
     if has_results:
         return logs.claim(State.RUNNING, at, "a tool's result")
     if entry.get("hookFeedback") or text.startswith("Stop hook feedback"):

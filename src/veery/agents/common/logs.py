@@ -85,9 +85,8 @@ def exchange(newest_first: Iterable[Passage], waiting: bool) -> Exchange:
             last.setdefault(passage.role, passage)
         if Role.PROMPT in last and Role.REPLY in last:
             break
-    end = Exchange(reply=last[Role.REPLY].text if Role.REPLY in last else "")
-    if prompt := last.get(Role.PROMPT):
-        end = end._replace(prompt=prompt.text, prompt_at=prompt.at or None)
+    prompt, reply = (last[role].text if role in last else "" for role in (Role.PROMPT, Role.REPLY))
+    end = Exchange(prompt, reply)
     if waiting and (call := last.get(Role.CALL)):
         end = end._replace(pending=call.text, options=call.options)
     return end

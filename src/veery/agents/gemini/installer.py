@@ -11,17 +11,16 @@ from veery.model.errors import VeeryError
 from veery.store.json_draft import JsonDraft
 from veery.store.plan import Draft, Plan
 
-_CAVEAT = "Gemini CLI runs no hooks in a folder that you do not trust: there, states are uncertain."
-_LABEL = "veery"  # which its footer shows in place of the command
-
 
 class GeminiInstaller(CommonInstaller):
     title = "Gemini CLI"
     command = hook_command(program.NAME, "", program.HOME_VARIABLE)
-    label = _LABEL
+    label = "veery"  # which its footer shows in place of the command
     hook_file = "settings.json"
     comments = True
-    caveat = _CAVEAT
+    caveat = (
+        "Gemini CLI runs no hooks in a folder that you do not trust: there, states are uncertain."
+    )
 
     def mcp_entries(self, plan: Plan, settings: Settings, project: str | None) -> list[McpEntry]:
         return [McpTableEntry(self.settings_file(plan, project))]
@@ -30,7 +29,7 @@ class GeminiInstaller(CommonInstaller):
         for folder in dict.fromkeys([self.own_folder(), self.folder(project)]):
             file = JsonDraft(Draft(os.path.join(folder, self.hook_file)), comments=True)
             disabled = file.get("hooksConfig", "disabled")
-            listed = isinstance(disabled, list) and _LABEL in disabled
+            listed = isinstance(disabled, list) and self.label in disabled
             if listed or file.get("hooksConfig", "enabled") is False:
                 cause = f'"hooksConfig" in {file.draft.path} turns the hook off'
                 yield VeeryError(cause, "Remove that setting.")

@@ -5,12 +5,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from veery.agents.generic.description import Description
+from veery.agents.protocols.reader import Reader
 from veery.agents.protocols.scan_context import RUNTIMES, ScanContext, script_at
-from veery.config.settings import Settings
-from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.events import Event
-from veery.model.evidence import Claim, Exchange, Life, Observation, Source
+from veery.model.evidence import Claim, Life, Observation, Source
 from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
@@ -37,7 +36,7 @@ class _Screens(NamedTuple):
 _FORMAT = Format("cache/shown-{key}.json", _Screens)
 
 
-class DescribedReader:
+class DescribedReader(Reader):
     variables: tuple[str, ...] = ()
 
     def __init__(self, described: Description) -> None:
@@ -91,19 +90,9 @@ class DescribedReader:
                 line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
                 detail = "" if state is State.IDLE else one_line(line)
                 note = f"the {place} matches {pattern.pattern!r}"
-                return Claim(
-                    Source.SCREEN, state, 0, _REASONS.get(state), detail, note, certain=False
-                )
+                reason = _REASONS.get(state)
+                return Claim(Source.SCREEN, state, 0, reason, detail, note, certain=False)
         return Claim(Source.SCREEN, State.UNKNOWN, 0, note="no pattern matches", certain=False)
-
-    def exchange(self, agent: Agent) -> Exchange:
-        return Exchange()
-
-    def history(self, folder: str, settings: Settings) -> Claim | None:
-        return None
-
-    def watched(self, settings: Settings) -> list[str]:
-        return []
 
 
 READER = DescribedReader

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from veery.agents.hooks.dialogs import SAME_MOMENT_S, open_asks
 from veery.model import loose
+from veery.model.codec import convert
 from veery.model.events import DESCRIPTION, LAUNCHED, TASKS, Event, HookRecord, Kind
 from veery.model.evidence import Claim, Life, Observation, Source, Task
 from veery.model.states import Reason, State
@@ -175,19 +176,9 @@ def last_prompt(hooks: HookSummary | None, logged: Prompt) -> str:
 
 def ended_observation(record: HookRecord, hooks: HookSummary) -> Observation:
     """An agent whose process is gone, as its hooks last reported it."""
-    return Observation(
-        record.agent_id,
-        None,
-        Life.DEAD,
-        (hooks.claim,),
-        cwd=hooks.cwd,
-        session_id=hooks.session_id,
-        task=hooks.task,
-        last_prompt=hooks.last_prompt.text,
-        transcript=hooks.transcript,
-        pid=record.pid,
-        active_at=record.events[-1].at,
-    )
+    gone = Observation(record.agent_id, None, Life.DEAD, (hooks.claim,), pid=record.pid)
+    told = convert(Observation, gone, hooks, last_prompt=hooks.last_prompt.text)
+    return told._replace(active_at=record.events[-1].at, subagents=(), background=())
 
 
 def _listed_tasks(event: Event) -> list[loose.Json] | None:

@@ -6,12 +6,13 @@ from typing import Protocol
 
 from veery.agents import role
 from veery.config.settings import Settings
+from veery.model.errors import Warn
 from veery.model.events import Event
 from veery.model.loose import Json
 
 _EXTENSIBLE = ("claude",)
 
-LoopReader = Callable[[str, Callable[[str], None]], Json | None]  # takes a worktree, and `warn`
+LoopReader = Callable[[str, Warn], Json | None]  # takes a worktree
 
 
 class Extensions(Protocol):

@@ -35,9 +35,11 @@ class Reader(Protocol):
 
     def exchange(self, agent: Agent) -> Exchange:
         """The end of the agent's conversation, in full."""
+        return Exchange()
 
     def history(self, folder: str, settings: Settings) -> Claim | None:
         """The claim of the newest conversation in `folder`, or None if there are no logs."""
+        return None
 
     def watched(self, settings: Settings) -> list[str]:
         """Folders in which a change can mean that an agent has come, gone or changed state."""

@@ -10,7 +10,7 @@ from veery.config.settings import Settings
 if TYPE_CHECKING:
     from veery.agents.protocols import driver, extensions, installer, reader
     from veery.agents.protocols.slash_commands import SlashCommands
-    from veery.agents.protocols.statusline import StatusLine, StatusLineSettings
+    from veery.agents.protocols.statusline import FindEntries, StatusLine
 
     class RoleLookup(Protocol):
         """The type of `agents.role`: the name of a role decides the type of the result."""
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
         @overload
         def __call__(self, program: str, name: Literal["statusline"]) -> StatusLine: ...
         @overload
-        def __call__(self, program: str, name: Literal["slots"]) -> StatusLineSettings: ...
+        def __call__(self, program: str, name: Literal["statusline_settings"]) -> FindEntries: ...
         @overload
         def __call__(self, program: str, name: Literal["loops"]) -> extensions.LoopReader: ...
 

@@ -1,5 +1,6 @@
 """The inputs of one scan: processes, panes, hook records and workers."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 
 from veery.config.settings import Settings
@@ -29,7 +30,6 @@ class ScanContext:
     def __init__(
         self,
         settings: Settings,
-        now: float,
         processes: Processes,
         panes: Sequence[Pane],
         records: Sequence[HookRecord],
@@ -38,7 +38,7 @@ class ScanContext:
         only: Sequence[Process] | None = None,
     ) -> None:
         self.settings = settings
-        self.now = now
+        self.now = time.time()
         self.processes = processes
         self.panes = panes
         self.records = records

@@ -34,4 +34,4 @@ class StatusLineEntry(Protocol):
 
 
 # Finds the entry in each settings file: those of a project, or with None the user's own.
-StatusLineSettings = Callable[[Plan, Settings, str | None], list[StatusLineEntry]]
+FindEntries = Callable[[Plan, Settings, str | None], list[StatusLineEntry]]

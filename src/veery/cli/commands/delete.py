@@ -11,11 +11,7 @@ examples:
 import argparse
 import signal
 
-from veery.cli.options import (
-    add_json,
-    add_losing,
-    for_each,
-)
+from veery.cli.options import add_json, add_losing, for_each
 from veery.model.agent import Agent
 from veery.model.loose import Json
 from veery.operations.clean import Consent, delete

@@ -10,12 +10,7 @@ examples:
 import argparse
 import signal
 
-from veery.cli.options import (
-    add_json,
-    add_names,
-    for_each,
-    worker_names,
-)
+from veery.cli.options import add_json, add_names, for_each, worker_names
 from veery.model.agent import Agent
 from veery.model.loose import Json
 from veery.operations.clean import kill

@@ -22,20 +22,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("target", metavar="TARGET", help="an agent, or a worktree's path")
     add("--commit", metavar="MESSAGE", help="commit what is not committed, with this message")
     way = parser.add_mutually_exclusive_group().add_argument
-    way(
-        "--squash",
-        dest="mode",
-        action="store_const",
-        const=MergeMode.SQUASH,
-        help="as a single commit",
-    )
-    way(
-        "--rebase",
-        dest="mode",
-        action="store_const",
-        const=MergeMode.REBASE,
-        help="with no merge commit",
-    )
+    for mode, about in (("squash", "as a single commit"), ("rebase", "with no merge commit")):
+        way(f"--{mode}", dest="mode", action="store_const", const=MergeMode(mode), help=about)
     add("--base", metavar="BRANCH", default="", help="into this branch instead")
     add("--clean", action="store_true", help="then remove the worktree, and its ended worker")
     add_json(parser)

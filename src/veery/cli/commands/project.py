@@ -17,7 +17,7 @@ from veery.model.states import ICONS
 from veery.model.text import plain
 from veery.model.times import span
 from veery.operations.status import add_project, list_projects, remove_project
-from veery.overview import project
+from veery.overview import project_status
 from veery.system import paths
 
 
@@ -39,15 +39,15 @@ def run(args: argparse.Namespace) -> None:
         print(plain(f"{'added' if adding else 'removed'} {paths.tilde(path)}"))
 
 
-def _list(found: list[project.ProjectStatus], as_json: bool) -> None:
+def _list(found: list[project_status.ProjectStatus], as_json: bool) -> None:
     if as_json:
-        print_json({"projects": [project.status_json(status) for status in found]})
+        print_json({"projects": [project_status.status_json(status) for status in found]})
         return
     rows = [
         [
             (ICONS[status.state], ""),
             (paths.tilde(status.path), ""),
-            (project.words(status), ""),
+            (project_status.words(status), ""),
             (f"{span(age)} ago" if (age := status.seconds_since_activity) else "", "dim"),
         ]
         for status in found

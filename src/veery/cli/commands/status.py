@@ -21,7 +21,7 @@ from veery.model.states import ICONS, State
 from veery.model.times import span
 from veery.model.wire import agent_json
 from veery.operations.status import status
-from veery.overview import project
+from veery.overview import project_status
 from veery.system.paths import absolute, tilde
 
 
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     try:
         found = status(args.target, args.warn)
     except KeyboardInterrupt:
-        found = project.ProjectStatus(absolute(args.target))
+        found = project_status.ProjectStatus(absolute(args.target))
     if isinstance(found, Agent):
         _print_agent(found, time.time(), args.json)
     else:
@@ -52,15 +52,15 @@ def _print_agent(agent: Agent, now: float, as_json: bool) -> None:
     print_json({**agent_json(agent), **more})
 
 
-def _print_project(found: project.ProjectStatus, now: float, as_json: bool) -> None:
+def _print_project(found: project_status.ProjectStatus, now: float, as_json: bool) -> None:
     if as_json:
-        print_json(project.status_json(found))
+        print_json(project_status.status_json(found))
         return
     seconds = found.seconds_since_activity
     table.print_fields(
         [
             ("folder", tilde(found.path)),
-            ("state", f"{ICONS[found.state]} {project.words(found)}"),
+            ("state", f"{ICONS[found.state]} {project_status.words(found)}"),
             ("detail", found.detail),
             ("activity", seconds and f"{span(seconds)} ago"),
             ("program", found.program),

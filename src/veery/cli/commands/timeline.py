@@ -8,17 +8,11 @@ examples:
 """
 
 import argparse
-import time
 
 from veery.cli import table
-from veery.cli.options import (
-    add_json,
-    add_target,
-    positive_argument,
-    report,
-)
+from veery.cli.options import add_json, add_target, positive_argument, report
 from veery.model.codec import to_json
-from veery.model.times import duration, parse_iso
+from veery.model.times import clock, duration, parse_iso
 from veery.operations.targets import find_agent
 from veery.operations.timeline import HOURS, timeline
 
@@ -35,11 +29,7 @@ def run(args: argparse.Namespace) -> None:
     agent = find_agent(args.target)
     found = timeline(agent, args.hours)
     rows = [
-        [
-            (time.strftime("%H:%M:%S", time.localtime(parse_iso(start))), "dim"),
-            (phase, ""),
-            (duration(seconds), ""),
-        ]
+        [(clock(parse_iso(start)), "dim"), (phase, ""), (duration(seconds), "")]
         for phase, start, seconds in found.spans
     ]
     if args.json:

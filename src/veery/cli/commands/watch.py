@@ -20,7 +20,7 @@ from veery.cli.options import add_json, positive_argument
 from veery.model.agent import Agent, Fleet
 from veery.model.loose import Json
 from veery.model.states import ICONS, State
-from veery.model.times import iso
+from veery.model.times import clock, iso
 from veery.model.wire import agent_json, fleet_json
 from veery.model.wording import relative_detail
 from veery.operations.watcher import Change, watch
@@ -28,12 +28,8 @@ from veery.operations.watcher import Change, watch
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
-    parser.add_argument(
-        "--heartbeat",
-        metavar="SEC",
-        type=positive_argument,
-        help="with --json, also print a line of type `heartbeat` about this often",
-    )
+    about = "with --json, also print a line of type `heartbeat` about this often"
+    parser.add_argument("--heartbeat", metavar="SEC", type=positive_argument, help=about)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -85,9 +81,9 @@ def _print_change(change: Change, now: float, as_json: bool) -> None:
         previous = before and {"state": before.state, "reason": before.reason}
         _print_line(kind, now, {"agent": agent_json(agent), "previous": previous})
         return
-    clock = styled(time.strftime("%H:%M:%S", time.localtime(now)), "dim")
+    at = styled(clock(now), "dim")
     if kind == "removed":
-        print(f"{clock}    {agent.target}  removed")
+        print(f"{at}    {agent.target}  removed")
     elif before is None or _headline(before) != _headline(agent):
         state, detail = styled(*state_cell(agent)), relative_detail(agent)
-        print(f"{clock} {ICONS[agent.state]} {agent.target}  {state}  {detail}".rstrip())
+        print(f"{at} {ICONS[agent.state]} {agent.target}  {state}  {detail}".rstrip())

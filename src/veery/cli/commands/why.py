@@ -26,13 +26,8 @@ from veery.operations.why import export_evidence, replay_evidence, why
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("target", metavar="TARGET", nargs="?", help="a name, an id or its start, or a pane id")
-    add(
-        "--export",
-        metavar="FILE",
-        nargs="?",
-        const="-",
-        help="write the evidence (default: stdout)",
-    )
+    about = "write the evidence (default: stdout)"
+    add("--export", metavar="FILE", nargs="?", const="-", help=about)
     add("--replay", metavar="FILE", help="judge the evidence of such a file")
     add_json(parser)
 

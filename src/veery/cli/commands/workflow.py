@@ -13,9 +13,7 @@ from argparse import ArgumentParser, Namespace
 
 from veery.cli import table
 from veery.cli.console import print_json
-from veery.cli.options import (
-    add_json,
-)
+from veery.cli.options import add_json
 from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.model.workflow import SUPERVISOR_MARKS, Workflow

@@ -64,28 +64,11 @@ SETUP_TIMEOUT = Setting(
     "How long that command may take.",
     per_project=True,
 )
+_CACHES = """.venv venv node_modules __pycache__ *.pyc *.egg-info .pytest_cache .mypy_cache
+.ruff_cache .hypothesis .tox .nox .gradle .next .turbo .parcel-cache .eslintcache .DS_Store"""
 DISPOSABLE: Setting[tuple[str, ...]] = Setting(
     "worktree.disposable",
-    (
-        ".venv",
-        "venv",
-        "node_modules",
-        "__pycache__",
-        "*.pyc",
-        "*.egg-info",
-        ".pytest_cache",
-        ".mypy_cache",
-        ".ruff_cache",
-        ".hypothesis",
-        ".tox",
-        ".nox",
-        ".gradle",
-        ".next",
-        ".turbo",
-        ".parcel-cache",
-        ".eslintcache",
-        ".DS_Store",
-    ),
+    tuple(_CACHES.split()),
     strings,
     "Ignored files and folders that `clean` may delete with a worktree, as names or globs.",
     per_project=True,

@@ -10,7 +10,7 @@ from veery.config.keys.sharing import TEAM_BRANCH
 from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.checkout import Checkout
-from veery.model.errors import Refused, UsageError, VeeryError, Warn
+from veery.model.errors import Refused, UsageError, VeeryError, Warn, ignore
 from veery.sharing import mirror, store, worktrees
 from veery.sharing.team import membership, own_file, sync, transport
 from veery.sharing.team.membership import Membership
@@ -19,7 +19,9 @@ from veery.system.git import Git
 _LONGEST_NAME = 80
 
 
-def propose(place: Checkout, name: str | None, remote: str, branch: str, warn: Warn) -> Membership:
+def propose_team(
+    place: Checkout, name: str | None, remote: str, branch: str, warn: Warn = ignore
+) -> Membership:
     """What is not given stays as it is, or gets its default. It changes nothing."""
     git = Git(worktrees.require_git(place).worktree)
     before = membership.load(place.repository, warn)

@@ -80,9 +80,7 @@ class Branch:
             files.make_folder(private)
             hashing = dict(config).get("extensions.objectformat", "sha1")
             self._git.run("init", "--bare", "--quiet", "--template=", f"--object-format={hashing}")
-        files.remove(
-            f"{private}/{_TIP}.lock"
-        )  # of a fetch that was killed: only one runs at a time
+        files.remove(f"{private}/{_TIP}.lock")  # of a killed fetch: only one runs at a time
 
     def _unreachable(self, verb: str, said: str) -> Unreachable:
         lines = [line for line in said.splitlines() if not line.startswith(("hint:", "To "))]

@@ -1,4 +1,4 @@
-"""Checks the programs that veery works with."""
+"""Checks the programs that veery works with, and its own settings."""
 
 import os
 import re
@@ -6,9 +6,12 @@ from collections.abc import Iterator
 
 from veery import __version__
 from veery.agents.protocols.installer import installers
+from veery.config.keys.fleet import DEBUG, PROJECT_DIRS
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.model.states import State
 from veery.model.text import count, one_line
+from veery.operations.config import effective, settings_here
+from veery.overview.projects import repositories
 from veery.system import paths, programs
 
 _TOOLS = {
@@ -63,20 +66,13 @@ def tmux_sessions(subject: Subject) -> Iterator[Finding]:
     sessions: dict[tuple[str, str], dict[str, str]] = {}
     for pane in context.panes:
         sessions.setdefault((pane.socket, pane.session_name), {})[pane.window] = pane.window_name
-    yield Finding(
-        Status.OK,
-        count(len(sessions), "tmux session") if sessions else "no tmux session",
-        details=[
-            f"{name} (server {os.path.basename(socket)}): {', '.join(windows.values())}"
-            for (socket, name), windows in sessions.items()
-        ],
-        data={
-            "sessions": [
-                {"socket": socket, "name": name, "windows": windows}
-                for (socket, name), windows in sessions.items()
-            ]
-        },
-    )
+    rows = [{"socket": s, "name": name, "windows": own} for (s, name), own in sessions.items()]
+    details = [
+        f"{name} (server {os.path.basename(socket)}): {', '.join(windows.values())}"
+        for (socket, name), windows in sessions.items()
+    ]
+    message = count(len(sessions), "tmux session") if sessions else "no tmux session"
+    yield Finding(Status.OK, message, details=details, data={"sessions": rows})
 
 
 def tmux_pane(subject: Subject) -> Iterator[Finding]:
@@ -89,3 +85,40 @@ def tmux_pane(subject: Subject) -> Iterator[Finding]:
         ]
         fix = "For those, start agents inside tmux."
         yield Finding(Status.NOTE, "TMUX_PANE is not set", fix, cost, {"pane": None})
+
+
+def settings(subject: Subject) -> Iterator[Finding]:
+    loaded = settings_here()
+    about_files = list(loaded.warnings)
+    values = effective(loaded)
+    for warning in loaded.warnings:
+        if warning not in about_files:
+            yield Finding(Status.BROKEN, warning, "Correct that value, or remove it.")
+        elif any(warning.startswith(error.cause) for error in loaded.unreadable):
+            yield Finding(Status.BROKEN, warning, "Correct the file.")
+        else:
+            yield Finding(Status.NOTE, warning)
+    yield Finding(
+        Status.OK,
+        f"your settings go in {paths.tilde(paths.config_file())}",
+        details=[f"{s.key} = {s.written} ({paths.tilde(s.source)})" for s in values],
+        data={"settings": [{"key": s.key, "value": s.value, "source": s.source} for s in values]},
+    )
+    if loaded.get(DEBUG):
+        log = paths.tilde(paths.state("logs", "hooks.log"))
+        yield Finding(Status.NOTE, f"debug is on: hook events are logged to {log}")
+
+
+def projects(subject: Subject) -> Iterator[Finding]:
+    faults: list[str] = []
+    found = repositories(subject.settings, faults.append)
+    for fault in faults:
+        yield Finding(Status.NOTE, fault, f"Create it, or take it out of {PROJECT_DIRS.key}.")
+    folders = ", ".join(map(paths.tilde, subject.settings.get(PROJECT_DIRS)))
+    number = f"{len(found)} {'repository' if len(found) == 1 else 'repositories'}"
+    yield Finding(
+        Status.OK,
+        f"{number} under {folders}" if folders else f"{PROJECT_DIRS.key} is not set",
+        details=[paths.tilde(place.project_path) for place in found],
+        data={"repositories": [{"name": p.project, "path": p.project_path} for p in found]},
+    )

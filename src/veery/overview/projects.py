@@ -1,12 +1,14 @@
-"""The repositories under `project_dirs`, whether or not an agent works in them."""
+"""The projects that show without an agent: those under `project_dirs`, and those added."""
 
 import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from veery.config.keys.fleet import PROJECT_DIRS
 from veery.config.settings import Settings
 from veery.model.checkout import Checkout
 from veery.model.errors import Warn
+from veery.store.format import Format
 from veery.system import checkout, files
 
 DEPTH = 3  # enough for HOST/OWNER/REPOSITORY
@@ -42,3 +44,28 @@ def _checkouts(folder: str, depth: int, warn: Warn) -> Iterator[str]:
     for name in names:
         if name != "node_modules" and os.path.isdir(inner := os.path.join(folder, name)):
             yield from _checkouts(inner, depth - 1, warn)
+
+
+class _Projects(NamedTuple):
+    paths: tuple[str, ...]
+
+
+_FORMAT = Format("projects.json", _Projects, lock="projects", durable=True)
+
+
+def added(warn: Warn) -> set[str]:
+    return set((_FORMAT.load(warn=warn) or _Projects(())).paths)
+
+
+def set_added(path: str, *, listed: bool) -> None:
+    def changed(before: _Projects | None) -> _Projects:
+        others = set(before.paths if before else ()) - {path}
+        return _Projects(tuple(sorted(others | {path} if listed else others)))
+
+    _FORMAT.update(changed)
+
+
+def listed(settings: Settings, warn: Warn) -> list[str]:
+    """The projects that are shown with or without agents: those found, and those added."""
+    found = {place.project_path for place in repositories(settings, warn)}
+    return sorted(found | added(warn), key=lambda path: (os.path.basename(path), path))

@@ -10,14 +10,12 @@ from veery.agents.protocols.reader import readers
 from veery.config.keys.fleet import ACTIVE_WITHIN, STALE_AFTER
 from veery.config.settings import Settings
 from veery.fleet.groups import roll_up
-from veery.fleet.projects import repositories
 from veery.model import wire
 from veery.model.agent import Agent, Fleet
-from veery.model.errors import NoSuchTarget, VeeryError, Warn
+from veery.model.errors import NoSuchTarget, VeeryError
 from veery.model.evidence import Claim, Life
 from veery.model.loose import Json
 from veery.model.states import Reason, State
-from veery.store import projects as added
 from veery.system import checkout, files, git, paths
 
 _MOST_FILES = 200_000
@@ -157,12 +155,6 @@ def status_json(found: ProjectStatus) -> Json:
         "done": group.done,
         "agents": [wire.agent_json(agent) for agent in found.agents],
     }
-
-
-def listed(settings: Settings, warn: Warn) -> list[str]:
-    """The projects that are shown with or without agents: those found, and those added."""
-    found = {place.project_path for place in repositories(settings, warn)}
-    return sorted(found | added.load(warn), key=lambda path: (os.path.basename(path), path))
 
 
 def status_or_cause(
