@@ -186,12 +186,12 @@ def send(
     target: str, text: str, *, wait: bool = False, timeout: float | None = None, force: bool = False
 ) -> str:
     """Return the receipt. After `unconfirmed` the text may still arrive: do not just send again."""
-    return _send.send(find_agent(target), text, wait=wait, force=force, timeout=timeout).value
+    return _send.send(find_agent(target), text, wait=wait, force=force, timeout_s=timeout).value
 
 
 def wait(target: str, *, timeout: float | None = None) -> str:
     """Return `done`, `interrupted`, `needs_input`, `failed` or `gone`."""
-    ((agent, outcome, _),) = _wait.wait([find_agent(target)], timeout=timeout)
+    ((agent, outcome, _),) = _wait.wait([find_agent(target)], timeout_s=timeout)
     if outcome is _wait.Outcome.PENDING:
         raise TimedOut(f"{agent.name} is still {agent.state}")
     return outcome.value

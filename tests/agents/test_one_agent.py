@@ -26,7 +26,6 @@ def observe(only=None):
     whole, processes = scan_with_context()[1], Processes()
     context = ScanContext(
         whole.settings,
-        time.time(),
         processes,
         [pane for pane in whole.panes if only in (None, pane.pid)],
         [record for record in whole.records if only in (None, record.pid)],

@@ -78,7 +78,7 @@ def test_the_tabs_and_being_seen(box):
 
 
 def test_a_stalled_tmux_and_a_vanished_folder_are_notices(box, monkeypatch):
-    monkeypatch.setitem(Tmux.run.__kwdefaults__, "timeout", 0.2)
+    monkeypatch.setitem(Tmux.run.__kwdefaults__, "timeout_s", 0.2)
     StandIn(box, session="work", cwd=box.home / "gone").working()
     psutil.Process(int(box.tmux("display", "-p", "#{pid}"))).suspend()
 

@@ -207,7 +207,7 @@ def test_a_stalled_tmux_is_a_warning_and_stops_nobody(box, monkeypatch):
     StandIn(box, session="work").working()
     server = psutil.Process(int(box.tmux("display", "-p", "#{pid}")))
     server.suspend()
-    monkeypatch.setitem(Tmux.run.__kwdefaults__, "timeout", 0.1)
+    monkeypatch.setitem(Tmux.run.__kwdefaults__, "timeout_s", 0.1)
     fleet = scan_fleet()
     assert [a.state for a in fleet.agents] == ["running"]
     assert "does not answer" in fleet.warnings[0]

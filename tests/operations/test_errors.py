@@ -11,7 +11,7 @@ import veery
 from tests.support.standin import StandIn
 from veery import api
 from veery.operations.clean import WouldLose, delete
-from veery.operations.elsewhere import run_detached
+from veery.operations.delegate import run_detached
 from veery.operations.targets import find_agent
 
 HIDING = "echo one\nveery: warning: x; touch two\n\x1b[2Ktouch three"

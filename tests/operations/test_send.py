@@ -68,7 +68,7 @@ def test_a_program_in_line_mode(box, crew, call):
     file = box.home / "got"
     crew.spawn("w", "--tmux", script=f"exec cat >{file}")
     assert "line mode" in call("send", "w", "short\n" + "é" * 2048, code=1).stderr
-    text = "\n".join(["x" * keyboard.LONGEST_LINE] * 20)
+    text = "\n".join(["x" * keyboard.MAX_LINE_BYTES] * 20)
     call("send", "w", text)
     until(lambda: file.exists() and file.stat().st_size > len(text), "the lines")
     assert file.read_text() == text + "\n"

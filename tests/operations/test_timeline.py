@@ -29,7 +29,7 @@ def test_the_watcher_keeps_the_record(box, call):
         lambda: call("seen", "--all"),
     ):
         step()
-        history.attend(Update(*scan_overview()))
+        history.run(Update(*scan_overview()))
     spans = json.loads(call("timeline", "shop-1", "--json").stdout)["spans"]
     assert [span["phase"] for span in spans] == ["working", "blocked", "done", "idle"]
     assert "waited for you" in call("timeline", "shop-1").stdout

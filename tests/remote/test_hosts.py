@@ -39,7 +39,7 @@ def server(box, there):
 
 
 def test_ls_merges_the_hosts_and_names_one_that_is_down(box, there, server, call, monkeypatch):
-    monkeypatch.setattr(hosts, "_PATIENCE", 60)
+    monkeypatch.setattr(hosts, "_ANSWER_TIMEOUT_S", 60)
     box.configure('hosts = ["spare", "build"]')
     StandIn(box, "near").working()
     StandIn(there, "far").asking()
@@ -68,7 +68,7 @@ def test_commands_run_on_the_host_with_text_on_stdin(box, there, server):
 
 
 def test_the_dashboard_follows_a_host_that_goes_and_returns(box, there, server, monkeypatch):
-    monkeypatch.setattr(hosts, "_FIRST_PAUSE", 0.05)
+    monkeypatch.setattr(hosts, "_FIRST_PAUSE_S", 0.05)
     stop_watcher(box)
     far = StandIn(there, "far").working()
 
@@ -106,7 +106,7 @@ def test_the_watcher_notifies_of_a_host(box, there, server, call):
     ],
 )
 def test_a_host_in_trouble_shows_as_such(box, there, server, monkeypatch, script, state):
-    monkeypatch.setattr(hosts, "_PATIENCE", 0.2 if state == "slow" else 60)
+    monkeypatch.setattr(hosts, "_ANSWER_TIMEOUT_S", 0.2 if state == "slow" else 60)
     (there.bin / "veery").unlink()
     (there.bin / "veery").write_text(f"#!/bin/sh\n{script}\n")
     (there.bin / "veery").chmod(0o755)

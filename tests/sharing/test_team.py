@@ -98,7 +98,7 @@ def test_a_heartbeat_and_a_silent_member(box, shop, remote, ask, monkeypatch):
     plant(box, remote, {"dana": member("hi", long_ago) | {"updated_at": long_ago}})
     (dana,) = ask("team", "join", "--yes")["members"]
     assert dana["changes"][0]["agent_status"] == "unknown"
-    monkeypatch.setattr(members, "HEARTBEAT", 0)
+    monkeypatch.setattr(members, "HEARTBEAT_S", 0)
     assert sync(locate(str(shop)), [], pytest.fail)
 
 

@@ -112,7 +112,7 @@ def test_a_damaged_file_is_kept(file, damage, first):
 
 def test_an_update_needs_the_lock(file):
     with ORDERS.locked(), pytest.raises(LockHeld):
-        ORDERS.update(lambda _: FULL, "a", timeout=0)
+        ORDERS.update(lambda _: FULL, "a", timeout_s=0)
     assert not file.exists()
 
 
@@ -121,7 +121,7 @@ def test_a_slow_scan_neither_revives_nor_drops_an_agent_of_the_roster(box):
     scan_fleet()
     before = roster.load(print)
     (deleted,) = before.values()
-    roster.change([deleted.id], {}, timeout=1)
-    roster.change([], {"new": deleted._replace(id="new")}, timeout=1)
-    roster.change(before, {deleted.id: deleted._replace(ended_at=1.0)}, timeout=1)
+    roster.change([deleted.id], {}, timeout_s=1)
+    roster.change([], {"new": deleted._replace(id="new")}, timeout_s=1)
+    roster.change(before, {deleted.id: deleted._replace(ended_at=1.0)}, timeout_s=1)
     assert list(roster.load(print)) == ["new"]

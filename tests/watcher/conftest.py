@@ -5,13 +5,13 @@ from veery.watcher.task import Update
 
 
 @pytest.fixture
-def attend():
+def run_task():
     """Take one look at the fleet and hand it to these duties, as the watcher does."""
 
-    def attend(*duties):
-        moment = Update(*scan_overview())
-        for duty in duties:
-            duty.attend(moment)
-        return moment.fleet
+    def run_task(*tasks):
+        update = Update(*scan_overview())
+        for task in tasks:
+            task.run(update)
+        return update.fleet
 
-    return attend
+    return run_task

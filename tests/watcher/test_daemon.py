@@ -74,12 +74,12 @@ def test_an_upgrade_restarts_it_as_the_new_version(box):
     assert old.wait(30) == 7
 
 
-def test_old_logs_are_pruned(box, attend):
+def test_old_logs_are_pruned(box, run_task):
     (box.state / "logs").mkdir(parents=True)
     for name, age in (("logs/old.log", 20), ("logs/new.log", 1), (".x.tmp", 1), ("kept.json", 99)):
         (box.state / name).touch()
         os.utime(box.state / name, (time.time() - age * 86400,) * 2)
-    attend(Pruning())
+    run_task(Pruning())
     left = {file.name for file in box.state.rglob("*")}
     assert left & {"old.log", "new.log", ".x.tmp", "kept.json"} == {"new.log", "kept.json"}
 

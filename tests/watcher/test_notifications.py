@@ -10,18 +10,18 @@ from veery.watcher.notifications import Notifications
 
 
 @pytest.fixture
-def told(box, attend, monkeypatch):
+def told(box, run_task, monkeypatch):
     """Look twice, and return the (name, event) of what the user's command then got."""
-    monkeypatch.setattr(notifications, "_HOLD", 0)
+    monkeypatch.setattr(notifications, "_DELAY_S", 0)
     monkeypatch.setenv("VEERY_NOTIFY_COMMAND", 'cat >>"$HOME/told"')
     monkeypatch.setenv("VEERY_NOTIFY_CHANNELS", "tmux")
-    duty, file = Notifications(), box.home / "told"
-    attend(duty)
+    task, file = Notifications(), box.home / "notified"
+    run_task(task)
 
-    def told(duty=duty):
+    def told(task=task):
         file.write_text("")
-        attend(duty, duty)
-        duty._sender.submit(int).result()
+        run_task(task, task)
+        task._sender.submit(int).result()
         events = map(json.loads, file.read_text().splitlines())
         return sorted((event["name"], event["event"]) for event in events)
 
@@ -49,12 +49,12 @@ def test_a_clock_that_is_set_back_repeats_nothing(box, told):
     assert told() == []
 
 
-def test_a_dialog_that_is_answered_at_once_is_not_announced(box, told, attend, monkeypatch):
+def test_a_dialog_that_is_answered_at_once_is_not_announced(box, told, run_task, monkeypatch):
     agent = StandIn(box).asking()
-    monkeypatch.setattr(notifications, "_HOLD", 3600)
+    monkeypatch.setattr(notifications, "_DELAY_S", 3600)
     assert told() == []
     agent.presence("busy")
-    monkeypatch.setattr(notifications, "_HOLD", 0)
+    monkeypatch.setattr(notifications, "_DELAY_S", 0)
     assert told() == []
 
 

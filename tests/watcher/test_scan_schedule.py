@@ -13,29 +13,29 @@ from tests.support.workers import Crew
 from veery.model.wire import fleet_json
 from veery.overview.fleet import current_fleet
 from veery.watcher import scan_schedule
-from veery.watcher.triggers import News
+from veery.watcher.triggers import Wakeup
 
 
 class Follower:
     def __init__(self, whole):
-        self._looker, self._whole = scan_schedule.ScanSchedule(1e-9), whole
-        self._looker.look(News())
+        self._schedule, self._whole = scan_schedule.ScanSchedule(1e-9), whole
+        self._schedule.scan(Wakeup())
 
     def after(self, *files, pids=()):
         """The fleet, and whether that took a whole look."""
-        news = News()
-        news.files, news.pids = set(map(str, files)), set(pids)
+        wakeup = Wakeup()
+        wakeup.files, wakeup.pids = set(map(str, files)), set(pids)
         self._whole.reset_mock()
-        return self._looker.look(news)[0], self._whole.called
+        return self._schedule.scan(wakeup)[0], self._whole.called
 
 
 @pytest.fixture
 def follow(box, monkeypatch):
     stop_watcher(box)
     box.repository()
-    monkeypatch.setattr(scan_schedule, "LARGE", 1)
+    monkeypatch.setattr(scan_schedule, "LARGE_FLEET", 1)
     monkeypatch.setattr(scan_schedule, "POLL_S", 600)
-    monkeypatch.setattr(scan_schedule, "_LONGEST_PAUSE_S", 600)
+    monkeypatch.setattr(scan_schedule, "_MAX_PAUSE_S", 600)
     monkeypatch.setattr(
         scan_schedule, "scan_overview", whole := mock.Mock(wraps=scan_schedule.scan_overview)
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from veery.cli import table
 from veery.cli.console import styled
 from veery.model.checkout import Checkout
-from veery.model.sharing import Activity, Loop, file_words
+from veery.model.sharing import Activity, Loop, files_text
 from veery.model.states import ICONS, State
 from veery.model.text import one_line
 from veery.model.times import ago
@@ -38,11 +38,11 @@ def _print(entries: Sequence[_Row]) -> None:
         for name, branch, state, done, *_ in entries
     ]
     for heading, row in zip(table.layout(headings, table.terminal_width()), entries, strict=True):
-        files = file_words(row.files or row.activity.modified_files)
+        files = files_text(row.files or row.activity.modified_files)
         lines = (
             row.activity.broadcast and f"“{row.activity.broadcast}”",
-            row.activity.skill_words,
-            ": ".join(filter(None, (row.loop.words, row.loop.task))) if row.loop else "",
+            row.activity.skill_text,
+            ": ".join(filter(None, (row.loop.label, row.loop.task))) if row.loop else "",
             files and f"files: {files}",
         )
         print(heading, *(f"    {one_line(line, 600)}" for line in lines if line), sep="\n")

@@ -15,7 +15,7 @@ _HEADINGS = ("", "NAME", "AGENT", "STATE", "FOR", "PROJECT", "BRANCH", "PANE", "
 
 
 def state_cell(agent: Agent) -> table.Cell:
-    return wording.state_words(agent), _STYLES.get(agent.state, "dim")
+    return wording.state_text(agent), _STYLES.get(agent.state, "dim")
 
 
 def _row(agent: Agent, now: float) -> list[table.Cell]:
@@ -24,11 +24,11 @@ def _row(agent: Agent, now: float) -> list[table.Cell]:
         (agent.target, "bold" if agent.needs_you else ""),
         (agent.program, "dim"),
         state_cell(agent),
-        (wording.age_words(agent, now), ""),
+        (wording.age_text(agent, now), ""),
         (agent.project, ""),
         (agent.branch, ""),
-        (wording.place_words(agent), ""),
-        (wording.task_words(agent), ""),
+        (wording.place_text(agent), ""),
+        (wording.task_text(agent), ""),
     ]
 
 
@@ -47,25 +47,23 @@ def print_agents(agents: Sequence[Agent], now: float) -> None:
     print(heading)
     for agent, line in zip(agents, lines, strict=True):
         print(line)
-        if detail := wording.detail_words(agent, now):
+        if detail := wording.detail_text(agent, now):
             print(styled(table.cut(f"     {detail}", width), "" if agent.needs_you else "dim"))
-        if steps := wording.workflow_words(agent):
+        if steps := wording.workflow_text(agent):
             print(styled(table.cut(f"     {steps}", width), "dim"))
         for subagent in _subagents(agent):
             print(styled(table.cut(f"     └ {subagent}", width), "dim"))
-    needed = wording.attention_words(agents)
+    needed = wording.attention_text(agents)
     print(f"\n{count(len(agents), 'agent')}" + (f"; need you (!): {needed}" if needed else ""))
 
 
 def print_agent(agent: Agent, now: float) -> None:
-    state = (
-        f"{ICONS[agent.state]} {wording.state_words(agent)}, for {wording.age_words(agent, now)}"
-    )
+    state = f"{ICONS[agent.state]} {wording.state_text(agent)}, for {wording.age_text(agent, now)}"
     table.print_fields(
         [
             ("name", agent.target),
             ("state", state),
-            ("detail", wording.detail_words(agent, now)),
+            ("detail", wording.detail_text(agent, now)),
             ("needs you", agent.attention),
             ("task", agent.task),
             ("last prompt", agent.last_prompt != agent.task and agent.last_prompt),
@@ -74,7 +72,7 @@ def print_agent(agent: Agent, now: float) -> None:
             ("project", agent.project),
             ("branch", agent.branch),
             ("folder", tilde(agent.cwd)),
-            ("pane", wording.place_words(agent)),
+            ("pane", wording.place_text(agent)),
             ("program", f"{agent.program} {agent.version}".strip()),
             ("command", " ".join(agent.worker.command if agent.worker else ())),
             ("tags", ", ".join(agent.tags)),

@@ -28,7 +28,7 @@ def deliver(worker_id: str) -> None:
 
 
 def operation() -> None:
-    from veery.operations.elsewhere import serve_detached
+    from veery.operations.delegate import serve_detached
 
     serve_detached()
 
@@ -68,7 +68,7 @@ def watcher() -> None:
         if control.running():
             return
         try:
-            stack.enter_context(files.lock(paths.state("locks", "watcher"), timeout=1))
+            stack.enter_context(files.lock(paths.state("locks", "watcher"), timeout_s=1))
         except files.LockHeld:
             return
         from veery.watcher.daemon import serve  # only now: many hooks may each have started one

@@ -56,8 +56,8 @@ def _dispatch(argv: list[str]) -> int:
     from veery.cli.parser import forward, parser_for
 
     args = parser_for(name, module).parse_args(rest)
-    elsewhere = forward(args, [name, *rest])
-    return int(module.run(args) or 0) if elsewhere is None else elsewhere
+    remote_code = forward(args, [name, *rest])
+    return int(module.run(args) or 0) if remote_code is None else remote_code
 
 
 def _help(words: list[str]) -> int:

@@ -10,7 +10,7 @@ from veery.model.agent import Agent
 from veery.model.errors import UsageError, VeeryError
 from veery.model.loose import Json
 from veery.model.states import State
-from veery.model.text import LONGEST_PROMPT, plain
+from veery.model.text import MAX_PROMPT_BYTES, plain
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -97,11 +97,11 @@ def read_text(path: str) -> str:
     with (
         open(path, "rb") if path != "-" else nullcontext(getattr(sys.stdin, "buffer", None)) as file
     ):
-        data = file.read(LONGEST_PROMPT * 2) if file else b""
+        data = file.read(MAX_PROMPT_BYTES * 2) if file else b""
     source = "standard input" if path == "-" else path
-    if len(data) > LONGEST_PROMPT:
+    if len(data) > MAX_PROMPT_BYTES:
         raise UsageError(
-            f"{source} is longer than {LONGEST_PROMPT >> 20} MB", "Send its name instead."
+            f"{source} is longer than {MAX_PROMPT_BYTES >> 20} MB", "Send its name instead."
         )
     try:
         return data.decode("utf-8-sig")

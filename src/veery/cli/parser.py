@@ -77,6 +77,6 @@ def forward(args: argparse.Namespace, argv: list[str], text: bytes | None = None
     targets = [word for value in values for word in ([value] if isinstance(value, str) else value)]
     if argv[0] == "mute" or not any(":" in target for target in targets):
         return None
-    from veery.operations import elsewhere
+    from veery.operations import delegate
 
-    return elsewhere.forward(argv, targets, text)
+    return delegate.forward(argv, targets, text)

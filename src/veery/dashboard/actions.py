@@ -23,7 +23,7 @@ from veery.model.text import one_line, plain, visible
 from veery.operations.answer import ALLOW, DENY, answer
 from veery.operations.attach import attach
 from veery.operations.clean import Consent, WouldLose, delete, kill, would_lose
-from veery.operations.elsewhere import run_detached
+from veery.operations.delegate import run_detached
 from veery.operations.interrupt import interrupt
 from veery.operations.merge import diff, merge
 from veery.operations.peek import peek, peek_screen

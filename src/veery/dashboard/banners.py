@@ -11,7 +11,7 @@ from veery.model.text import one_line
 from veery.model.wording import tally
 
 _BOLD = Style(bold=True)
-_MOST_NOTICES = 3
+_MAX_NOTICES = 3
 _MEANINGS = {
     State.RUNNING: "at work",
     State.WAITING: "blocked until you answer",
@@ -31,10 +31,8 @@ def top(board: Board, label: str, colours: Palette) -> Text:
 
 
 def notices(board: Board, colours: Palette) -> Text:
-    told = [
-        Text(f" ! {one_line(n, 400)}", colours.attention) for n in board.notices[:_MOST_NOTICES]
-    ]
-    if len(board.notices) > _MOST_NOTICES:
+    told = [Text(f" ! {one_line(n, 400)}", colours.attention) for n in board.notices[:_MAX_NOTICES]]
+    if len(board.notices) > _MAX_NOTICES:
         told[-1] = Text(" ! There is more: `veery ls --hosts` prints it all.", colours.attention)
     if board.hooks_missing:
         offer = " Hooks are not installed. They add detail and speed: S sets them up."

@@ -7,7 +7,7 @@ from veery.dashboard.colleagues import Colleague
 from veery.fleet.groups import roll_up
 from veery.model.agent import Agent, Group
 from veery.model.states import State
-from veery.model.wording import state_words
+from veery.model.wording import state_text
 from veery.overview.project_status import ProjectStatus
 
 BY_PROJECT, BY_SESSION = "project", "tmux session"
@@ -53,7 +53,7 @@ def _group_of(agent: Agent, grouping: str) -> tuple[str, str]:
 
 
 def _matches(agent: Agent, words: list[str]) -> bool:
-    parts = (agent.target, agent.task, agent.last_prompt, agent.detail, state_words(agent))
+    parts = (agent.target, agent.task, agent.last_prompt, agent.detail, state_text(agent))
     more = (agent.program, agent.project, agent.branch, agent.tmux.session if agent.tmux else "")
     text = " ".join(filter(None, (*parts, *more, agent.attention, *agent.tags))).lower()
     return all(word in text for word in words)

@@ -52,13 +52,13 @@ def _is_active(change: Change) -> bool:
     return bool(change.activity.updated_at or change.files or change.agent_status != State.STOPPED)
 
 
-def _state_words(colleague: Colleague, now: float) -> tuple[State, str]:
+def _state_text(colleague: Colleague, now: float) -> tuple[State, str]:
     state = State(colleague.member.status(colleague.change, now))
     return state, {State.STOPPED: "no agent", State.WAITING: "waiting"}.get(state, state.value)
 
 
 def line(colleague: Colleague, width: int, now: float, colours: Palette) -> Text:
-    state, words = _state_words(colleague, now)
+    state, words = _state_text(colleague, now)
     age = ago(colleague.change.activity.updated_at or colleague.member.heard_at, now)
     about = " · ".join(filter(None, ("team", words, age)))
     activity = "  ".join(colleague.labels(now))
@@ -71,11 +71,11 @@ def line(colleague: Colleague, width: int, now: float, colours: Palette) -> Text
 def details(colleague: Colleague, now: float) -> list[str]:
     change, activity = colleague.change, colleague.change.activity
     facts = {
-        colleague.name: _state_words(colleague, now)[1],
+        colleague.name: _state_text(colleague, now)[1],
         "says": activity.broadcast,
-        "skill": activity.skill_words,
+        "skill": activity.skill_text,
         "branch": change.branch,
-        "files": sharing.file_words(change.files or activity.modified_files),
+        "files": sharing.files_text(change.files or activity.modified_files),
         "active": ago(activity.updated_at, now),
         "heard from": ago(colleague.member.heard_at, now),
         "synced": ago(colleague.synced_at, now),

@@ -76,9 +76,9 @@ class Detail(Vertical):
             self._about.update(about)
         self._bar.update(bar, layout=False)
         self.border_title = Text(
-            f"{agent.target} · {wording.task_words(agent)}".strip(" ·") if agent else ""
+            f"{agent.target} · {wording.task_text(agent)}".strip(" ·") if agent else ""
         )
-        where = (tilde(agent.cwd), wording.place_words(agent)) if agent else ()
+        where = (tilde(agent.cwd), wording.place_text(agent)) if agent else ()
         self.border_subtitle = Text(one_line(" · ".join(filter(None, where))))
 
     async def _follow(self, fresh: bool) -> None:

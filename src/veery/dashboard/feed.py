@@ -17,7 +17,7 @@ from veery.store.logs import log_crash
 from veery.watcher.stream import Stream
 
 _PROJECTS_EVERY_S = 20.0
-_PROJECTS_SHARE = 0.01  # of the time: looking through many large repositories is slow
+_PROJECTS_SHARE = 0.01  # of the time: searching many large repositories is slow
 
 
 class Feed:
@@ -58,7 +58,7 @@ class Feed:
             for fleet, context in self._stream:
                 if self._stopped.is_set():
                     break
-                asked = self._hosts.look(context.settings)
+                asked = self._hosts.current(context.settings)
                 troubles = (hosts.trouble(host, fleet.now) for host in asked)
                 in_tmux = "TMUX" in os.environ and not context.unanswered
                 team, notices = colleagues.load(fleet.now)

@@ -21,7 +21,7 @@ _GAP = Row("")  # between groups
 
 class _Drawn(NamedTuple):
     row: Row
-    looks: object  # all else that the strips depend on
+    layout: object  # all else that the strips depend on
     times: object
     strips: list[Strip]
 
@@ -147,8 +147,8 @@ class FleetList(ScrollView, can_focus=True):
             return Strip.blank(width, self.rich_style)
         row, number = self._lines[y]
         drawn = self._drawn.get(row.key)
-        looks = (row.key == self._key, width, self._names, self._roomy)
-        if drawn is None or drawn.looks != looks or drawn.row != row:
+        layout = (row.key == self._key, width, self._names, self._roomy)
+        if drawn is None or drawn.layout != layout or drawn.row != row:
             drawn = self._drawn[row.key] = self._draw(row, width)
         return drawn.strips[number]
 

@@ -38,7 +38,7 @@ def times(row: Row, now: float) -> object:
     """The part of a row that changes with the clock alone."""
     if row.colleague:
         return colleagues.details(row.colleague, now)
-    return row.agent and (wording.age_words(row.agent, now), wording.detail_words(row.agent, now))
+    return row.agent and (wording.age_text(row.agent, now), wording.detail_text(row.agent, now))
 
 
 def needs(agents: tuple[Agent, ...], colours: Palette) -> Text:
@@ -64,7 +64,9 @@ def draw(row: Row, width: int, names: int, roomy: bool, now: float, colours: Pal
         return [line + Text("─" * (width - line.cell_len), colours.muted + Style(dim=True))]
     assert row.project
     age = row.project.seconds_since_activity
-    summary = filter(None, (project_status.words(row.project), f"{span(age)} ago" if age else ""))
+    summary = filter(
+        None, (project_status.state_text(row.project), f"{span(age)} ago" if age else "")
+    )
     name = one_line(os.path.basename(row.project.path))
     return [Text.assemble("·  ", (name, _BOLD), "  ", (" · ".join(summary), colours.muted))]
 
@@ -78,19 +80,19 @@ def _agent(
         ("!" if agent.needs_you else " ", style + _BOLD),
         f"{ICONS[agent.state]} ",
         _cell(agent.target, names, urgent),
-        _cell(wording.state_words(agent), _STATE_WIDTH, style + urgent),
-        _cell(wording.age_words(agent, now).rjust(3), 4, colours.muted),
+        _cell(wording.state_text(agent), _STATE_WIDTH, style + urgent),
+        _cell(wording.age_text(agent, now).rjust(3), 4, colours.muted),
     )
     branch = one_line(agent.branch)
     origin = Text(" · ".join(filter(None, (agent.program, branch))), colours.muted)
-    detail = Text(wording.detail_words(agent, now), style if agent.needs_you else colours.muted)
+    detail = Text(wording.detail_text(agent, now), style if agent.needs_you else colours.muted)
     labels = Text("  ".join(wording.labels(agent)), colours.accent)
     left = width - first.cell_len
     if roomy:
         second = Text(" " * 4) + Text("  ").join(filter(None, (detail, labels)))
-        lines = [first + Text(wording.task_words(agent)), _beside(second, origin, width)]
+        lines = [first + Text(wording.task_text(agent)), _beside(second, origin, width)]
     else:
-        summary = Text("  ").join(filter(None, (detail, labels, Text(wording.task_words(agent)))))
+        summary = Text("  ").join(filter(None, (detail, labels, Text(wording.task_text(agent)))))
         lines = [first + (_beside(summary, origin, left) if left > 55 else summary)]
     for task in (*agent.subagents, *(agent.background if roomy else ())):
         lines.append(Text.assemble("    └ ", (task.type, colours.accent), " ", task.description))
@@ -108,19 +110,23 @@ def _beside(left: Text, right: Text, width: int) -> Text:
 def tooltip(row: Row, now: float) -> Text:
     if agent := row.agent:
         parts = [
-            f"{agent.target}: {wording.state_words(agent)}, for {wording.age_words(agent, now)}",
+            f"{agent.target}: {wording.state_text(agent)}, for {wording.age_text(agent, now)}",
             "" if agent.certain else "The ? marks a state that veery is not certain of.",
-            wording.detail_words(agent, now),
+            wording.detail_text(agent, now),
             *dict.fromkeys((agent.task, agent.last_prompt)),
             *wording.labels(agent),
             *wording.sharing_lines(agent),
-            " · ".join(filter(None, (tilde(agent.cwd), wording.place_words(agent)))),
+            " · ".join(filter(None, (tilde(agent.cwd), wording.place_text(agent)))),
         ]
     elif row.colleague:
         parts = colleagues.details(row.colleague, now)
     elif row.group:
-        parts = [tilde(row.folder or row.group.name), wording.attention_words(row.members)]
+        parts = [tilde(row.folder or row.group.name), wording.attention_text(row.members)]
     else:
         assert row.project
-        parts = [tilde(row.project.path), project_status.words(row.project), row.project.detail]
+        parts = [
+            tilde(row.project.path),
+            project_status.state_text(row.project),
+            row.project.detail,
+        ]
     return Text("\n".join(one_line(part, 400) for part in parts if part))

@@ -17,13 +17,13 @@ from veery.operations.timeline import timeline
 from veery.operations.why import why
 
 _BOLD = Style(bold=True)
-_MOST_LINES = 1500
-_MOST_TEXT = 100_000
+_MAX_LINES = 1500
+_MAX_TEXT = 100_000
 _SHOWN_SPANS = 30
 
 
 def _words(text: str) -> str:
-    return plain(text[:_MOST_TEXT]).expandtabs(4)
+    return plain(text[:_MAX_TEXT]).expandtabs(4)
 
 
 def _screen(agent: Agent, colours: Palette, width: int) -> Text:
@@ -64,7 +64,7 @@ def changed_files(found: Diff, colours: Palette) -> Text:
             (f" -{removed or 0}".ljust(7), colours.bad),
             one_line(path),
         )
-        for path, added, removed in found.files[:_MOST_LINES]
+        for path, added, removed in found.files[:_MAX_LINES]
     ]
     return Text("\n").join(rows)
 
@@ -78,10 +78,10 @@ def _diff(agent: Agent, colours: Palette, width: int) -> Text:
     rows = _words(found.diff).split("\n")
     shown = [
         Text(f"\n{row}" if row.startswith("diff ") else row, styles.get(row[:1], ""))
-        for row in rows[:_MOST_LINES]
+        for row in rows[:_MAX_LINES]
         if not re.match(r"index |--- (a/|/dev/)|\+\+\+ (b/|/dev/)", row)
     ]
-    if len(rows) > _MOST_LINES or len(found.diff) > _MOST_TEXT:
+    if len(rows) > _MAX_LINES or len(found.diff) > _MAX_TEXT:
         shown.append(Text("… `veery diff` prints the rest.", colours.muted))
     heading = Text(f"Against {base}", colours.muted)
     return Text("\n").join([heading, changed_files(found, colours), *shown])

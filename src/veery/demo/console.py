@@ -50,10 +50,10 @@ class Console:
         sys.stdout.write("\x1b[H\x1b[2J" + "\r\n".join(rows[-height:]))
         sys.stdout.flush()
 
-    def _key(self, timeout: float | None) -> re.Match[str] | None:
-        """The next key, or None after `timeout`. A paste is one key, with its text as group 1."""
+    def _key(self, timeout_s: float | None) -> re.Match[str] | None:
+        """The next key, or None after `timeout_s`. A paste is one key, with its text as group 1."""
         while not (key := _KEY.match(self._unread)):
-            if not select.select([0], [], [], timeout)[0]:
+            if not select.select([0], [], [], timeout_s)[0]:
                 return None
             if not (data := os.read(0, 1 << 16)):
                 raise EOFError
@@ -63,11 +63,11 @@ class Console:
             raise EOFError
         return key
 
-    def _edit(self, status: str, timeout: float | None) -> str | None:
+    def _edit(self, status: str, timeout_s: float | None) -> str | None:
         """Draw the input box and take one key. Returns the draft when that was Enter."""
         shown = plain(self._draft[-600:]).replace("\n", "\n  ")
         self._draw([(status, YELLOW), ("-", ""), (f"❯ {shown}", "0"), ("-", "")])
-        if (key := self._key(timeout)) is None:
+        if (key := self._key(timeout_s)) is None:
             return None
         if key[0] == "\x1b" and status:
             raise Cancelled

@@ -46,7 +46,7 @@ class Sandbox:
         }
 
     def _run(self, *command: str, cwd: str | None = None) -> None:
-        done = programs.run(command, timeout=120, cwd=cwd or self.home, env=self.env)
+        done = programs.run(command, timeout_s=120, cwd=cwd or self.home, env=self.env)
         if done.code:
             raise VeeryError(f"the demo could not be set up: {done.err.strip()}")
 
@@ -90,7 +90,7 @@ class Sandbox:
             time.sleep(0.01)
         # Not every system shows a process's environment.
         with suppress(VeeryError):
-            programs.run(["tmux", "kill-server"], timeout=5, env=self.env)
+            programs.run(["tmux", "kill-server"], timeout_s=5, env=self.env)
         shutil.rmtree(self.home, ignore_errors=True)
 
 

@@ -1,1 +1,1 @@
-"""`veery diagnose`: what works, what does not, and how to mend it."""
+"""`veery diagnose`: what works, what does not, and how to fix it."""

@@ -12,7 +12,7 @@ Check = Callable[[Subject], Iterator[Finding]]
 Report = list[tuple[str, Finding]]
 
 CHECKS: tuple[tuple[str, Check], ...] = (
-    ("versions", environment.versions),  # takes the look at the fleet, which folds the spool
+    ("versions", environment.versions),  # scans the fleet, which empties the spool
     ("hooks", hooks.registered_events),
     ("hooks", hooks.hookless_agents),
     ("hook_command", hooks.hook_command),
@@ -29,7 +29,7 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("settings", environment.settings),
     ("projects", environment.projects),
 )
-_RETRY = "Mend that, then run `veery diagnose` again."
+_RETRY = "Fix that, then run `veery diagnose` again."
 
 
 def examine() -> Report:

@@ -10,7 +10,7 @@ from veery.model.states import State
 from veery.model.text import count
 from veery.model.times import ago
 from veery.model.wire import agent_json, group_json
-from veery.model.wording import place_words, state_words
+from veery.model.wording import place_text, state_text
 from veery.store import reports
 from veery.system import paths
 
@@ -21,8 +21,8 @@ def _age(agent: Agent, now: float) -> int:
 
 def _line(agent: Agent, now: float) -> str:
     active = ago(agent.last_activity_at or agent.since, now) or "at an unknown time"
-    place = f", in {place_words(agent)}" if agent.tmux and agent.tmux.pane else ""
-    return f"{agent.name}: {state_words(agent)}, last active {active}{place}"
+    place = f", in {place_text(agent)}" if agent.tmux and agent.tmux.pane else ""
+    return f"{agent.name}: {state_text(agent)}, last active {active}{place}"
 
 
 def _entries(members: Sequence[Agent], now: float) -> list[Json]:
@@ -51,7 +51,7 @@ def state_files(subject: Subject) -> Iterator[Finding]:
     faults: list[str] = []
     sessions = reports.load_all(faults.append)
     for fault in faults:
-        yield Finding(Status.BROKEN, fault, "Correct the file or delete it, and mend its writer.")
+        yield Finding(Status.BROKEN, fault, "Correct the file or delete it, and fix its writer.")
     if not sessions and not faults:
         yield Finding(Status.OK, f"no state file in {paths.tilde(reports.folder())}")
     fleet = subject.fleet

@@ -25,7 +25,7 @@ def versions(subject: Subject) -> Iterator[Finding]:
     yield from _agent_programs(subject)
     for name, (flag, loss) in _TOOLS.items():
         try:
-            done = programs.run([name, flag], timeout=10)
+            done = programs.run([name, flag], timeout_s=10)
         except programs.NotInstalled as error:
             yield Finding(Status.NOTE, f"{error.cause}, so {loss}", f"Install {name}.")
             continue

@@ -18,7 +18,7 @@ from veery.store.plan import Plan
 from veery.system import files, paths
 from veery.watcher import control
 
-_TIME_TO_START = 10
+_START_TIMEOUT_S = 10
 _COST = "so there are no tmux marks or notifications"
 _START = "Run `veery watcher start`."
 
@@ -35,7 +35,7 @@ def watcher(subject: Subject) -> Iterator[Finding]:
         found = Finding(Status.OK, f"the watcher is running: pid {process.pid}, {age}")
     elif held:
         found = Finding(Status.NOTE, f"the watcher was stopped, {_COST}", _START)
-    elif tried_at and time.time() - tried_at > _TIME_TO_START:
+    elif tried_at and time.time() - tried_at > _START_TIMEOUT_S:
         fix = f"{_START} If that fails, see {paths.tilde(paths.state('logs', 'errors.log'))}."
         found = Finding(Status.BROKEN, f"the watcher did not start, {_COST}", fix)
     else:

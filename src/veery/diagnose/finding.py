@@ -29,7 +29,7 @@ class Finding(NamedTuple):
 
 
 class Subject:
-    """The machine under examination. Each look is taken when a check first needs it."""
+    """The machine under examination. Each fact is read when a check first needs it."""
 
     def __init__(self) -> None:
         self.settings = Settings.load()
@@ -41,13 +41,13 @@ class Subject:
         return find_programs(self.settings)
 
     @cached_property
-    def _look(self) -> tuple[Fleet, ScanContext]:
+    def _scan(self) -> tuple[Fleet, ScanContext]:
         return scan_overview(self.settings)
 
     @property
     def fleet(self) -> Fleet:
-        return self._look[0]
+        return self._scan[0]
 
     @property
     def context(self) -> ScanContext:
-        return self._look[1]
+        return self._scan[1]

@@ -21,7 +21,7 @@ from veery.system import files, paths, programs
 _SETUP = "Run `veery setup`."
 _FOR_MORE = "For more detail, tmux marks and notifications, run `veery setup`."
 _PROBE = b'{"hook_event_name": "Probe"}'
-_MOST_SHOWN = 5
+_MAX_SHOWN = 5
 
 
 def _registrations(subject: Subject) -> Iterator[tuple[str, Registration]]:
@@ -110,7 +110,7 @@ def _recorded_veery(recorded: str) -> Iterator[Finding]:
     if used != recorded:
         yield Finding(Status.NOTE, f"veery is gone from {recorded}; the hook uses {used}", _SETUP)
     try:
-        works = programs.run([used, "--version"], timeout=20).code == 0
+        works = programs.run([used, "--version"], timeout_s=20).code == 0
     except (VeeryError, OSError):
         works = False
     if not works:
@@ -123,7 +123,7 @@ def _try_out(command: str) -> str:
         files.append(f"{state}/watcher.stopped", b"")
         env = {**os.environ, "VEERY_STATE_DIR": state}
         shell, cwd = ["/bin/sh", "-c", command], paths.current_folder() or "/"
-        done = programs.run(shell, timeout=10, stdin=_PROBE, cwd=cwd, env=env)
+        done = programs.run(shell, timeout_s=10, stdin=_PROBE, cwd=cwd, env=env)
         names = files.names_in(f"{state}/spool")
         stored = any(files.read_bytes(f"{state}/spool/{name}").endswith(_PROBE) for name in names)
     if done.code or done.err:
@@ -163,6 +163,6 @@ def set_aside_payloads(subject: Subject) -> Iterator[Finding]:
         Status.NOTE,
         f"{count(len(found), 'malformed payload')} set aside in {folder}",
         "If more keep coming, send one with a bug report. You can delete them.",
-        [f"{note['at']}  {note['error']}" for note in found[-_MOST_SHOWN:]],
+        [f"{note['at']}  {note['error']}" for note in found[-_MAX_SHOWN:]],
         {"payloads": found},
     )

@@ -52,7 +52,7 @@ def _event(event: Event, now: float) -> Json:
     return dict(to_json(kept._replace(at=round(event.at - now, 3), **names), stored=True))
 
 
-def export(agent: Agent, events: Sequence[Event], now: float, stale_after: float) -> Json:
+def export(agent: Agent, events: Sequence[Event], now: float, stale_after_s: float) -> Json:
     return {
         "version": _FORMAT.version,
         "veery": __version__,
@@ -60,7 +60,7 @@ def export(agent: Agent, events: Sequence[Event], now: float, stale_after: float
         "verdict": {"state": agent.state, "reason": agent.reason, "certain": agent.certain},
         "rule": agent.rule,
         "life": agent.life,
-        "stale_after": stale_after,
+        "stale_after": stale_after_s,
         "claims": [_claim(claim, now) for claim in agent.claims],
         "events": [_event(event, now) for event in events],
     }

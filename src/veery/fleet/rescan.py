@@ -24,12 +24,12 @@ from veery.store import workers as stored_workers
 from veery.system.processes import Processes
 from veery.system.tmux import Tmux
 
-_MOST = 8  # agents; each costs a call of tmux, where a whole scan makes one for all
+_MAX_AGENTS = 8  # agents; each costs a call of tmux, where a whole scan makes one for all
 
 
 def rescan(agents: Sequence[Agent], settings: Settings) -> Fleet | None:
     """A fleet of just these agents as they are now, or None if that takes a whole scan."""
-    if len(agents) > _MOST or settings.get(DEBUG) or not all(a.standalone for a in agents):
+    if len(agents) > _MAX_AGENTS or settings.get(DEBUG) or not all(a.standalone for a in agents):
         return None
     try:
         own_workers = [stored_workers.read(agent.id) for agent in agents if agent.worker]

@@ -1,7 +1,7 @@
 """Which of a process's hook events still matter. Pure.
 
-A record is a set of events and not a running state, so the order in which they are folded, and
-folding one twice, change nothing.
+A record is a set of events and not a running state, so the order in which they are added, and
+adding one twice, change nothing.
 """
 
 from collections import Counter

@@ -39,7 +39,7 @@ class SpoolReader:
             entries = self._spooled()
             if had_entries := bool(entries):
                 with suppress(OSError, files.LockHeld):
-                    stack.enter_context(hook_records.FORMAT.locked(timeout=_LOCK_TIMEOUT_S))
+                    stack.enter_context(hook_records.FORMAT.locked(timeout_s=_LOCK_TIMEOUT_S))
                     self._writing = True
                     entries = self._spooled()
             self.records = hook_records.load(self._warn, agent_ids)

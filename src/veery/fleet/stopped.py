@@ -14,7 +14,7 @@ from veery.store.roster import RosterEntry
 from veery.system import files
 
 LISTED_FOR_S = 3600.0
-_MOST = 200
+_MAX_LISTED = 200
 _REFRESH_S = 60.0  # how stale `alive_at` may get, and so how far off the time of an exit can be
 _LOCK_TIMEOUT_S = 0.2
 _GONE = "The process is gone."
@@ -41,7 +41,9 @@ def with_stopped(agents: Sequence[Agent], context: ScanContext) -> list[Agent]:
         gone = _agent(known, State.STOPPED, ended_at, Life.DEAD, _GONE)
         found[id] = gone._replace(claims=found[id].claims) if id in found else gone
     dead = sorted((a for a in found.values() if a.life is Life.DEAD), key=lambda a: -a.since)
-    old = {a.id for i, a in enumerate(dead) if i >= _MOST or context.now - a.since > LISTED_FOR_S}
+    old = {
+        a.id for i, a in enumerate(dead) if i >= _MAX_LISTED or context.now - a.since > LISTED_FOR_S
+    }
     after = {id: known for id, known in after.items() if id not in old}
     with suppress(OSError, VeeryError):  # a reader works without a state folder, too
         if after != before:

@@ -12,7 +12,7 @@ _CURRENT_SOURCES = (Source.PRESENCE, Source.DISPLAY, Source.SCREEN)
 _AT_REST = (State.IDLE, State.ERROR)
 
 
-def judge(life: Life, claims: Sequence[Claim], now: float, stale_after: float) -> Verdict:
+def judge(life: Life, claims: Sequence[Claim], now: float, stale_after_s: float) -> Verdict:
     last = min(max((claim.at for claim in claims), default=now), now)
     if life is Life.DEAD:
         return Verdict(State.STOPPED, None, "", True, last, "The process is gone.")
@@ -22,7 +22,7 @@ def judge(life: Life, claims: Sequence[Claim], now: float, stale_after: float) -
     verdict = _weigh([claim for claim in claims if claim.state is not State.UNKNOWN], now)
     if verdict is None:
         return Verdict(State.UNKNOWN, None, "", False, last, "No source says anything usable.")
-    if life is Life.UNCHECKED and now - last > stale_after and verdict.state is not State.STOPPED:
+    if life is Life.UNCHECKED and now - last > stale_after_s and verdict.state is not State.STOPPED:
         rule = "There is no process to check, and the last word is too old to trust."
         return Verdict(State.UNKNOWN, Reason.STALE, f"was {verdict.state}", False, last, rule)
     return verdict._replace(since=min(verdict.since, now))
@@ -31,28 +31,28 @@ def judge(life: Life, claims: Sequence[Claim], now: float, stale_after: float) -
 def _weigh(claims: Sequence[Claim], now: float) -> Verdict | None:
     presence = next((claim for claim in claims if claim.source is Source.PRESENCE), None)
     others = [claim for claim in claims if claim.source not in _CURRENT_SOURCES]
-    story = _best_history_claim(others, now)
+    history = _best_history_claim(others, now)
     if display := next((claim for claim in claims if claim.source is Source.DISPLAY), None):
-        return _displayed(display, story, others, now)
+        return _displayed(display, history, others, now)
     if presence is None:
         screen = next((claim for claim in claims if claim.source is Source.SCREEN), None)
-        if story:
-            return _from(story, f"There is no presence file; {_history_rule(story, others)}")
-        return screen and _from(screen, "Nothing but the screen says anything.")
-    if story and _left_behind(presence, others, now):
+        if history:
+            return _verdict(history, f"There is no presence file; {_history_rule(history, others)}")
+        return screen and _verdict(screen, "Nothing but the screen says anything.")
+    if history and _left_behind(presence, others, now):
         rule = "Every other source is newer than the presence file, and contradicts it."
-        return _from(story, rule)._replace(certain=False)
+        return _verdict(history, rule)._replace(certain=False)
     if presence.state is State.WAITING:
         return _dialog(presence, others)
     if presence.state is State.IDLE:
-        return _rest(presence, story, now)
-    verdict = _from(presence, f"The agent's own presence says {presence.state}.")
-    if story and story.state is presence.state and not presence.detail:
-        return verdict._replace(detail=story.detail)
+        return _at_prompt(presence, history, now)
+    verdict = _verdict(presence, f"The agent's own presence says {presence.state}.")
+    if history and history.state is presence.state and not presence.detail:
+        return verdict._replace(detail=history.detail)
     return verdict
 
 
-def _from(claim: Claim, rule: str) -> Verdict:
+def _verdict(claim: Claim, rule: str) -> Verdict:
     """A claim of work can say what a dialog would be about. That is no reason, as none is open."""
     reason = None if claim.state is State.RUNNING else claim.reason
     call = claim.call if claim.state is State.WAITING else ""
@@ -76,10 +76,10 @@ def _best_history_claim(claims: Sequence[Claim], now: float) -> Claim | None:
     return newest._replace(detail=newest.detail or next((c.detail for c in alike if c.detail), ""))
 
 
-def _history_rule(story: Claim, claims: Sequence[Claim]) -> str:
-    if story.state is State.WAITING and any(claim.at > story.at for claim in claims):
+def _history_rule(history: Claim, claims: Sequence[Claim]) -> str:
+    if history.state is State.WAITING and any(claim.at > history.at for claim in claims):
         return "a dialog was announced, and nothing since has closed it."
-    return f"the newest firm evidence is from the {story.source}."
+    return f"the newest firm evidence is from the {history.source}."
 
 
 def _left_behind(presence: Claim, others: Sequence[Claim], now: float) -> bool:
@@ -98,7 +98,7 @@ def _left_behind(presence: Claim, others: Sequence[Claim], now: float) -> bool:
 
 
 def _dialog(presence: Claim, others: Sequence[Claim]) -> Verdict:
-    verdict = _from(presence, "The agent's own presence says that it waits.")
+    verdict = _verdict(presence, "The agent's own presence says that it waits.")
     about = [claim for claim in others if claim.state is State.WAITING or claim.call]
     if presence.reason is Reason.DIALOG:  # a menu that the user opened is about no tool call
         about = [c for c in about if c.state is State.WAITING and c.reason is Reason.DIALOG]
@@ -116,48 +116,56 @@ def _dialog(presence: Claim, others: Sequence[Claim]) -> Verdict:
     )
 
 
-def _rest(presence: Claim, story: Claim | None, now: float) -> Verdict:
+def _at_prompt(presence: Claim, history: Claim | None, now: float) -> Verdict:
     rule = "The agent's own presence says that it is at its prompt"
-    verdict = _from(presence, f"{rule}, and no turn is known.")
-    if story is None:
+    verdict = _verdict(presence, f"{rule}, and no turn is known.")
+    if history is None:
         return verdict._replace(reason=presence.reason or Reason.READY)
-    if story.state in _AT_REST:
-        told = _from(story, f"{rule}. How it got there is from the {story.source}.")
-        return told._replace(certain=presence.certain)
+    if history.state in _AT_REST:
+        verdict = _verdict(history, f"{rule}. How it got there is from the {history.source}.")
+        return verdict._replace(certain=presence.certain)
     if 0 <= now - presence.at < SETTLE_S:
         rule = "The turn has just ended, and how it ended is not yet written down."
-        return Verdict(State.RUNNING, None, "", True, story.since or story.at, rule)
+        return Verdict(State.RUNNING, None, "", True, history.since or history.at, rule)
     rule = f"{rule}, and the last turn has no end: it was cut off."
     return verdict._replace(reason=Reason.INTERRUPTED, rule=rule)
 
 
-def _displayed(display: Claim, story: Claim | None, others: Sequence[Claim], now: float) -> Verdict:
+def _displayed(
+    display: Claim, history: Claim | None, others: Sequence[Claim], now: float
+) -> Verdict:
     """A title or screen says what holds now, but not since when or why, and is redrawn late."""
     if display.state is State.WAITING:
         return _displayed_dialog(display, others)
-    if story is None:
-        verdict = _from(display, "Nothing but its display says anything.")
+    if history is None:
+        verdict = _verdict(display, "Nothing but its display says anything.")
         return verdict._replace(reason=Reason.READY) if display.state is State.IDLE else verdict
-    fresh = now - story.at < _STUCK_AFTER_S
-    if display.state is State.ERROR and story.state not in _AT_REST and now - story.at > SETTLE_S:
-        return _from(display, "It shows that its turn has failed.")
-    if story.state in _AT_REST and (display.state in _AT_REST or (story.final and fresh)):
-        return _from(story, f"Its turn is over. How it ended is from the {story.source}.")
+    fresh = now - history.at < _STUCK_AFTER_S
+    if (
+        display.state is State.ERROR
+        and history.state not in _AT_REST
+        and now - history.at > SETTLE_S
+    ):
+        return _verdict(display, "It shows that its turn has failed.")
+    if history.state in _AT_REST and (display.state in _AT_REST or (history.final and fresh)):
+        return _verdict(history, f"Its turn is over. How it ended is from the {history.source}.")
     if display.state is State.RUNNING or fresh:
         began = [c.since for c in others if c.state is State.RUNNING and c.since is not None]
-        detail = "" if story.state in _AT_REST else story.detail
-        since = min(began, default=story.at)
+        detail = "" if history.state in _AT_REST else history.detail
+        since = min(began, default=history.at)
         rule = "It works, and shows no dialog."
-        return Verdict(State.RUNNING, None, detail, display.certain and story.certain, since, rule)
+        return Verdict(
+            State.RUNNING, None, detail, display.certain and history.certain, since, rule
+        )
     if not display.certain:  # an input box can stay open during a turn
-        rule = f"The newest evidence is from the {story.source}."
-        return _from(story, rule)._replace(certain=False)
+        rule = f"The newest evidence is from the {history.source}."
+        return _verdict(history, rule)._replace(certain=False)
     rule = "It shows its prompt, and the last turn has no end: it was cut off."
-    return Verdict(State.IDLE, Reason.INTERRUPTED, "", False, story.at, rule)
+    return Verdict(State.IDLE, Reason.INTERRUPTED, "", False, history.at, rule)
 
 
 def _displayed_dialog(display: Claim, others: Sequence[Claim]) -> Verdict:
-    verdict = _from(display, "It shows a dialog.")
+    verdict = _verdict(display, "It shows a dialog.")
     shown = letters(display.detail)
     about = [
         claim

@@ -144,7 +144,7 @@ def _remember(worker: Worker, agent: Agent) -> None:
     """Note a new conversation, for `respawn --resume`. A reader never waits or fails for it."""
     held = convert(Conversation, agent, agent_id=agent.id)
     if held.session_id and held.transcript and held not in worker.conversations:
-        with suppress(VeeryError, OSError), store.locked(timeout=0):
+        with suppress(VeeryError, OSError), store.locked(timeout_s=0):
             store.write(store.read(worker.id).holding(held))
 
 

@@ -16,7 +16,7 @@ from veery.operations.caller import Caller
 
 Name = Annotated[str, Field(description="A worker's whole name or id.")]
 Answered = Annotated[CallToolResult, Outcome]
-_LONGEST_REPLY = 8000
+_MAX_REPLY = 8000
 _ASK_THE_USER = "Only the user can settle that, in the worker's pane."
 
 
@@ -68,14 +68,14 @@ class ControlTools:
     ) -> Answered:
         """Wait until a worker stops working. The outcome is done, interrupted, failed, gone,
         needs_input (only the user can answer), or pending at the timeout."""
-        ((worker, outcome, note),) = wait.wait([self._worker(context, name)], timeout=timeout)
+        ((worker, outcome, note),) = wait.wait([self._worker(context, name)], timeout_s=timeout)
         return packed(Outcome(name=worker.name, outcome=outcome, detail=note or worker.detail), [])
 
     def reply(self, context: Context, name: Name) -> Annotated[CallToolResult, results.Reply]:
         """A worker's last answer."""
         worker = self._worker(context, name)
         text = plain(wait.reply(worker).reply)
-        cut, truncated = text[:_LONGEST_REPLY], len(text) > _LONGEST_REPLY
+        cut, truncated = text[:_MAX_REPLY], len(text) > _MAX_REPLY
         result = results.Reply(name=worker.name, state=worker.state, reply=cut, truncated=truncated)
         return packed(result, [])
 

@@ -14,7 +14,7 @@ from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.sharing import Activity
 from veery.model.times import ago
-from veery.model.wording import age_words
+from veery.model.wording import age_text
 from veery.operations.activity import find_overlaps, list_worktrees
 from veery.operations.broadcast import broadcast
 from veery.operations.caller import Caller, calling_agent
@@ -143,7 +143,7 @@ class ReadTools:
                 reason=agent.reason or "",
                 detail=agent.detail,
                 task=agent.task,
-                age=age_words(agent, time.time()),
+                age=age_text(agent, time.time()),
                 needs_you=agent.needs_you,
                 project=agent.project if everywhere else "",
                 worktree=agent.checkout.label if agent.checkout else "",

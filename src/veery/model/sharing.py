@@ -32,12 +32,12 @@ class Activity(NamedTuple):
         return {**self.published(), "stale": self.stale}
 
     @property
-    def skill_words(self) -> str:
+    def skill_text(self) -> str:
         return one_line(f"/{self.skill} {self.skill_args}") if self.skill else ""
 
     def labels(self) -> list[str]:
         broadcast = self.broadcast and f"“{one_line(self.broadcast)}”{' (stale)' * self.stale}"
-        return [*filter(None, (broadcast, "" if self.stale else one_line(self.skill_words, 50)))]
+        return [*filter(None, (broadcast, "" if self.stale else one_line(self.skill_text, 50)))]
 
 
 class Loop(NamedTuple):
@@ -53,7 +53,7 @@ class Loop(NamedTuple):
     file: str = ""
 
     @property
-    def words(self) -> str:
+    def label(self) -> str:
         """The loop in a few words, such as `ralph 3/10 running`."""
         rounds = "/".join(str(n) for n in (self.iteration, self.max_iterations) if n is not None)
         gone = self.alive is False and self.status not in ("done", "stopped")
@@ -76,7 +76,7 @@ class FileOverlap(NamedTuple):
         return cls(str(row.get("path")), str(row.get("with")), conflict and bool(conflict))
 
 
-def file_words(paths: Sequence[str]) -> str:
+def files_text(paths: Sequence[str]) -> str:
     """The last few of these files, and how many more there are."""
     more = len(paths) - FILES_NAMED
     names = ", ".join(one_line(path, 80) for path in paths[-FILES_NAMED:])

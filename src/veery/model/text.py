@@ -8,7 +8,7 @@ _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 
 DETAIL_LENGTH = 200
 TASK_LENGTH = 80
-LONGEST_PROMPT = 2 << 20  # bytes
+MAX_PROMPT_BYTES = 2 << 20  # bytes
 
 
 def plain(text: str) -> str:

@@ -6,10 +6,10 @@ CLOCK_SLACK_S = 5.0  # a time further ahead than this is from before the clock w
 _LAST = 253_402_300_799  # the end of the year 9999
 
 
-def iso(moment: float | None) -> str | None:
-    if moment is None:
+def iso(at: float | None) -> str | None:
+    if at is None:
         return None
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(min(max(moment, 0), _LAST)))
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(min(max(at, 0), _LAST)))
 
 
 def parse_iso(value: object) -> float | None:
@@ -19,10 +19,10 @@ def parse_iso(value: object) -> float | None:
     import datetime  # not at the top, where the status line would pay for it
 
     try:
-        moment = datetime.datetime.fromisoformat(value.strip().upper())
+        at = datetime.datetime.fromisoformat(value.strip().upper())
     except ValueError:
         return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=datetime.UTC)).timestamp()
+    return (at if at.tzinfo else at.replace(tzinfo=datetime.UTC)).timestamp()
 
 
 def span(seconds: float) -> str:
@@ -41,8 +41,8 @@ def duration(seconds: float) -> str:
     return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
 
 
-def ago(moment: float | None, now: float) -> str:
-    return f"{span(now - moment)} ago" if moment else ""
+def ago(at: float | None, now: float) -> str:
+    return f"{span(now - at)} ago" if at else ""
 
 
 def clock(at: float | None) -> str:

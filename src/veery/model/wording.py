@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from veery.model.agent import Agent
-from veery.model.sharing import FILES_NAMED, file_words
+from veery.model.sharing import FILES_NAMED, files_text
 from veery.model.states import Attention, Reason, State
 from veery.model.text import count, one_line
 from veery.model.times import span
@@ -13,7 +13,7 @@ QUIET_AFTER_S = 600.0
 _WORDS = {State.WAITING: "waiting"}
 
 
-def state_words(agent: Agent) -> str:
+def state_text(agent: Agent) -> str:
     """Such as `waiting: permission`, with `?` after a verdict that is uncertain."""
     words = _WORDS.get(agent.state, agent.state.value)
     words = f"{words}: {agent.reason}" if agent.reason else words
@@ -26,16 +26,16 @@ def relative_detail(agent: Agent) -> str:
     return re.sub(inside, "", agent.detail) if agent.worktree[1:] else agent.detail
 
 
-def task_words(agent: Agent) -> str:
+def task_text(agent: Agent) -> str:
     return agent.last_prompt or agent.task
 
 
-def age_words(agent: Agent, now: float) -> str:
+def age_text(agent: Agent, now: float) -> str:
     """How long the agent has been in its state."""
     return span(now - agent.since) if agent.since > 0 else "?"
 
 
-def detail_words(agent: Agent, now: float) -> str:
+def detail_text(agent: Agent, now: float) -> str:
     """The detail with paths relative to the worktree, after a word if the agent is long quiet."""
     detail = relative_detail(agent)
     silence = now - (agent.last_activity_at or now)
@@ -44,11 +44,11 @@ def detail_words(agent: Agent, now: float) -> str:
     return " · ".join(filter(None, (f"quiet {span(silence)}", detail)))
 
 
-def place_words(agent: Agent) -> str:
+def place_text(agent: Agent) -> str:
     return f"{agent.tmux.session} {agent.tmux.pane}".strip() if agent.tmux else ""
 
 
-def attention_words(agents: Iterable[Agent]) -> str:
+def attention_text(agents: Iterable[Agent]) -> str:
     """Such as `2 blocked, 1 done`."""
     kinds = [agent.attention for agent in agents]
     return ", ".join(f"{kinds.count(kind)} {kind}" for kind in Attention if kind in kinds)
@@ -65,7 +65,7 @@ def tally(agents: Iterable[Agent]) -> dict[str, int]:
     return {kind.value: number for kind, number in counts.items()}
 
 
-def workflow_words(agent: Agent) -> str:
+def workflow_text(agent: Agent) -> str:
     return agent.workflow.label(with_agents=not agent.subagents) if agent.workflow else ""
 
 
@@ -75,9 +75,9 @@ def labels(agent: Agent) -> list[str]:
     conflicts = {overlap.path for overlap in agent.overlaps if overlap.conflict}
     overlaps = count(len(files), "overlap") if files else ""
     words = (
-        workflow_words(agent),
+        workflow_text(agent),
         f"{count(len(conflicts), 'file')} would conflict" if conflicts else overlaps,
-        agent.loop.words if agent.loop else "",
+        agent.loop.label if agent.loop else "",
         *(agent.activity.labels() if agent.activity else ()),
         *(f"#{one_line(tag, 30)}" for tag in agent.tags),
     )
@@ -86,7 +86,7 @@ def labels(agent: Agent) -> list[str]:
 
 def sharing_lines(agent: Agent) -> list[str]:
     """The loop's task, the edited files and the overlaps, which the labels have no room for."""
-    edited = file_words(agent.activity.modified_files if agent.activity else ())
+    edited = files_text(agent.activity.modified_files if agent.activity else ())
     overlaps = (
         f"{path} {'would conflict with' if conflict else 'is also changed in'} {other}"
         for path, other, conflict in agent.overlaps[:FILES_NAMED]

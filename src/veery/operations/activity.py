@@ -97,4 +97,4 @@ def show_activity(
 def find_overlaps(place: Checkout, warn: Warn = ignore) -> list[overlaps.Overlap]:
     """The files that two worktrees of this repository have both changed, conflicts first."""
     finder = overlaps.OverlapFinder()
-    return finder.overlaps(place, finder.look(worktrees.require_git(place), warn), warn)
+    return finder.overlaps(place, finder.scan_worktrees(worktrees.require_git(place), warn), warn)

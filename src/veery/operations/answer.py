@@ -110,7 +110,7 @@ def _select(
     """A new dialog ignores keys, and does not show when that ends. An arrow can be pressed until
     it moves the mark. That proves it is listening, so the answer is pressed only once."""
     at, has_moved = menu.selected or 0, False
-    for _ in poll(_TIMEOUT_S, first=0.005, longest=0.005):
+    for _ in poll(_TIMEOUT_S, first_s=0.005, max_s=0.005):
         if has_moved and option in (None, at):
             time.sleep(0.1)  # for an arrow that was taken to be lost, and is only late
             if (at := _marked(agent, driver, keyboard, menu)) == option or option is None:
@@ -134,7 +134,7 @@ def _marked(agent: Agent, driver: Driver, keyboard: Keyboard, menu: ScreenView) 
 
 def _await_answered(agent: Agent, driver: Driver, keyboard: Keyboard, before: str) -> None:
     """Wait for the dialog to close, so that a `wait` that follows does not meet it."""
-    for waited in poll(_TIMEOUT_S, first=0.05):
+    for waited in poll(_TIMEOUT_S, first_s=0.05):
         if refresh_agent(agent).state is not State.WAITING:
             return
         with suppress(VeeryError):

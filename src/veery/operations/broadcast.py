@@ -7,16 +7,16 @@ from veery.model.errors import VeeryError, Warn, ignore
 from veery.model.sharing import Activity
 from veery.model.text import one_line
 from veery.sharing import activity, mirror, store
-from veery.sharing.activity import LONGEST_BROADCAST, Kept
+from veery.sharing.activity import MAX_BROADCAST, Stored
 
 
 def broadcast(place: Checkout, message: str, warn: Warn = ignore) -> Activity:
     """Replace the message. An empty one clears it."""
-    text = one_line(message, LONGEST_BROADCAST)
-    if len(" ".join(message.split())) > LONGEST_BROADCAST:
-        warn(f"the message is cut to {LONGEST_BROADCAST} characters")
+    text = one_line(message, MAX_BROADCAST)
+    if len(" ".join(message.split())) > MAX_BROADCAST:
+        warn(f"the message is cut to {MAX_BROADCAST} characters")
 
-    def replace(kept: Kept) -> Kept:
+    def replace(kept: Stored) -> Stored:
         changed = kept.activity._replace(broadcast=text, updated_at=time.time())
         return kept._replace(activity=changed)
 

@@ -119,4 +119,4 @@ def _forget(ids: set[str]) -> None:
         for id in ids:
             hook_records.FORMAT.remove(id)
             sends.FORMAT.remove(id)
-        roster.change(ids, {}, timeout=10)
+        roster.change(ids, {}, timeout_s=10)

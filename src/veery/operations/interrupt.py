@@ -43,7 +43,7 @@ def interrupt(agent: Agent) -> bool:
         if not agent.is_busy:
             return False
         next_press = 0.0
-        for waited in poll(_TIMEOUT_S, first=0.05):
+        for waited in poll(_TIMEOUT_S, first_s=0.05):
             now = refresh_agent(agent)
             if not now.is_busy:
                 return True

@@ -13,7 +13,7 @@ from veery.system.processes import Processes
 from veery.system.terminal import Terminal, readable
 from veery.workers.output import LogReader
 
-_LAST_WORDS = 10
+_LINES_OF_CRASH = 10
 
 
 def logs(agent: Agent, *, follow: bool = False, screen: bool = False) -> Iterator[list[str]]:
@@ -34,7 +34,7 @@ def raw_logs(agent: Agent, *, follow: bool = False) -> Iterator[bytes]:
     if not agent.worker:
         raise VeeryError(f"{agent.name} is no worker, so veery has no log of it")
     log = LogReader(store.run_folder(agent.id))
-    for _ in poll(None, first=0.1, longest=0.1):
+    for _ in poll(None, first_s=0.1, max_s=0.1):
         over = not follow or _is_over(agent.id)
         yield log.read()
         if over:
@@ -62,7 +62,7 @@ def _conversation(
     agent: Agent, driver: Driver, earlier: list[str], follow: bool
 ) -> Iterator[list[str]]:
     positions = dict.fromkeys(earlier, 0)
-    for _ in poll(None, first=0.3, longest=0.3):
+    for _ in poll(None, first_s=0.3, max_s=0.3):
         agent = refresh_agent(agent) if follow else agent
         if agent.transcript:
             positions.setdefault(agent.transcript, 0)
@@ -73,7 +73,7 @@ def _conversation(
         over = not follow or agent.has_ended
         if over and agent.worker and (not any(positions.values()) or _crashed(agent)):
             printed = readable(LogReader(store.run_folder(agent.id)).read())
-            found += printed[-_LAST_WORDS:] if any(positions.values()) else printed
+            found += printed[-_LINES_OF_CRASH:] if any(positions.values()) else printed
         yield found[:-1] if over and found[-1:] == [""] else found
         if over:
             return

@@ -27,7 +27,7 @@ from veery.workers.output import LogReader
 _SIGNS = re.compile(
     r"^(?:>[ \xa0]|❯|\$ |>>> )|(?i:bypass[ .]permissions)|Claude Code v\d+(?:\.\d+)*"
 )
-_SHOWN = 15
+_LINES_SHOWN = 15
 _STILL_KEPT = " The prompt is kept, and goes in once it is ready."
 
 
@@ -70,7 +70,7 @@ class ReadinessProbe:
         finished = self._terminal.take()
         lines = [*finished, *self._terminal.rows]
         self._sign_seen = self._sign_seen or shows_ready(lines, self._worker.ready_pattern)
-        self._last = [*self._last, *filter(str.strip, finished)][-_SHOWN:]
+        self._last = [*self._last, *filter(str.strip, finished)][-_LINES_SHOWN:]
 
     def _stage(self, agent: Agent) -> Stage:
         if agent.state is State.WAITING:
@@ -96,18 +96,18 @@ class ReadinessProbe:
 
     def last_lines(self) -> str:
         rest = filter(str.strip, self._terminal.take(everything=True))
-        lines = [f"  {line.rstrip()[:300]}" for line in [*self._last, *rest][-_SHOWN:]]
+        lines = [f"  {line.rstrip()[:300]}" for line in [*self._last, *rest][-_LINES_SHOWN:]]
         return "\n".join(["Its last lines:", *lines]) if lines else "It has printed nothing."
 
 
-def wait_until_ready(worker_id: str, timeout: float | None = None) -> None:
+def wait_until_ready(worker_id: str, timeout_s: float | None = None) -> None:
     """Wait until the worker is ready and has taken its first prompt, if it has one.
 
     Raises Refused at a start-up dialog, TimedOut, or VeeryError if it dies. The worker stays.
     """
-    timeout = Settings.load().get(READY_TIMEOUT) if timeout is None else timeout
+    timeout_s = Settings.load().get(READY_TIMEOUT) if timeout_s is None else timeout_s
     probe = ReadinessProbe(store.read(worker_id))
-    for waited in poll(None, first=0.04):
+    for waited in poll(None, first_s=0.04):
         agent, stage = probe.check()
         prompt = agent.worker.prompt if agent.worker else None
         kept = _STILL_KEPT if prompt is PromptStatus.KEPT else ""
@@ -132,8 +132,8 @@ def wait_until_ready(worker_id: str, timeout: float | None = None) -> None:
                 f"`veery answer {agent.name} allow`.{kept}",
                 code="dialog_open",
             )
-        if waited >= timeout and prompt is not PromptStatus.SENDING:
-            cause = f"{agent.name} is not ready after {timeout:g} s, and goes on running.{kept}"
+        if waited >= timeout_s and prompt is not PromptStatus.SENDING:
+            cause = f"{agent.name} is not ready after {timeout_s:g} s, and goes on running.{kept}"
             raise TimedOut(cause, probe.last_lines())
 
 
@@ -155,7 +155,7 @@ def deliver(worker_id: str) -> None:
     if (worker := store.read(worker_id)).prompt is not PromptStatus.KEPT:
         return  # this process has been restarted after it began to type
     probe = ReadinessProbe(worker)
-    for _ in poll(None, first=0.05, longest=1):
+    for _ in poll(None, first_s=0.05, max_s=1):
         installation.restart_if_upgraded()
         try:
             agent, stage = probe.check()

@@ -51,22 +51,22 @@ def send(
     *,
     wait: bool = False,
     force: bool = False,
-    timeout: float | None = None,
+    timeout_s: float | None = None,
     before_typing: Callable[[], None] | None = None,
 ) -> Receipt:
     """Type a prompt. Raises Refused at a dialog or a draft, and TimedOut if `wait` waits in vain.
 
-    In both cases nothing was typed. `timeout` bounds that wait, and then the one for the receipt.
+    In both cases nothing was typed. `timeout_s` bounds that wait, and then the one for the receipt.
     Whoever passes `before_typing` brings the worker's first prompt, which others go after.
     """
     text = typable(text)
     if agent.host:
         options = ["--wait"] * wait + ["--force"] * force
-        options += [] if timeout is None else [f"--timeout={timeout}"]
+        options += [] if timeout_s is None else [f"--timeout={timeout_s}"]
         return call(agent, Receipt, "send", "-", *options, field="receipt", text=text)
-    limit = timeout if timeout is not None else None if wait else _START_TIMEOUT_S
+    limit = timeout_s if timeout_s is not None else None if wait else _START_TIMEOUT_S
     blocked_at = None
-    for waited in poll(limit, first=0.05):
+    for waited in poll(limit, first_s=0.05):
         with sends.typing_into(agent.id):
             agent = refresh_agent(agent)
             keyboard, driver = Keyboard(agent), driver_for(agent.program)
@@ -77,8 +77,8 @@ def send(
                     before_typing()
                 if driver is None:
                     return _type_blindly(agent, keyboard, text)
-                timeout_s = RECEIPT_TIMEOUT_S if timeout is None else timeout
-                return _submit(agent, driver, keyboard, text, timeout_s)
+                receipt_s = RECEIPT_TIMEOUT_S if timeout_s is None else timeout_s
+                return _submit(agent, driver, keyboard, text, receipt_s)
         blocked_at = None if obstacle.passes else waited if blocked_at is None else blocked_at
         if blocked_at is not None and waited - blocked_at >= _REDRAW_S and not wait:
             break
@@ -160,16 +160,16 @@ def _type_blindly(agent: Agent, keyboard: Keyboard, text: str) -> Receipt:
 
 
 def _submit(
-    agent: Agent, driver: Driver, keyboard: Keyboard, text: str, timeout_s: float
+    agent: Agent, driver: Driver, keyboard: Keyboard, text: str, receipt_s: float
 ) -> Receipt:
     """Enter is pressed only while the text stands in the box: a dialog would take it for a yes."""
     send = sends.Send(time.time(), digest(text), agent.session_id, agent.pid or 0)
     sends.save(agent.id, send)
     try:
         keyboard.paste(driver.as_typed(text))
-        for _ in poll(max(timeout_s, RECEIPT_TIMEOUT_S), first=0.01):
+        for _ in poll(max(receipt_s, RECEIPT_TIMEOUT_S), first_s=0.01):
             if driver.view(keyboard.screen()).draft:
-                time.sleep(driver.submit_pause)
+                time.sleep(driver.submit_pause_s)
                 if typed := driver.view(keyboard.screen()).draft:
                     break
         else:
@@ -178,7 +178,7 @@ def _submit(
     except TimedOut:  # a stalled tmux may still deliver it
         return Receipt.UNCONFIRMED
     next_refresh, next_enter = 1.0, _ENTER_LOST_AFTER_S
-    for waited in poll(timeout_s):
+    for waited in poll(receipt_s):
         if refreshes := waited > next_refresh:  # the conversation may begin with this prompt
             agent, next_refresh = refresh_agent(agent), waited + 1
         taken = find_receipt(agent, driver, send)

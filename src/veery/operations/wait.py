@@ -51,12 +51,12 @@ def wait(
     *,
     until: State | Reason | None = None,
     any_one: bool = False,
-    timeout: float | None = None,
+    timeout_s: float | None = None,
 ) -> list[WaitResult]:
     """Return one result for each agent. At the timeout it returns, with some of them PENDING."""
     results = {agent.id: WaitResult(agent, Outcome.PENDING) for agent in agents}
     pending = {agent.id: _Waiter(until) for agent in agents}
-    for _ in poll(timeout, first=0.05):
+    for _ in poll(timeout_s, first_s=0.05):
         for agent in refresh_agents([results[id].agent for id in pending]):
             results[agent.id] = pending[agent.id].judge(agent, time.time())
             if results[agent.id].outcome is not Outcome.PENDING:

@@ -55,4 +55,4 @@ def watch(due_in_s: Callable[[], float] | None = None) -> Iterator[tuple[Fleet, 
         changes = changes or Changes(fleet.agents)
         yield fleet, list(changes.since_last(fleet.agents))
         if due_in_s:
-            stream.look_within(due_in_s())
+            stream.scan_within(due_in_s())

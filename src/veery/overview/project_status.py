@@ -18,7 +18,7 @@ from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.system import checkout, files, git, paths
 
-_MOST_FILES = 200_000
+_MAX_FILES = 200_000
 _SKIPPED_OUTSIDE_GIT = (".git", ".venv", "node_modules", "__pycache__")
 
 
@@ -105,7 +105,7 @@ def _of_history(
 
 
 def _change_times(folder: str, cancel: threading.Event) -> Iterator[float]:
-    for _, path in zip(range(_MOST_FILES), _files(folder), strict=False):
+    for _, path in zip(range(_MAX_FILES), _files(folder), strict=False):
         if cancel.is_set():
             return
         yield files.modified_at(path) or 0
@@ -125,7 +125,7 @@ def _files(folder: str) -> Iterator[str]:
         yield from (os.path.join(parent, name) for name in names)
 
 
-def words(found: ProjectStatus) -> str:
+def state_text(found: ProjectStatus) -> str:
     if found.agents:
         word = "waiting" if found.state is State.WAITING else found.state.value
         return f"{word}: {found.reason}" if found.reason else word

@@ -24,11 +24,11 @@ def options(worktree: str) -> Json:
     }
 
 
-def changed_files(worktree: str, timeout: float) -> int | None:
+def changed_files(worktree: str, timeout_s: float) -> int | None:
     """None if git cannot tell in that time. A partial clone fetches nothing for it."""
     git = Git(worktree, {"GIT_NO_LAZY_FETCH": "1"})
     try:
-        listed = git.run("status", "--porcelain", "--untracked-files=all", timeout=timeout)
+        listed = git.run("status", "--porcelain", "--untracked-files=all", timeout_s=timeout_s)
     except (VeeryError, OSError):
         return None
     return listed.count("\n")

@@ -48,8 +48,8 @@ def _activity(fields: Json) -> Activity | None:
     return _record(Activity, fields and fields | times)
 
 
-def agent_from(fields: Json, host: str, skew: float) -> Agent:
-    """`skew` is how far this machine's clock is ahead of the host's."""
+def agent_from(fields: Json, host: str, skew_s: float) -> Agent:
+    """`skew_s` is how far this machine's clock is ahead of the host's."""
     state, reason, attention = (_text(fields, key) for key in ("state", "reason", "attention"))
     since, active_at = parse_iso(fields.get("since")), parse_iso(fields.get("last_activity_at"))
     place = loose.table(fields, "tmux")
@@ -60,13 +60,13 @@ def agent_from(fields: Json, host: str, skew: float) -> Agent:
         name=_text(fields, "name"),
         program=_text(fields, "agent"),
         state=State(state) if state in list(State) else State.UNKNOWN,
-        since=since + skew if since else 0,
+        since=since + skew_s if since else 0,
         reason=Reason(reason) if reason in list(Reason) else None,
         detail=_text(fields, "detail"),
         certain=fields.get("confidence") == "certain",
         attention=Attention(attention) if attention in list(Attention) else None,
         dialog_id=_text(fields, "dialog_id") or None,
-        last_activity_at=active_at and active_at + skew,
+        last_activity_at=active_at and active_at + skew_s,
         pid=int(loose.number(fields, "pid") or 0) or None,
         session_id=_text(fields, "session_id"),
         task=_text(fields, "task"),
@@ -87,7 +87,7 @@ def agent_from(fields: Json, host: str, skew: float) -> Agent:
     )
 
 
-def out_of_touch(agent: Agent) -> Agent:
+def as_stale(agent: Agent) -> Agent:
     """What a host said before it fell silent is no longer known to be so."""
     if agent.state is State.STOPPED:
         return agent

@@ -21,16 +21,16 @@ from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.model.times import ago, iso, parse_iso
 from veery.remote import ssh
-from veery.remote.decode import agent_from, out_of_touch
+from veery.remote.decode import agent_from, as_stale
 from veery.store.format import Format
 
 CONNECTING, UP, SLOW, DOWN, OTHER_VERSION = "connecting", "up", "slow", "down", "other_version"
-HEARTBEAT = 5
-_SLOW_AFTER = 3 * HEARTBEAT
-_FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0
-_LONGEST_LINE = 16 << 20
-_CLOCKS_AGREE = 3.0
-_PATIENCE = 5.0
+HEARTBEAT_S = 5
+_SLOW_AFTER_S = 3 * HEARTBEAT_S
+_FIRST_PAUSE_S, _MAX_PAUSE_S = 1.0, 30.0
+_MAX_LINE_BYTES = 16 << 20
+_MIN_SKEW_S = 3.0
+_ANSWER_TIMEOUT_S = 5.0
 
 
 class Host(NamedTuple):
@@ -44,23 +44,23 @@ class Host(NamedTuple):
 class Link:
     def __init__(self, host: Host, settings: Settings, changed: Callable[[], None]) -> None:
         self._host = host
-        arguments = ["watch", "--json", "--heartbeat", str(HEARTBEAT)]
+        arguments = ["watch", "--json", "--heartbeat", str(HEARTBEAT_S)]
         self._command = ssh.command(host.name, arguments, settings)
         self._changed = changed
         self._began = time.time()
         self._closed = threading.Event()
         self._starting = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        threading.Thread(target=self._keep_up, daemon=True).start()
+        threading.Thread(target=self._stay_connected, daemon=True).start()
 
     def host(self) -> Host:
         host = self._host
         silence = time.time() - max(host.answered_at or 0, self._began)
-        if host.state in (UP, CONNECTING) and silence > _SLOW_AFTER:
+        if host.state in (UP, CONNECTING) and silence > _SLOW_AFTER_S:
             host = host._replace(state=SLOW)
         if host.state == UP:
             return host
-        return host._replace(agents=tuple(map(out_of_touch, host.agents)))
+        return host._replace(agents=tuple(map(as_stale, host.agents)))
 
     def close(self) -> None:
         with self._starting:
@@ -72,17 +72,17 @@ class Link:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGTERM)
 
-    def _keep_up(self) -> None:
-        pause = _FIRST_PAUSE
+    def _stay_connected(self) -> None:
+        pause_s = _FIRST_PAUSE_S
         while not self._closed.is_set():
             try:
                 state, error = self._listen()
             except OSError as failure:
                 state, error = DOWN, f"cannot run ssh: {failure.strerror}"
-            pause = _FIRST_PAUSE if self._host.state == UP else min(2 * pause, _LONGEST_PAUSE)
+            pause_s = _FIRST_PAUSE_S if self._host.state == UP else min(2 * pause_s, _MAX_PAUSE_S)
             self._host = self._host._replace(state=state, error=one_line(error))
             self._changed()
-            self._closed.wait(pause)
+            self._closed.wait(pause_s)
 
     def _listen(self) -> tuple[str, str]:
         """Until the connection ends. Returns the host's state after that, and the cause."""
@@ -100,7 +100,7 @@ class Link:
             with process:
                 out = process.stdout
                 assert out
-                if version := self._take(iter(lambda: out.readline(_LONGEST_LINE), b"")):
+                if version := self._take(iter(lambda: out.readline(_MAX_LINE_BYTES), b"")):
                     self._hang_up()
                     return OTHER_VERSION, f"its veery speaks format {version}; upgrade both alike"
             errors.seek(max(errors.seek(0, os.SEEK_END) - 1000, 0))
@@ -118,16 +118,16 @@ class Link:
             if (version := message.get("version", wire.VERSION)) != wire.VERSION:
                 return version
             now, kind = time.time(), message.get("type")
-            skew = now - (parse_iso(message.get("at")) or now)
-            skew = skew if abs(skew) > _CLOCKS_AGREE else 0
+            skew_s = now - (parse_iso(message.get("at")) or now)
+            skew_s = skew_s if abs(skew_s) > _MIN_SKEW_S else 0
             told = [*loose.tables(message, "agents"), loose.table(message, "agent")]
-            for agent in (agent_from(fields, self._host.name, skew) for fields in told if fields):
+            for agent in (agent_from(fields, self._host.name, skew_s) for fields in told if fields):
                 agents[agent.id] = agent
                 if kind == "removed":
                     del agents[agent.id]
-            news = kind != "heartbeat" or self.host().state != UP
+            is_changed = kind != "heartbeat" or self.host().state != UP
             self._host = Host(self._host.name, UP, "", now, tuple(agents.values()))
-            if news:
+            if is_changed:
                 self._changed()
         return None
 
@@ -146,7 +146,7 @@ class Hosts:
         self._changed = changed
         self._links: dict[str, Link] = {}
 
-    def look(self, settings: Settings) -> list[Host]:
+    def current(self, settings: Settings) -> list[Host]:
         """What is known just now. It never waits."""
         names = settings.get(HOSTS)
         for name in self._links.keys() - set(names):
@@ -169,13 +169,13 @@ class Hosts:
 def ask_once(settings: Settings) -> list[Host]:
     """All at once. One that takes more than a few seconds is `slow`."""
     changed = threading.Event()
-    hosts, deadline = Hosts(changed.set), time.monotonic() + _PATIENCE
+    hosts, deadline = Hosts(changed.set), time.monotonic() + _ANSWER_TIMEOUT_S
     try:
-        while any(host.state == CONNECTING for host in hosts.look(settings)):
+        while any(host.state == CONNECTING for host in hosts.current(settings)):
             if not changed.wait(deadline - time.monotonic()):
                 break
             changed.clear()
-        found = hosts.look(settings)
+        found = hosts.current(settings)
     finally:
         hosts.close()
     return [host._replace(state=SLOW) if host.state == CONNECTING else host for host in found]

@@ -52,7 +52,7 @@ def run(agent: Agent, name: str, *options: str, text: str | None = None) -> Json
     """The command's JSON, if it prints any. Its failure is raised with its code and data."""
     stdin = None if text is None else text.encode(errors="replace")
     done = programs.run(
-        agent_command(agent, name, *options), timeout=_TIMEOUT_S, stdin=stdin, cwd="/"
+        agent_command(agent, name, *options), timeout_s=_TIMEOUT_S, stdin=stdin, cwd="/"
     )
     *_, printed = Json(), *loose.objects(done.out.encode(errors="replace").split(b"\n"))
     if done.code == UNREACHABLE:

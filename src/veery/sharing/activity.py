@@ -14,21 +14,21 @@ from veery.model.text import one_line
 from veery.model.times import parse_iso
 from veery.sharing import store
 from veery.system import files
-from veery.system.memo import until_changed
+from veery.system.file_cache import until_changed
 
-MOST_FILES = 200
-LONGEST_BROADCAST = 500
-_LENGTHS = {"skill": 80, "skill_args": 200, "broadcast": LONGEST_BROADCAST}
-LARGEST_MIRROR = 256 << 10
+MAX_FILES = 200
+MAX_BROADCAST = 500
+_LENGTHS = {"skill": 80, "skill_args": 200, "broadcast": MAX_BROADCAST}
+MAX_MIRROR_BYTES = 256 << 10
 
 
-class Kept(NamedTuple):
+class Stored(NamedTuple):
     activity: Activity
     skill_at: float  # hooks can arrive out of order
     mirrored: Json  # the mirror's fields when veery last read or wrote it
 
 
-def relative_paths(listed: object, root: str = "", most: int = MOST_FILES) -> tuple[str, ...]:
+def relative_paths(listed: object, root: str = "", most: int = MAX_FILES) -> tuple[str, ...]:
     """Those of a list that lie within a worktree. Absolute ones count only below `root`."""
     names = [n for n in listed if isinstance(n, str)] if isinstance(listed, list | tuple) else []
     inside = (os.path.normpath(n.removeprefix(f"{root}/") if root else n) for n in names[-most:])
@@ -36,7 +36,7 @@ def relative_paths(listed: object, root: str = "", most: int = MOST_FILES) -> tu
     return tuple(dict.fromkeys(kept))
 
 
-def moment(source: Json, key: str) -> float | None:
+def time_of(source: Json, key: str) -> float | None:
     """ISO 8601, or seconds since the epoch."""
     return parse_iso(source.get(key)) or loose.number(source, key)
 
@@ -45,12 +45,12 @@ def parse(source: Json, root: str = "") -> Activity:
     """From anyone's JSON. What has the wrong type is empty, and what is too long is cut."""
     skill, args, broadcast = (one_line(loose.text(source, k), n) for k, n in _LENGTHS.items())
     edited = relative_paths(source.get("modified_files"), root)
-    return Activity(skill, args, broadcast, edited, moment(source, "updated_at"))
+    return Activity(skill, args, broadcast, edited, time_of(source, "updated_at"))
 
 
 def load_mirror(path: str) -> Json:
     """Raises OSError or ValueError."""
-    return loose.parse_object(files.read_bytes(path, LARGEST_MIRROR))
+    return loose.parse_object(files.read_bytes(path, MAX_MIRROR_BYTES))
 
 
 @until_changed
@@ -60,26 +60,26 @@ def _fields_in(mirror: str) -> Json:
 
 
 def read(place: Checkout, warn: Warn) -> Activity:
-    return _kept(place, store.read(place.worktree, store.ACTIVITY, warn), warn).activity
+    return _load(place, store.read(place.worktree, store.ACTIVITY, warn), warn).activity
 
 
-def _kept(place: Checkout, stored: Json, warn: Warn) -> Kept:
-    if loose.number(stored, "born") != _born(place):  # of an earlier worktree in that folder
+def _load(place: Checkout, stored: Json, warn: Warn) -> Stored:
+    if loose.number(stored, "born") != _created_at(place):  # of an earlier worktree in that folder
         stored = {}
     skill, args, broadcast = (loose.text(stored, key) for key in _LENGTHS)
     listed = stored.get("modified_files")
     edited = tuple(map(str, listed)) if isinstance(listed, list) else ()
     activity = Activity(skill, args, broadcast, edited, loose.number(stored, "updated_at"))
-    kept = Kept(activity, loose.number(stored, "skill_at") or 0, loose.table(stored, "mirrored"))
+    kept = Stored(activity, loose.number(stored, "skill_at") or 0, loose.table(stored, "mirrored"))
     return _with_others_changes(kept, place.worktree, warn)
 
 
-def _born(place: Checkout) -> float | None:
+def _created_at(place: Checkout) -> float | None:
     linked = place.git_dir != place.common_dir
     return files.modified_at(f"{place.git_dir}/commondir") if linked else None
 
 
-def _with_others_changes(kept: Kept, worktree: str, warn: Warn) -> Kept:
+def _with_others_changes(kept: Stored, worktree: str, warn: Warn) -> Stored:
     """A field that differs from what veery last saw in the mirror is another tool's news."""
     path = f"{worktree}/{store.MIRROR}"
     try:
@@ -92,21 +92,21 @@ def _with_others_changes(kept: Kept, worktree: str, warn: Warn) -> Kept:
     if found == kept.mirrored:
         return kept
     theirs = parse(found, worktree)
-    news = {key: getattr(theirs, key) for key in found if found[key] != kept.mirrored.get(key)}
+    changes = {key: getattr(theirs, key) for key in found if found[key] != kept.mirrored.get(key)}
     written_at = min(files.modified_at(path) or 0, time.time())
-    at = min(news.get("updated_at") or written_at, written_at)
-    activity = kept.activity._replace(**news)._replace(updated_at=at)
-    return Kept(activity, at if "skill" in news else kept.skill_at, found)
+    at = min(changes.get("updated_at") or written_at, written_at)
+    activity = kept.activity._replace(**changes)._replace(updated_at=at)
+    return Stored(activity, at if "skill" in changes else kept.skill_at, found)
 
 
-def change(place: Checkout, edit: Callable[[Kept], Kept], warn: Warn) -> Activity:
+def change(place: Checkout, edit: Callable[[Stored], Stored], warn: Warn) -> Activity:
     """Raises TooNew, LockHeld or OSError."""
     with store.locked(place.worktree, store.ACTIVITY):
-        before = _kept(place, store.read(place.worktree, store.ACTIVITY, warn), warn)
+        before = _load(place, store.read(place.worktree, store.ACTIVITY, warn), warn)
         kept = edit(before)
         stored = kept.activity._asdict() | {"modified_files": list(kept.activity.modified_files)}
         del stored["stale"]
-        about = {"skill_at": kept.skill_at, "mirrored": kept.mirrored, "born": _born(place)}
+        about = {"skill_at": kept.skill_at, "mirrored": kept.mirrored, "born": _created_at(place)}
         store.write(place.worktree, store.ACTIVITY, stored | about)
         if kept.activity != before.activity and store.has(place.repository, store.OPTED_IN):
             store.write(place.worktree, store.UNMIRRORED, {})
@@ -116,4 +116,4 @@ def change(place: Checkout, edit: Callable[[Kept], Kept], warn: Warn) -> Activit
 def with_files(activity: Activity, names: Iterable[str]) -> Activity:
     latest = dict.fromkeys(names)
     edited = (*(name for name in activity.modified_files if name not in latest), *latest)
-    return activity._replace(modified_files=edited[-MOST_FILES:])
+    return activity._replace(modified_files=edited[-MAX_FILES:])

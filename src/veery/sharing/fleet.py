@@ -1,6 +1,6 @@
 """Gives each agent its worktree's `activity`, `ralph` and `overlaps`.
 
-Every look at the fleet comes here, so it starts no program, and imports the rest only at need.
+Every scan of the fleet comes here, so it starts no program, and imports the rest only at need.
 """
 
 import os
@@ -20,18 +20,18 @@ _SIGN_FOLDERS = {os.path.dirname(sign) for sign in _SIGNS}
 
 
 def catch_up(warn: Warn) -> None:
-    """Take in the events that have been folded since the last time."""
+    """Take in the events that the journal has gained since the last time."""
 
     def take(events: list[Event]) -> None:
-        if telling := [event for event in events if _may_tell(event)]:
-            from veery.sharing.hook_events import follow
+        if relevant := [event for event in events if _is_relevant(event)]:
+            from veery.sharing.hook_events import apply_events
 
-            follow(telling, warn)
+            apply_events(relevant, warn)
 
     journal.consume("activity", take, warn)
 
 
-def _may_tell(event: Event) -> bool:
+def _is_relevant(event: Event) -> bool:
     typed = event.kind is Kind.PROMPT and event.detail.startswith("/")
     return bool(event.cwd and (event.skill or event.files or typed))
 

@@ -12,40 +12,40 @@ from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError, Warn
 from veery.model.events import Event, Kind
 from veery.sharing import activity, store
-from veery.sharing.activity import Kept
+from veery.sharing.activity import Stored
 from veery.system import checkout, paths
 
 _TYPED_COMMAND = r"/([\w.:-]+)(?:\s+(.*))?$"
-_FILES_KEPT_FOR = 86400  # after such a pause, the work is another
+_FILES_KEPT_FOR_S = 86400  # after such a pause, the work is another
 
 
-class _News(NamedTuple):
+class _Change(NamedTuple):
     at: float
     skill: str = ""
     skill_args: str = ""
     file: str = ""
 
 
-def follow(events: list[Event], warn: Warn) -> None:
+def apply_events(events: list[Event], warn: Warn) -> None:
     locate = cache(checkout.locate)
-    by_worktree: dict[Checkout, list[_News]] = {}
+    by_worktree: dict[Checkout, list[_Change]] = {}
     for event in sorted(events, key=lambda event: event.at):
-        for place, news in _news(event, locate):
-            by_worktree.setdefault(place, []).append(news)
-    for place, told in by_worktree.items():
+        for place, change in _changes(event, locate):
+            by_worktree.setdefault(place, []).append(change)
+    for place, changes in by_worktree.items():
         try:
-            activity.change(place, partial(_apply, told), warn)
+            activity.change(place, partial(_apply, changes), warn)
         except VeeryError as error:
             warn(error.cause)
 
 
-def _news(event: Event, locate: Callable[[str], Checkout]) -> Iterator[tuple[Checkout, _News]]:
+def _changes(event: Event, locate: Callable[[str], Checkout]) -> Iterator[tuple[Checkout, _Change]]:
     if not os.path.isdir(event.cwd):  # a worktree that is gone would pass for the one around it
         return
     own = locate(event.cwd)
     skill, arguments = _skill(event)
     if skill and not skill.startswith("veery:"):
-        yield own, _News(event.at, skill, arguments)
+        yield own, _Change(event.at, skill, arguments)
     for file in event.files:
         folder = paths.real(os.path.dirname(file))
         place = locate(folder)
@@ -53,7 +53,7 @@ def _news(event: Event, locate: Callable[[str], Checkout]) -> Iterator[tuple[Che
             place = own
         name = os.path.relpath(os.path.join(folder, os.path.basename(file)), place.worktree)
         if paths.is_within(folder, place.worktree) and name != store.MIRROR:
-            yield place, _News(event.at, file=name)
+            yield place, _Change(event.at, file=name)
 
 
 def _skill(event: Event) -> tuple[str, str]:
@@ -67,14 +67,17 @@ def _skill(event: Event) -> tuple[str, str]:
     return "", ""
 
 
-def _apply(told: list[_News], kept: Kept) -> Kept:
+def _apply(changes: list[_Change], kept: Stored) -> Stored:
     now, skill_at = kept.activity, kept.skill_at
-    for news in told:
-        if news.at - (now.updated_at or news.at) > _FILES_KEPT_FOR:
+    for change in changes:
+        if change.at - (now.updated_at or change.at) > _FILES_KEPT_FOR_S:
             now = now._replace(modified_files=())
-        if news.file:
-            now = activity.with_files(now, [news.file])
-        elif news.at >= skill_at:
-            now, skill_at = now._replace(skill=news.skill, skill_args=news.skill_args), news.at
-        now = now._replace(updated_at=max(news.at, now.updated_at or 0))
+        if change.file:
+            now = activity.with_files(now, [change.file])
+        elif change.at >= skill_at:
+            now, skill_at = (
+                now._replace(skill=change.skill, skill_args=change.skill_args),
+                change.at,
+            )
+        now = now._replace(updated_at=max(change.at, now.updated_at or 0))
     return kept._replace(activity=now, skill_at=skill_at)

@@ -6,17 +6,17 @@ import time
 from contextlib import suppress
 
 from veery.model.checkout import Checkout
-from veery.model.errors import Damaged, VeeryError, Warn
+from veery.model.errors import Damaged, VeeryError, Warn, ignore
 from veery.model.loose import Json
 from veery.sharing import activity, store, worktrees
-from veery.sharing.activity import Kept
+from veery.sharing.activity import Stored
 from veery.sharing.store import MIRROR
 from veery.store.format import Format
 from veery.system import checkout, files, paths
 from veery.system.git import Git
 
-THROTTLE = 10.0
-_FORMAT = Format("{key}", Json, limit=activity.LARGEST_MIRROR)
+THROTTLE_S = 10.0
+_FORMAT = Format("{key}", Json, limit=activity.MAX_MIRROR_BYTES)
 # It begins with a line break, since the file's last line may lack its own.
 _EXCLUDED = f"\n# veery's activity\n/{MIRROR}\n/.claude/.activity.json.*.tmp\n".encode()
 
@@ -73,15 +73,15 @@ def _is_ignored(place: Checkout) -> bool:
     return not Git(place.worktree).attempt("check-ignore", "--quiet", MIRROR).code
 
 
-def due_in(worktree: str) -> float:
+def due_in_s(worktree: str) -> float:
     """The seconds until the throttle lets a write pass."""
     age = time.time() - (files.modified_at(os.path.join(worktree, MIRROR)) or 0)
-    return THROTTLE - age if -1 < age < THROTTLE else 0
+    return THROTTLE_S - age if -1 < age < THROTTLE_S else 0
 
 
 def write_due(warn: Warn, *, at_once: bool = False) -> None:
     for worktree in store.subjects(store.UNMIRRORED):
-        if at_once or not due_in(worktree):
+        if at_once or not due_in_s(worktree):
             place = checkout.locate(worktree)
             if place.worktree == worktree and os.path.isdir(worktree):
                 write(place, warn)
@@ -93,7 +93,7 @@ def write(place: Checkout, warn: Warn) -> None:
     """At once. A failure is only a warning, since veery's own readers need no mirror."""
     path = os.path.join(place.worktree, MIRROR)
 
-    def replace(kept: Kept) -> Kept:
+    def replace(kept: Stored) -> Stored:
         present: Json = {}
         with suppress(Damaged):
             present = _FORMAT.read(path) or {}
@@ -107,7 +107,7 @@ def write(place: Checkout, warn: Warn) -> None:
     store.remove(place.worktree, store.UNMIRRORED)  # first, so that a later change sets it again
     try:
         if _is_ignored(place):
-            activity.change(place, replace, lambda _: None)
+            activity.change(place, replace, ignore)
         elif place.common_dir:
             warn(f"{path} is not written, since it would show in `git status`")
     except VeeryError as error:

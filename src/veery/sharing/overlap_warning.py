@@ -4,14 +4,14 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 from veery.model.checkout import Checkout
-from veery.model.errors import VeeryError
+from veery.model.errors import VeeryError, ignore
 from veery.model.text import one_line
 from veery.sharing import overlaps, view, worktrees
 from veery.system import checkout
 from veery.system.git import Git
 
-_PATIENCE = 2.0
-_MOST_NAMED = 5
+_GIT_TIMEOUT_S = 2.0
+_MAX_NAMED = 5
 
 
 def before_editing(file: str) -> str:
@@ -27,31 +27,29 @@ def before_editing(file: str) -> str:
         with ThreadPoolExecutor(8) as pool:
             changed = list(pool.map(lambda other: _has_changed(other, name, head), others))
         sides += [overlaps.side(other) for other, yes in zip(others, changed, strict=True) if yes]
-    sides += [side for side, files in overlaps.team_sides(place, _unsaid) if name in files]
+    sides += [side for side, files in overlaps.team_sides(place, ignore) if name in files]
     if not sides:
         return ""
-    known = view.stored_overlaps(place, _unsaid)
+    known = view.stored_overlaps(place, ignore)
     conflicts = {each.other for each in known if each.path == name and each.conflict}
     named = [
         repr(one_line(side.label, 80)) + " (the two would conflict)" * (side.label in conflicts)
-        for side in sides[:_MOST_NAMED]
+        for side in sides[:_MAX_NAMED]
     ]
-    more = f" and {len(sides) - _MOST_NAMED} more" * (len(sides) > _MOST_NAMED)
+    more = f" and {len(sides) - _MAX_NAMED} more" * (len(sides) > _MAX_NAMED)
     return (
         f"veery: {one_line(name)} has also been changed in the worktree {', '.join(named)}{more}. "
         "The edit goes ahead. Keep it small, or agree on it first; `veery overlaps` has details."
     )
 
 
-def _unsaid(warning: str) -> None:
-    """The agent can do nothing about veery's own troubles."""
-
-
 def _has_changed(other: Checkout, name: str, head: str | None) -> bool:
     git = Git(other.worktree, {"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_LAZY_FETCH": "1"})
-    looks = [("status", "--porcelain", "--untracked-files=all")]
-    looks += [("diff", "--name-only", f"{head}...HEAD")] if head else []
+    queries = [("status", "--porcelain", "--untracked-files=all")]
+    queries += [("diff", "--name-only", f"{head}...HEAD")] if head else []
     try:
-        return any(git.attempt(*look, "--", name, timeout=_PATIENCE).out for look in looks)
+        return any(
+            git.attempt(*query, "--", name, timeout_s=_GIT_TIMEOUT_S).out for query in queries
+        )
     except VeeryError:
         return False

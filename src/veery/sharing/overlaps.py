@@ -13,7 +13,7 @@ from veery.sharing import changes, store, worktrees
 from veery.sharing.changes import WorktreeChanges
 from veery.sharing.team import members, membership
 
-_MOST_STORED = 100  # for one worktree; conflicts first
+_MAX_STORED = 100  # for one worktree; conflicts first
 
 
 class Side(NamedTuple):
@@ -42,16 +42,16 @@ def side(place: Checkout) -> Side:
 
 
 class OverlapFinder:
-    """One repository. It remembers what it has found, so that a further look costs little."""
+    """One repository. It remembers what it has found, so that a further scan costs little."""
 
     def __init__(self) -> None:
         self._works: dict[Checkout, WorktreeChanges] = {}
         self._tried: dict[tuple[WorktreeChanges, WorktreeChanges], dict[str, bool]] = {}
 
-    def look(
+    def scan_worktrees(
         self, place: Checkout, warn: Warn, only: Collection[str] | None = None
     ) -> list[WorktreeChanges]:
-        """With `only`, git looks again at just those worktrees, and at any new one."""
+        """With `only`, git rereads just those worktrees, and at any new one."""
         known, works = self._works, {}
         for each in worktrees.of(place):
             settled = only is not None and each.worktree not in only and each in known
@@ -77,7 +77,7 @@ class OverlapFinder:
     ) -> Iterator[Overlap]:
         known, self._tried = self._tried, {}
         forks = changes.forks(place.common_dir or "", frozenset(w.head for w in works if w.head))
-        with changes.scratch_store(place) as bench:
+        with changes.scratch_store(place) as scratch:
             for pair in combinations(works, 2):
                 one, other = pair
                 if not (base := forks.get(frozenset([one.head, other.head]))):
@@ -86,7 +86,7 @@ class OverlapFinder:
                 files: dict[str, bool | None] = dict.fromkeys(shared)
                 if shared:
                     try:
-                        self._tried[pair] = known.get(pair) or _merge(bench, base, one, other)
+                        self._tried[pair] = known.get(pair) or _merge(scratch, base, one, other)
                         files = dict(self._tried[pair])
                     except VeeryError as error:
                         warn(f"no merge was tried: {error.cause}. {error.fix}".strip())
@@ -95,9 +95,9 @@ class OverlapFinder:
 
 
 def _merge(
-    bench: changes.ScratchStore, base: str, one: WorktreeChanges, other: WorktreeChanges
+    scratch: changes.ScratchStore, base: str, one: WorktreeChanges, other: WorktreeChanges
 ) -> dict[str, bool]:
-    git, ours, theirs = bench.git(one), bench.commit(one), bench.commit(other)
+    git, ours, theirs = scratch.git(one), scratch.commit(one), scratch.commit(other)
     shared = changes.between(git, base, ours) & changes.between(git, base, theirs)
     conflicts = git.trial_merge(ours, theirs)[1]
     return {name: name in conflicts for name in (*shared, *conflicts) if name != store.MIRROR}
@@ -129,7 +129,7 @@ def _store(place: Checkout, found: list[Overlap]) -> None:
     by_worktree: dict[str, list[Json]] = {}
     for overlap in found:
         for own, other in (overlap.sides, overlap.sides[::-1]):
-            if own.path and len(listed := by_worktree.setdefault(own.path, [])) < _MOST_STORED:
+            if own.path and len(listed := by_worktree.setdefault(own.path, [])) < _MAX_STORED:
                 listed.append(FileOverlap(overlap.path, other.label, overlap.conflict).json())
     if by_worktree:
         store.write(place.repository, store.OVERLAPS, {"worktrees": by_worktree})

@@ -1,6 +1,6 @@
 """The files `sharing/KEY.KIND.json` in the state folder, each about a worktree or a repository.
 
-One listing tells what there is, so that a look at the fleet opens nothing in vain.
+One listing tells what there is, so that a scan of the fleet opens nothing in vain.
 """
 
 from contextlib import AbstractContextManager, suppress
@@ -59,8 +59,8 @@ def remove(subject: str, kind: str) -> None:
     _FORMAT.remove(name(subject, kind))
 
 
-def locked(subject: str, kind: str, timeout: float = 10) -> AbstractContextManager[None]:
-    return files.lock(paths.state("locks", f"{kind}-{paths.key(subject)}"), timeout)
+def locked(subject: str, kind: str, timeout_s: float = 10) -> AbstractContextManager[None]:
+    return files.lock(paths.state("locks", f"{kind}-{paths.key(subject)}"), timeout_s)
 
 
 def prune() -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from veery.model.checkout import Checkout
 from veery.model.errors import UsageError
 from veery.system import checkout, files, git_files
-from veery.system.memo import until_changed
+from veery.system.file_cache import until_changed
 
 
 @until_changed

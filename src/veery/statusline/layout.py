@@ -3,8 +3,8 @@
 from unicodedata import category, east_asian_width
 
 # Each step takes one form from a segment: the activity first loses its task, and later the rest.
-_GIVE_WAY = """wrapped cost context model changes branch activity project limit supervisor activity
-phase fleet"""
+_DROP_ORDER = """wrapped cost context model changes branch activity project limit supervisor
+activity phase fleet"""
 _JOINED = (("model", "project"), ("activity", "supervisor"))
 _AS_EMOJI = "\ufe0f"
 
@@ -34,7 +34,7 @@ def cut(text: str, columns: int | None) -> str:
 def fit(segments: dict[str, list[str]], columns: int | None) -> tuple[str, list[str]]:
     """The line, and the names of the segments in it. The last one left is cut, not dropped."""
     left = {name: forms for name, forms in segments.items() if forms}
-    steps = _GIVE_WAY.split()
+    steps = _DROP_ORDER.split()
     for position, name in enumerate(steps):
         if columns is None or cells(_join(left)) <= columns:
             break

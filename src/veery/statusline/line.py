@@ -17,9 +17,9 @@ from veery.system import git_files, paths
 from veery.workflow import store
 from veery.workflow.state import view
 
-_LEAST = {"segments": "model project branch"}
+_FALLBACK = {"segments": "model project branch"}
 _NEED_THE_FLEET = {"phase", "activity", "fleet"}
-_LONGEST_WRAPPED = 500
+_MAX_WRAPPED = 500
 
 
 def render(stdin: bytes, wrap: str = "", *, inherit: bool = False) -> str:
@@ -33,20 +33,20 @@ def render(stdin: bytes, wrap: str = "", *, inherit: bool = False) -> str:
     if command := wrap or (_unwrapped(program.users_command()) if inherit else ""):
         from veery.statusline.wrapped import Wrapped
 
-        with _dispensable():
+        with _optional():
             earlier = Wrapped(command, stdin, session or "")
     folder = facts["folder"] or paths.current_folder() or "/"
     facts["project"], _, worktree, facts["branch"], git_dir, _ = git_files.read(
         folder.encode(errors="replace").decode()
     )
-    options: Json = _LEAST
+    options: Json = _FALLBACK
     workflow = Workflow({})
-    with _dispensable():
+    with _optional():
         sources = Sources(worktree)
         options = sources.options()
-        workflow = _look(sources, facts, options, worktree, in_git=bool(git_dir))
+        workflow = _gather(sources, facts, options, worktree, in_git=bool(git_dir))
     lines = earlier.output().split("\n") if earlier else []
-    more = [line for text in lines if (line := one_line(text, _LONGEST_WRAPPED))]
+    more = [line for text in lines if (line := one_line(text, _MAX_WRAPPED))]
     return _lay_out(facts, workflow, options, more)
 
 
@@ -56,11 +56,13 @@ def _unwrapped(command: str) -> str:
     return (status_command.parse(command) or ("", command))[1]
 
 
-def _look(sources: Sources, facts: Json, options: Json, worktree: str, *, in_git: bool) -> Workflow:
+def _gather(
+    sources: Sources, facts: Json, options: Json, worktree: str, *, in_git: bool
+) -> Workflow:
     """Adds to `facts` what the chosen segments need, and returns the workflow."""
     chosen, session = set(loose.text(options, "segments").split()), facts["session"] or None
     fleet: Json = {}
-    with _dispensable():
+    with _optional():
         fleet = sources.fleet() if chosen & _NEED_THE_FLEET else {}
     others = len(set(loose.text(fleet, "need_you").split()) - {session})
     facts["need_you"] = "?" if others and fleet.get("stale") else others
@@ -84,7 +86,7 @@ def _lay_out(facts: Json, workflow: Workflow, options: Json, wrapped: list[str])
 
 
 @contextmanager
-def _dispensable() -> Iterator[None]:
+def _optional() -> Iterator[None]:
     """A part that fails leaves a shorter line, and never an empty one."""
     try:
         yield

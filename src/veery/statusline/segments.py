@@ -27,7 +27,7 @@ _SIGNS = {
         "intervening": "(intervening)",
     },
 }
-_LONGEST = 80
+_MAX_LENGTH = 80
 
 
 def segments(facts: Json, workflow: Workflow, options: Json) -> dict[str, list[str]]:
@@ -37,27 +37,27 @@ def segments(facts: Json, workflow: Workflow, options: Json) -> dict[str, list[s
     """
     signs = _SIGNS.get(loose.text(options, "style"), _SIGNS["emoji"])
 
-    def signed(sign: str, *texts: str) -> list[str]:
+    def labelled(sign: str, *texts: str) -> list[str]:
         return [signs.get(sign, "") + text for text in dict.fromkeys(texts) if text]
 
-    def said(key: str) -> str:
-        return one_line(loose.text(facts, key), _LONGEST)
+    def fact(key: str) -> str:
+        return one_line(loose.text(facts, key), _MAX_LENGTH)
 
     context, cost = loose.number(facts, "context"), loose.number(facts, "cost") or 0
-    agents = workflow.agent_words(), workflow.agent_words(with_task=False)
+    agents = workflow.agent_text(), workflow.agent_text(with_task=False)
     found = {
-        "model": signed("", said("model") and f"[{said('model')}]"),
-        "project": signed("", said("project")),
-        "branch": signed("branch", said("branch")),
-        "changes": signed("", _changes(facts, signs)),
-        "phase": signed(workflow.phase, workflow.phase_words()),
-        "activity": signed("activity", *(agents if agents[0] else [workflow.step])),
-        "supervisor": signed("", signs.get(workflow.supervisor, "")),
-        "context": signed("context", "" if context is None else f"{context:.0f}%"),
-        "cost": signed("", f"${cost:.2f}" if cost >= 0.005 else ""),
-        "limit": signed("limit", _limits(facts, loose.number(options, "limit_from") or 0)),
-        "fleet": signed("fleet", _need_you(facts.get("need_you"))),
-        "wrapped": signed("", loose.text(facts, "wrapped")),
+        "model": labelled("", fact("model") and f"[{fact('model')}]"),
+        "project": labelled("", fact("project")),
+        "branch": labelled("branch", fact("branch")),
+        "changes": labelled("", _changes(facts, signs)),
+        "phase": labelled(workflow.phase, workflow.phase_text()),
+        "activity": labelled("activity", *(agents if agents[0] else [workflow.step])),
+        "supervisor": labelled("", signs.get(workflow.supervisor, "")),
+        "context": labelled("context", "" if context is None else f"{context:.0f}%"),
+        "cost": labelled("", f"${cost:.2f}" if cost >= 0.005 else ""),
+        "limit": labelled("limit", _limits(facts, loose.number(options, "limit_from") or 0)),
+        "fleet": labelled("fleet", _need_you(facts.get("need_you"))),
+        "wrapped": labelled("", loose.text(facts, "wrapped")),
     }
     if signs is _SIGNS["ascii"]:
         return {name: [form.replace("…", "...") for form in forms] for name, forms in found.items()}

@@ -7,8 +7,8 @@ from veery.model.loose import Json
 from veery.store import snapshot
 from veery.system import files, paths
 
-STALE_AFTER = 30
-_GIT_TIMEOUT = 1.0
+_STALE_AFTER_S = 30
+_GIT_TIMEOUT_S = 1.0
 
 
 class Sources:
@@ -38,7 +38,7 @@ class Sources:
             return loose.number(self._prepared, "changed") if _is_fresh(counted_at) else None
         from veery.overview import statusline_facts
 
-        return statusline_facts.changed_files(self._worktree, _GIT_TIMEOUT)
+        return statusline_facts.changed_files(self._worktree, _GIT_TIMEOUT_S)
 
     def fleet(self) -> Json:
         """With `stale` set if the watcher has not confirmed it lately."""
@@ -52,4 +52,4 @@ class Sources:
 
 
 def _is_fresh(moment: float) -> bool:
-    return abs(time.time() - moment) <= STALE_AFTER
+    return abs(time.time() - moment) <= _STALE_AFTER_S

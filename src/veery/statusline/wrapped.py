@@ -12,9 +12,9 @@ from veery.store.format import Format
 from veery.system import files, paths
 
 _FORMAT = Format("cache/statusline-{key}.json", Json)
-_PATIENCE = 1.0
-_TIMEOUT = 15
-_LONGEST = 4000
+_WAIT_S = 1.0
+_TIMEOUT_S = 15
+_MAX_OUTPUT = 4000
 
 
 class Wrapped:
@@ -25,7 +25,7 @@ class Wrapped:
 
     def __init__(self, command: str, stdin: bytes, session: str) -> None:
         self._key = paths.key(f"{session} {command}")
-        self._deadline = time.monotonic() + _PATIENCE
+        self._deadline = time.monotonic() + _WAIT_S
         self._reading, writing = os.pipe()
         if os.fork() == 0:
             try:
@@ -44,8 +44,8 @@ class Wrapped:
             with suppress(OSError):
                 stack.enter_context(files.lock(f"{_FORMAT.path(self._key)}.lock", 0))
             try:
-                done = programs.run(["/bin/sh", "-c", command], stdin=stdin, timeout=_TIMEOUT)
-                output = done.out[:_LONGEST]
+                done = programs.run(["/bin/sh", "-c", command], stdin=stdin, timeout_s=_TIMEOUT_S)
+                output = done.out[:_MAX_OUTPUT]
             except VeeryError:
                 output = ""
             with suppress(OSError, VeeryError):

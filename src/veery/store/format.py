@@ -50,7 +50,7 @@ class Format(Generic[T]):
         self._migrations, self._durable = migrations, durable
         self._read: Callable[[str], T] = self._read_file
         if cached:  # for a long-lived process. What is read is then shared: do not change it.
-            from veery.system.memo import until_changed
+            from veery.system.file_cache import until_changed
 
             self._read = until_changed(self._read)
 
@@ -117,7 +117,7 @@ class Format(Generic[T]):
         return None
 
     def _move_aside(self, key: str) -> str:
-        with suppress(OSError, VeeryError), self.locked(key, timeout=0):
+        with suppress(OSError, VeeryError), self.locked(key, timeout_s=0):
             try:
                 self.read(key)  # a writer may have replaced it since
             except Damaged:
@@ -158,12 +158,14 @@ class Format(Generic[T]):
                 self.read(key)
             files.remove(self.path(key))
 
-    def locked(self, key: str = "", timeout: float = 10) -> AbstractContextManager[None]:
+    def locked(self, key: str = "", timeout_s: float = 10) -> AbstractContextManager[None]:
         """The lock to hold from reading a file to writing it."""
-        return files.lock(paths.state("locks", self._lock.replace("{key}", key)), timeout)
+        return files.lock(paths.state("locks", self._lock.replace("{key}", key)), timeout_s)
 
-    def update(self, change: "Callable[[T | None], T]", key: str = "", timeout: float = 10) -> "T":
+    def update(
+        self, change: "Callable[[T | None], T]", key: str = "", timeout_s: float = 10
+    ) -> "T":
         """Store and return what `change` makes of the present value, under the lock."""
-        with self.locked(key, timeout):
+        with self.locked(key, timeout_s):
             self.save(value := change(self.load(key)), key)
         return value

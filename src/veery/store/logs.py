@@ -8,7 +8,7 @@ from veery.model.errors import VeeryError
 from veery.model.times import iso
 from veery.system import files, paths
 
-LIMIT = 512 << 10  # for a log, and again for its one predecessor
+_MAX_BYTES = 512 << 10  # for a log, and again for its one predecessor
 
 
 def log(name: str, *entries: str) -> str | None:
@@ -17,7 +17,7 @@ def log(name: str, *entries: str) -> str | None:
     stamp = iso(time.time())
     text = "".join(f"{stamp} {entry}\n" for entry in entries)
     try:
-        files.append_capped(path, text.encode(errors="replace"), LIMIT)
+        files.append_capped(path, text.encode(errors="replace"), _MAX_BYTES)
     except OSError:
         return None
     return path

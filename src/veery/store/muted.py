@@ -5,7 +5,7 @@ from typing import NamedTuple
 from veery.store.format import Format
 
 EVERYONE = "*"
-_MOST = 1000
+_MAX_AGENTS = 1000
 
 
 class Muted(NamedTuple):
@@ -20,6 +20,6 @@ def change(key: str, *, muted: bool) -> Muted:
 
     def changed(before: Muted | None) -> Muted:
         others = tuple(id for id in (before.agents if before else ()) if id != key)
-        return Muted((*others, key)[-_MOST:] if muted else () if key == EVERYONE else others)
+        return Muted((*others, key)[-_MAX_AGENTS:] if muted else () if key == EVERYONE else others)
 
     return FORMAT.update(changed)

@@ -14,7 +14,7 @@ from veery.system import files
 
 _MEMOS = Format("setup.json", Json, durable=True)
 PRIVATE, SHARED = 0o600, 0o644
-_LARGEST = 64 << 20  # a program may keep its history beside its settings
+_MAX_BYTES = 64 << 20  # a program may keep its history beside its settings
 
 
 class Draft:
@@ -33,7 +33,7 @@ class Draft:
 
     def on_disk(self) -> str | None:
         try:
-            return files.read_bytes(self.path, _LARGEST).decode()
+            return files.read_bytes(self.path, _MAX_BYTES).decode()
         except FileNotFoundError:
             return None
         except OSError as error:

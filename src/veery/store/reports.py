@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from veery.model import loose
-from veery.model.errors import Damaged, UsageError, VeeryError, Warn
+from veery.model.errors import Damaged, UsageError, VeeryError, Warn, ignore
 from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.times import iso, parse_iso
@@ -102,7 +102,7 @@ def put(session: str, id: str, state: State, now: float, more: Json, warn: Warn)
             entries[id]["since"] = before.get("since") or before.get("updated_at")
 
 
-def end(session: str, id: str, warn: Warn = lambda warning: None) -> bool:
+def end(session: str, id: str, warn: Warn = ignore) -> bool:
     """Remove an entry, and return whether there was one. The file goes with the last."""
     with _editing(session, warn) as entries:
         return entries.pop(id, None) is not None

@@ -40,7 +40,7 @@ def _by_id(roster: Roster | None) -> dict[str, RosterEntry]:
     return {entry.id: entry for entry in roster.agents} if roster else {}
 
 
-def change(before: Collection[str], after: Mapping[str, RosterEntry], timeout: float) -> None:
+def change(before: Collection[str], after: Mapping[str, RosterEntry], timeout_s: float) -> None:
     """Replace the entries with the ids `before`. What others added or removed since stays so."""
 
     def changed(stored: Roster | None) -> Roster:
@@ -49,4 +49,4 @@ def change(before: Collection[str], after: Mapping[str, RosterEntry], timeout: f
         kept = {id: entry for id, entry in after.items() if id in present or id not in before}
         return Roster(tuple((added | kept).values()))
 
-    _FORMAT.update(changed, timeout=timeout)
+    _FORMAT.update(changed, timeout_s=timeout_s)

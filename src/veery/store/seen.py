@@ -6,7 +6,7 @@ from typing import NamedTuple
 from veery.model.errors import VeeryError, Warn
 from veery.store.format import Format
 
-_MOST = 2000
+_MAX_AGENTS = 2000
 
 
 class Seen(NamedTuple):
@@ -31,6 +31,6 @@ def mark(seen_at: dict[str, float], now: float) -> Seen:
     def changed(before: Seen | None) -> Seen:
         first_run, agents = before or Seen(now, {})
         newest = sorted((agents | seen_at).items(), key=lambda item: item[1])
-        return Seen(first_run, dict(newest[-_MOST:]))
+        return Seen(first_run, dict(newest[-_MAX_AGENTS:]))
 
-    return _FORMAT.update(changed, timeout=2)
+    return _FORMAT.update(changed, timeout_s=2)

@@ -20,8 +20,8 @@ from veery.system import files, paths
 VERSION = 1  # `hook.sh` writes it
 REJECTED = Format("rejected/{key}.json", Json)
 PAGE = 25_000
-LARGEST_PAYLOAD = 16 << 20
-_MOST_SET_ASIDE = 50
+MAX_PAYLOAD_BYTES = 16 << 20
+_MAX_SET_ASIDE = 50
 _KEPT_OF_PAYLOAD = 400
 
 
@@ -80,7 +80,7 @@ def _all() -> Iterator[Entry]:
 
 def read(entry: Entry) -> Call:
     """Raises ValueError for a file that is malformed or unfinished, TooNew, or OSError."""
-    *header, payload = files.read_bytes(entry.path, LARGEST_PAYLOAD).split(b"\0", 6)
+    *header, payload = files.read_bytes(entry.path, MAX_PAYLOAD_BYTES).split(b"\0", 6)
     if header and _pid(os.fsdecode(header[0])) > VERSION:
         raise TooNew(f"{folder()} has events from a newer veery", "Upgrade veery.")
     if len(header) != 6:
@@ -101,5 +101,5 @@ def set_aside(entry: Entry, cause: str) -> None:
     note = {"at": entry.at, "error": cause, "payload": start.decode(errors="replace")}
     REJECTED.save(note, f"{entry.at_ns}.{entry.name}")
     remove(entry)
-    for key in sorted(REJECTED.list())[:-_MOST_SET_ASIDE]:
+    for key in sorted(REJECTED.list())[:-_MAX_SET_ASIDE]:
         REJECTED.remove(key)

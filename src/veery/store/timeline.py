@@ -10,7 +10,7 @@ from veery.model.errors import MALFORMED
 from veery.store.format import Format
 from veery.system import files, lines
 
-_LIMIT = 1 << 20  # and as much again for the file before
+_MAX_BYTES = 1 << 20  # and as much again for the file before
 UNOBSERVED = "unobserved"
 
 
@@ -25,7 +25,7 @@ _FORMAT = Format("journal/timeline.v{version}.jsonl", Entry)  # a line is a list
 
 def append(entries: Iterable[Entry]) -> None:
     if text := "".join(f"{json.dumps(entry)}\n" for entry in entries):
-        files.append_capped(_FORMAT.path(), text.encode(), _LIMIT)
+        files.append_capped(_FORMAT.path(), text.encode(), _MAX_BYTES)
 
 
 def of(agent_id: str) -> list[Entry]:
@@ -33,7 +33,7 @@ def of(agent_id: str) -> list[Entry]:
     found, start = [], json.dumps([agent_id])[:-1].encode()
     for path in (f"{_FORMAT.path()}.1", _FORMAT.path()):
         with suppress(OSError):
-            for line in lines.forwards(path, 2 * _LIMIT):
+            for line in lines.forwards(path, 2 * _MAX_BYTES):
                 if line.startswith(start):
                     with suppress(*MALFORMED):
                         found.append(from_json(Entry, json.loads(line)))

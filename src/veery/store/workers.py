@@ -22,7 +22,7 @@ from veery.system.processes import Processes, send_signal
 
 MARKER = "VEERY_WORKER_ID"  # in the environment of a worker, and so of all that it starts
 LAUNCH = "_launch"
-SYNC = signal.SIGURG  # tells a launcher to look at its record; any other process ignores it
+SYNC = signal.SIGURG  # tells a launcher to reread its record; any other process ignores it
 _WARN_FOR_S = 600  # the watcher may be the first to meet the damage, and nobody reads it
 _MAX_NAME = 64
 
@@ -107,9 +107,9 @@ def launchers_of(worker_id: str) -> list[ProcessId]:
     return [p.id for p in processes.all() if processes.argv(p.pid)[-3:] == wanted]
 
 
-def locked(timeout: float = 60) -> AbstractContextManager[None]:
+def locked(timeout_s: float = 60) -> AbstractContextManager[None]:
     """The lock to hold from reading a record to writing it."""
-    return FORMAT.locked(timeout=timeout)
+    return FORMAT.locked(timeout_s=timeout_s)
 
 
 def read_as_is(worker_id: str, path: str = "") -> Worker | None:

@@ -1,1 +1,1 @@
-"""One door each to files, processes, tmux and git. Paths are strings: `pathlib` is slow."""
+"""One module each for files, processes, tmux and git. Paths are strings: `pathlib` is slow."""

@@ -141,12 +141,12 @@ class LockHeld(TimedOut):
 
 
 @contextmanager
-def lock(path: str, timeout: float = 10) -> Iterator[None]:
+def lock(path: str, timeout_s: float = 10) -> Iterator[None]:
     """Hold `path`, a file that serves only as a lock. It is released when its holder dies."""
     make_folder(os.path.dirname(path))
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        deadline, pause = time.monotonic() + timeout, 0.002
+        deadline, pause = time.monotonic() + timeout_s, 0.002
         while True:
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,4 +1,4 @@
-"""The door to git. It never prompts, and a look never takes a lock that an agent may need."""
+"""All access to git. It never prompts, and a query never takes a lock that an agent may need."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from veery.model.errors import VeeryError
 from veery.system import programs
 
-TIMEOUT = 30.0
+TIMEOUT_S = 30.0
 # Each of these beats the folder that git is run in. A git hook that calls veery has them set.
 _REDIRECTS = """GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_DIR GIT_INDEX_FILE GIT_NAMESPACE
 GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_WORK_TREE"""
@@ -53,22 +53,22 @@ class Git:
         self.env = dict(env or {})
 
     def attempt(
-        self, *arguments: str, stdin: bytes | None = None, timeout: float = TIMEOUT
+        self, *arguments: str, stdin: bytes | None = None, timeout_s: float = TIMEOUT_S
     ) -> programs.Finished:
         """For commands whose exit code is an answer."""
         fixed = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
         done = programs.run(
             ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
-            timeout=timeout,
+            timeout_s=timeout_s,
             stdin=stdin,
             cwd=self.folder,
             env=environment() | fixed | self.env,
         )
         return done._replace(err=without_credentials(done.err))
 
-    def run(self, *arguments: str, stdin: bytes | None = None, timeout: float = TIMEOUT) -> str:
+    def run(self, *arguments: str, stdin: bytes | None = None, timeout_s: float = TIMEOUT_S) -> str:
         """The whole output. Raises GitError, with git's own words, unless it exits with 0."""
-        done = self.attempt(*arguments, stdin=stdin, timeout=timeout)
+        done = self.attempt(*arguments, stdin=stdin, timeout_s=timeout_s)
         if done.code:
             said = done.err.strip() or without_credentials(done.out.strip()) or f"exit {done.code}"
             raise GitError(f"git {arguments[0]} failed in {self.folder}: {said}")

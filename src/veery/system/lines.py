@@ -7,11 +7,11 @@ from contextlib import suppress
 from veery.system.files import open_regular
 
 _BLOCK = 1 << 16
-LONGEST_LINE = 2 << 20
-_MOST_SKIPPED = 64 << 20
+MAX_LINE_BYTES = 2 << 20
+_MAX_SKIPPED = 64 << 20
 
 
-def backwards(path: str, limit: int = 2 << 20, longest: int = LONGEST_LINE) -> Iterator[bytes]:
+def backwards(path: str, limit: int = 2 << 20, longest: int = MAX_LINE_BYTES) -> Iterator[bytes]:
     """The lines of a file, last first, until `limit` bytes of them have been given.
 
     A line longer than `longest` is passed over without being held in memory. The last line may
@@ -20,7 +20,7 @@ def backwards(path: str, limit: int = 2 << 20, longest: int = LONGEST_LINE) -> I
     with open_regular(path) as file:
         descriptor = file.fileno()
         position = line_end = size = os.fstat(descriptor).st_size
-        while position > 0 and limit > 0 and size - position < _MOST_SKIPPED:
+        while position > 0 and limit > 0 and size - position < _MAX_SKIPPED:
             start = max(position - _BLOCK, 0)
             block = os.pread(descriptor, position - start, start)
             cut = len(block)

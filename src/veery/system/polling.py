@@ -4,14 +4,14 @@ import time
 from collections.abc import Iterator
 
 
-def poll(timeout: float | None, first: float = 0.02, longest: float = 0.5) -> Iterator[float]:
+def poll(timeout_s: float | None, first_s: float = 0.02, max_s: float = 0.5) -> Iterator[float]:
     """The seconds waited so far: at once, ever more rarely, and a last time at the timeout."""
     start = time.monotonic()
     while True:
-        waited = time.monotonic() - start
-        yield waited
-        if timeout is not None and waited >= timeout:
+        waited_s = time.monotonic() - start
+        yield waited_s
+        if timeout_s is not None and waited_s >= timeout_s:
             return
-        pause = min(max(first, waited / 10), longest)
-        left = pause if timeout is None else start + timeout - time.monotonic()
-        time.sleep(max(min(pause, left), 0))
+        pause_s = min(max(first_s, waited_s / 10), max_s)
+        left = pause_s if timeout_s is None else start + timeout_s - time.monotonic()
+        time.sleep(max(min(pause_s, left), 0))

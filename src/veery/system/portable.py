@@ -7,7 +7,7 @@ import psutil
 
 from veery.model.process import Process, ProcessId
 
-START_TOLERANCE = 3.0  # psutil's start times move when the clock is set
+START_TOLERANCE_S = 3.0  # psutil's start times move when the clock is set
 T = TypeVar("T")
 
 
@@ -42,7 +42,7 @@ def _describe(process: psutil.Process) -> Process | None:
         )
 
 
-def look(pid: int) -> Process | None:
+def read(pid: int) -> Process | None:
     return _ask(pid, _describe, None)
 
 

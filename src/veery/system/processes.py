@@ -1,4 +1,4 @@
-"""The door to processes."""
+"""All access to processes."""
 
 import os
 import signal
@@ -11,13 +11,13 @@ from veery.model.process import Process, ProcessId
 
 
 class Backend(Protocol):
-    """Each look at a process that is gone, or not ours to see, gives an empty answer."""
+    """A question about a process that is gone, or not ours to see, gives an empty answer."""
 
-    START_TOLERANCE: float
+    START_TOLERANCE_S: float
 
     def boot_id(self) -> str: ...
     def pids(self) -> list[int]: ...
-    def look(self, pid: int) -> Process | None: ...
+    def read(self, pid: int) -> Process | None: ...
     def children(self, pid: int) -> list[int] | None: ...
     def argv(self, pid: int) -> list[str]: ...
     def variable(self, pid: int, name: str) -> str | None: ...
@@ -73,7 +73,7 @@ class Processes:
 
     def get(self, pid: int) -> Process | None:
         if pid not in self._seen:
-            self._seen[pid] = self.system.look(pid) if pid > 0 else None
+            self._seen[pid] = self.system.read(pid) if pid > 0 else None
         return self._seen[pid]
 
     def find(self, wanted: ProcessId) -> Process | None:
@@ -81,13 +81,13 @@ class Processes:
         process = self.get(wanted.pid)
         if process is None or process.id.boot != wanted.boot:
             return None
-        same = abs(process.id.start - wanted.start) <= self.system.START_TOLERANCE
+        same = abs(process.id.start - wanted.start) <= self.system.START_TOLERANCE_S
         return process if same else None
 
     def owner(self, pid: int, evidence_at: float) -> Process | None:
         """The process with this pid, unless it is too young to have left that evidence."""
         process = self.get(pid)
-        slack = max(self.system.START_TOLERANCE, 0.1)  # file times lag by a clock tick
+        slack = max(self.system.START_TOLERANCE_S, 0.1)  # file times lag by a clock tick
         return process if process and process.started_at <= evidence_at + slack else None
 
     def all(self) -> list[Process]:

@@ -5,7 +5,7 @@ import time
 
 from veery.model.process import Process, ProcessId
 
-START_TOLERANCE = 0.001
+START_TOLERANCE_S = 0.001
 TICKS = os.sysconf("SC_CLK_TCK")
 
 
@@ -33,7 +33,7 @@ def pids() -> list[int]:
     return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
-def look(pid: int) -> Process | None:
+def read(pid: int) -> Process | None:
     head, _, tail = (_read(f"/proc/{pid}/stat") or b"").rpartition(b")")
     fields = tail.split(None, 20)
     if not head or fields[0] in (b"Z", b"X"):

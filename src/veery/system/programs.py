@@ -24,7 +24,7 @@ class NotInstalled(VeeryError):
 def run(
     command: Sequence[str],
     *,
-    timeout: float,
+    timeout_s: float,
     stdin: bytes | None = None,
     cwd: str | None = None,
     env: Mapping[str, str] | None = None,
@@ -48,12 +48,12 @@ def run(
         ) from None
     with process:  # closes the pipes unread: a stalled tmux server would hold them open
         try:
-            out, err = process.communicate(stdin, timeout)
+            out, err = process.communicate(stdin, timeout_s)
         except BaseException as error:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             if isinstance(error, subprocess.TimeoutExpired):
-                raise TimedOut(f"{command[0]} did not answer within {timeout:g} s") from None
+                raise TimedOut(f"{command[0]} did not answer within {timeout_s:g} s") from None
             raise
     return Finished(process.returncode, os.fsdecode(out), os.fsdecode(err))
 

@@ -1,4 +1,4 @@
-"""The door to tmux."""
+"""All access to tmux."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from veery.model.agent import Place
 from veery.model.errors import TimedOut, VeeryError
 from veery.system import files, programs
 
-TIMEOUT = 3.0
+TIMEOUT_S = 3.0
 _NO_SERVER = ("no server running", "No such file or directory", "Connection refused")
 _MESSAGE_MS = "3000"
 
@@ -75,7 +75,7 @@ class Tmux:
         stdin: bytes | None = None,
         cwd: str | None = None,
         env: Mapping[str, str] | None = None,
-        timeout: float = TIMEOUT,
+        timeout_s: float = TIMEOUT_S,
     ) -> str:
         """Run several commands in one call. Each argument arrives as it is, a final `;` too.
 
@@ -86,7 +86,7 @@ class Tmux:
             words += [word[:-1] + r"\;" if word.endswith(";") else word for word in command]
             words.append(";")
         try:
-            done = programs.run(words[:-1], timeout=timeout, stdin=stdin, cwd=cwd, env=env)
+            done = programs.run(words[:-1], timeout_s=timeout_s, stdin=stdin, cwd=cwd, env=env)
         except TimedOut:
             raise TimedOut(f"the tmux server at {self.socket} does not answer") from None
         if done.code:

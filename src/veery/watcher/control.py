@@ -16,7 +16,7 @@ from veery.system import files, paths
 from veery.system.polling import poll
 from veery.system.processes import Processes, send_signal
 
-_RETRY_AFTER = 10
+_RETRY_AFTER_S = 10
 _START_TIMEOUT_S, _STOP_TIMEOUT_S = 20, 10
 
 
@@ -57,7 +57,7 @@ def ensure() -> None:
     if is_held() or running():
         return
     tried = next((int(word) for word in _line("watcher.tried") if word.isdecimal()), 0)
-    if not 0 <= time.time() - tried < _RETRY_AFTER:
+    if not 0 <= time.time() - tried < _RETRY_AFTER_S:
         with suppress(OSError):
             files.write_atomic(paths.state("watcher.tried"), f"{int(time.time())}\n".encode())
             from veery.watcher.launch import launch

@@ -58,21 +58,21 @@ def _watch(stream: Stream) -> None:
     hosts = Hosts(stream.wake)
     try:
         for fleet, context in stream:
-            remote = [agent for host in hosts.look(context.settings) for agent in host.agents]
+            remote = [agent for host in hosts.current(context.settings) for agent in host.agents]
             if any(map(_is_live, (*fleet.agents, *remote))) or has_team():
                 needed_at = time.monotonic()
             left = needed_at + context.settings.get(IDLE_MINUTES) * 60 - time.monotonic()
             if left < 0 or control.is_held() or not _is_announced() or installation.is_changed():
                 break
-            moment = Update(fleet, context, remote)
-            stream.look_within(left + 0.01)
-            for duty in tasks:
-                with logging_failures(type(duty).__name__):
-                    if (wait_s := duty.attend(moment)) is not None:
-                        stream.look_within(wait_s)
+            update = Update(fleet, context, remote)
+            stream.scan_within(left + 0.01)
+            for task in tasks:
+                with logging_failures(type(task).__name__):
+                    if (wait_s := task.run(update)) is not None:
+                        stream.scan_within(wait_s)
     finally:
         hosts.close()
-        for duty in tasks:
-            duty.finish(replaced=installation.is_upgraded())
+        for task in tasks:
+            task.finish(replaced=installation.is_upgraded())
         if _is_announced():
             files.remove(paths.state("watcher.pid"))

@@ -24,9 +24,9 @@ from veery.system import programs, tmux
 from veery.system.tmux import Client
 from veery.watcher.task import Task, Update
 
-_HOLD = 0.7  # another hook may answer the dialog, or send the agent back to work
-_NEWS_FOR = 30.0  # what is older when the watcher first sees an agent is not announced
-_TIMEOUT = 10
+_DELAY_S = 0.7  # another hook may answer the dialog, or send the agent back to work
+_MAX_AGE_S = 30.0  # what is older when the watcher first sees an agent is not announced
+_TIMEOUT_S = 10
 _ASKS = {
     Reason.PERMISSION: "needs permission",
     Reason.QUESTION: "has a question",
@@ -46,64 +46,64 @@ _FORMAT = Format("notified.json", _Notified)
 
 class Notifications(Task):
     def __init__(self) -> None:
-        self._told = (_FORMAT.load() or _Notified({})).agents
+        self._notified = (_FORMAT.load() or _Notified({})).agents
         self._before: dict[str, Attention | None] = {}
         self._noticed: dict[str, float] = {}
         self._sender = ThreadPoolExecutor(1)
 
-    def attend(self, moment: Update) -> float | None:
-        agents, now = (*moment.fleet.agents, *moment.remote), time.monotonic()
-        news = [agent for agent in agents if self._is_news(agent, moment.fleet.now)]
-        self._noticed = {agent.id: self._noticed.get(agent.id, now) for agent in news}
-        ripe = [agent for agent in news if now - self._noticed[agent.id] >= _HOLD]
+    def run(self, update: Update) -> float | None:
+        agents, now = (*update.fleet.agents, *update.remote), time.monotonic()
+        new = [agent for agent in agents if self._is_new(agent, update.fleet.now)]
+        self._noticed = {agent.id: self._noticed.get(agent.id, now) for agent in new}
+        due = [agent for agent in new if now - self._noticed[agent.id] >= _DELAY_S]
         self._before = {agent.id: agent.attention for agent in agents}
-        if ripe:
-            self._record(ripe, moment)
+        if due:
+            self._record(due, update)
             silenced = set((muted.FORMAT.load() or muted.Muted(())).agents)
-            for agent in ripe:
+            for agent in due:
                 del self._noticed[agent.id]
                 names = {muted.EVERYONE, agent.id, agent.host and agent.target}
-                if not silenced & names and _is_wanted(agent, moment):
-                    self._sender.submit(_send, agent, moment.context.settings, moment.clients)
-        return min((_HOLD - (now - at) for at in self._noticed.values()), default=None)
+                if not silenced & names and _is_wanted(agent, update):
+                    self._sender.submit(_send, agent, update.context.settings, update.clients)
+        return min((_DELAY_S - (now - at) for at in self._noticed.values()), default=None)
 
-    def _is_news(self, agent: Agent, now: float) -> bool:
+    def _is_new(self, agent: Agent, now: float) -> bool:
         if agent.attention is None:
             return False
         if agent.id in self._noticed:
             return True
-        told = self._told.get(agent.id, 0)
+        notified = self._notified.get(agent.id, 0)
         if agent.id not in self._before:
-            return agent.since > max(told, now - _NEWS_FOR)
+            return agent.since > max(notified, now - _MAX_AGE_S)
         changed = self._before[agent.id] is not agent.attention
         if agent.program == reported.PROGRAM or agent.host:  # times in whole seconds, or refreshed
-            return changed and agent.since > told - 1
-        if told > now or agent.since >= now:  # the clock has been set back
+            return changed and agent.since > notified - 1
+        if notified > now or agent.since >= now:  # the clock has been set back
             return changed
-        # Closing a menu brings back an old "done", and a short turn can fit between two looks.
-        return agent.since > (told if changed else max(told, now - _NEWS_FOR))
+        # Closing a menu brings back an old "done", and a short turn can fit between two scans.
+        return agent.since > (notified if changed else max(notified, now - _MAX_AGE_S))
 
-    def _record(self, agents: list[Agent], moment: Update) -> None:
-        self._told = {id: at for id, at in self._told.items() if id in self._before}
-        self._told |= {agent.id: moment.fleet.now for agent in agents}
+    def _record(self, agents: list[Agent], update: Update) -> None:
+        self._notified = {id: at for id, at in self._notified.items() if id in self._before}
+        self._notified |= {agent.id: update.fleet.now for agent in agents}
         with suppress(OSError, VeeryError):
-            _FORMAT.save(_Notified(self._told))
+            _FORMAT.save(_Notified(self._notified))
 
     def finish(self, *, replaced: bool) -> None:
         self._sender.shutdown()
 
 
-def _is_wanted(agent: Agent, moment: Update) -> bool:
+def _is_wanted(agent: Agent, update: Update) -> bool:
     unattended = agent.headless or (agent.worker and agent.worker.started_by_agent)
     if unattended and agent.attention is Attention.DONE:
         return False
-    return agent.attention in moment.context.settings.get(NOTIFY_ON) and not moment.in_focus(agent)
+    return agent.attention in update.context.settings.get(NOTIFY_ON) and not update.in_focus(agent)
 
 
 def _title_and_body(agent: Agent) -> tuple[str, str]:
     """A title that says who and where, and a body that says for what."""
     what = (agent.reason and _ASKS.get(agent.reason)) or _DID[agent.attention or Attention.DONE]
-    where = ", ".join(filter(None, (agent.project, wording.place_words(agent))))
+    where = ", ".join(filter(None, (agent.project, wording.place_text(agent))))
     title = f"{ICONS[agent.state]} {agent.target} {what}" + (f" ({where})" if where else "")
     return one_line(title), agent.detail or agent.task
 
@@ -111,18 +111,20 @@ def _title_and_body(agent: Agent) -> tuple[str, str]:
 def _send(agent: Agent, settings: Settings, attached: Sequence[Client]) -> None:
     title, body = _title_and_body(agent)
     event = {"version": wire.VERSION, "event": agent.attention, "title": title, "body": body}
-    ways: dict[str, Callable[[], None]] = {
+    channels: dict[str, Callable[[], None]] = {
         "tmux": lambda: tmux.show_message(attached, f"{title}: {body}" if body else title),
         "bell": lambda: tmux.ring_bell(attached),
         "desktop": lambda: _desktop(title, body),
     }
-    chosen = [way for name, way in ways.items() if name in settings.get(NOTIFY_CHANNELS)]
+    chosen = [
+        channel for name, channel in channels.items() if name in settings.get(NOTIFY_CHANNELS)
+    ]
     if command := settings.get(NOTIFY_COMMAND):
         line = json.dumps(event | wire.agent_json(agent)) + "\n"
         chosen.append(lambda: _run(["/bin/sh", "-c", command], line.encode()))
-    for way in chosen:
+    for channel in chosen:
         try:
-            way()
+            channel()
         except (VeeryError, OSError) as error:
             log("watcher", f"cannot notify: {one_line(str(error))}")
 
@@ -137,6 +139,6 @@ def _desktop(title: str, body: str) -> None:
 
 
 def _run(command: list[str], stdin: bytes | None = None) -> None:
-    done = programs.run(command, timeout=_TIMEOUT, stdin=stdin)
+    done = programs.run(command, timeout_s=_TIMEOUT_S, stdin=stdin)
     if done.code:
         raise VeeryError(f"{command[0]} exited with {done.code}: {done.err}")

@@ -1,4 +1,4 @@
-"""Removes old logs, and what crashed writers left behind. Looking prunes the agents' records."""
+"""Removes old logs, and what crashed writers left behind. A scan prunes the agents' records."""
 
 import os
 import time
@@ -9,26 +9,26 @@ from veery.system import files, paths
 from veery.watcher.task import Task, Update
 from veery.workflow import store as workflow_store
 
-_EVERY = 3600
-_DAY = 86400
-_KEPT_FOR = {"logs": 14 * _DAY, "rejected": 7 * _DAY, "cache": _DAY}
+_HOUR_S = 3600
+_DAY_S = 86400
+_KEPT_FOR_S = {"logs": 14 * _DAY_S, "rejected": 7 * _DAY_S, "cache": _DAY_S}
 
 
 class Pruning(Task):
     _due = 0.0
 
-    def attend(self, moment: Update) -> float | None:
+    def run(self, update: Update) -> float | None:
         if time.monotonic() >= self._due:
-            self._due = time.monotonic() + _EVERY
+            self._due = time.monotonic() + _HOUR_S
             workflow_store.prune()
             sharing_store.prune()
             for folder in ("", *files.names_in(paths.state())):
                 with suppress(OSError), os.scandir(paths.state(folder)) as listing:
                     for file in listing:
                         unfinished = file.name.startswith(".") and file.name.endswith(".tmp")
-                        kept_for = _EVERY if unfinished else _KEPT_FOR.get(folder)
-                        if kept_for and file.is_file():
-                            _remove_if_older(file.path, moment.fleet.now - kept_for)
+                        kept_for_s = _HOUR_S if unfinished else _KEPT_FOR_S.get(folder)
+                        if kept_for_s and file.is_file():
+                            _remove_if_older(file.path, update.fleet.now - kept_for_s)
         return None
 
 

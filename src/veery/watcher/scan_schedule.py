@@ -1,4 +1,4 @@
-"""Decides how much of a large fleet is read again at each look. A small one is read whole."""
+"""Decides how much of a large fleet is read again at each scan. A small one is read whole."""
 
 import time
 
@@ -8,17 +8,17 @@ from veery.fleet.verdict import SETTLE_S
 from veery.model.agent import Agent, Fleet
 from veery.model.evidence import Life
 from veery.overview.fleet import scan_overview, with_features
-from veery.watcher.triggers import News
+from veery.watcher.triggers import Wakeup
 
 POLL_S = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
-LARGE = 40  # agents
-_LONGEST_PAUSE_S = 20.0
-_RARER = 3  # where every agent announces its changes
+LARGE_FLEET = 40  # agents
+_MAX_PAUSE_S = 20.0
+_SLOWDOWN = 3  # where every agent announces its changes
 
 
 class ScanSchedule:
     def __init__(self, poll_share: float) -> None:
-        """Whole looks that no event asks for grow rarer rather than take more of a core."""
+        """Whole scans that no event asks for grow rarer rather than take more of a core."""
         self._poll_share = poll_share
         self._last: tuple[Fleet, ScanContext] | None = None
         self._whole_due = self._polled_at = 0.0
@@ -31,33 +31,35 @@ class ScanSchedule:
 
     @property
     def _is_large(self) -> bool:
-        return self._last is not None and len(self._last[0].agents) >= LARGE
+        return self._last is not None and len(self._last[0].agents) >= LARGE_FLEET
 
     def distrust(self) -> None:
-        """Something may change unannounced, so the next look without news is a whole one."""
+        """Something may change unannounced, so the next scan without an event is a whole one."""
         self._whole_due = min(self._whole_due, time.monotonic())
 
-    def look(self, news: News) -> tuple[Fleet, ScanContext]:
+    def scan(self, wakeup: Wakeup) -> tuple[Fleet, ScanContext]:
         began = time.monotonic()
-        narrow = self._is_large and not news.vague and (news or began < self._whole_due)
-        if narrow and self._last and (fleet := self._narrowly(*self._last, news, began)):
+        narrow = self._is_large and not wakeup.other and (wakeup or began < self._whole_due)
+        if narrow and self._last and (fleet := self._rescan(*self._last, wakeup, began)):
             self._last = fleet, self._last[1]
             return self._last
-        worked = time.thread_time()
+        cpu_before = time.thread_time()
         self._last = scan_overview()
-        thrifty = min((time.thread_time() - worked) / self._poll_share, _LONGEST_PAUSE_S)
-        pause = max(POLL_S, thrifty)
+        affordable_s = min((time.thread_time() - cpu_before) / self._poll_share, _MAX_PAUSE_S)
+        pause_s = max(POLL_S, affordable_s)
         live = (agent for agent in self._last[0].agents if agent.life is not Life.DEAD)
         if self._is_large and all(agent.presence for agent in live):
-            pause *= _RARER
-        self._whole_due = began + (SETTLE_S if news and self._is_large else pause)
+            pause_s *= _SLOWDOWN
+        self._whole_due = began + (SETTLE_S if wakeup and self._is_large else pause_s)
         self._polled_at = began
         self._unsettled = set()
         return self._last
 
-    def _narrowly(self, fleet: Fleet, context: ScanContext, news: News, now: float) -> Fleet | None:
-        pids = {*news.pids, *self._unsettled}
-        if now > self._whole_due + _LONGEST_PAUSE_S:  # there has been news all the time
+    def _rescan(
+        self, fleet: Fleet, context: ScanContext, wakeup: Wakeup, now: float
+    ) -> Fleet | None:
+        pids = {*wakeup.pids, *self._unsettled}
+        if now > self._whole_due + _MAX_PAUSE_S:  # there has been news all the time
             return None
         if now - self._polled_at >= POLL_S:
             self._polled_at = now
@@ -65,7 +67,7 @@ class ScanSchedule:
             if paused is None or not rescan.relist_panes(context):
                 return None
             pids |= paused
-        if not (found := rescan.update_fleet(fleet, context, news.files, pids)):
+        if not (found := rescan.update_fleet(fleet, context, wakeup.files, pids)):
             return None
         fleet, fresh = found
         self._unsettled = {

@@ -13,10 +13,10 @@ from veery.store import snapshot
 from veery.system import checkout
 from veery.watcher.task import Job, Task, Update
 
-_RECOUNT_AFTER = 20
-_GIT_TIMEOUT = 25
-_SHORTEST_REST = 1.0
-_REST_FACTOR = 5  # a slow repository is left alone for so many times as long as its count took
+_RECOUNT_AFTER_S = 20
+_GIT_TIMEOUT_S = 25
+_MIN_PAUSE_S = 1.0
+_PAUSE_FACTOR = 5  # a slow repository is left alone for so many times as long as its count took
 _COUNTING = threading.BoundedSemaphore(3)
 
 
@@ -28,15 +28,15 @@ class _Worktree:
         self._writing = threading.Lock()
         self._counter = Job()
         self._cause: object = None  # what the last count has taken account of
-        self._counted_at = self._rests_until = -float("inf")
+        self._counted_at = self._paused_until = -float("inf")
 
-    def attend(self, active_at: float) -> float | None:
+    def run(self, active_at: float) -> float | None:
         """Returns how long a count that is due has to wait."""
         stamp = snapshot.settings_stamp(self.path)
         if stamp != self._facts.get("stamp"):
             self._publish({"stamp": stamp, "options": statusline_facts.options(self.path)})
         now = time.monotonic()
-        overdue = now - self._counted_at >= _RECOUNT_AFTER
+        overdue = now - self._counted_at >= _RECOUNT_AFTER_S
         if overdue:
             self._git_dir = checkout.locate(self.path).git_dir
         if not self._git_dir:
@@ -45,9 +45,9 @@ class _Worktree:
         if cause == self._cause and not overdue:
             return None
         if self._counter.busy:
-            return None if overdue else _SHORTEST_REST
-        if now < self._rests_until and not overdue:
-            return self._rests_until - now
+            return None if overdue else _MIN_PAUSE_S
+        if now < self._paused_until and not overdue:
+            return self._paused_until - now
         self._cause, self._counted_at = cause, now
         self._counter.start(self._count)
         return None
@@ -55,9 +55,9 @@ class _Worktree:
     def _count(self) -> None:
         with _COUNTING, suppress(OSError, VeeryError):
             began, clock = time.time(), time.monotonic()
-            changed = statusline_facts.changed_files(self.path, _GIT_TIMEOUT)
-            rest_s = max(_SHORTEST_REST, _REST_FACTOR * (time.monotonic() - clock))
-            self._rests_until = time.monotonic() + rest_s
+            changed = statusline_facts.changed_files(self.path, _GIT_TIMEOUT_S)
+            pause_s = max(_MIN_PAUSE_S, _PAUSE_FACTOR * (time.monotonic() - clock))
+            self._paused_until = time.monotonic() + pause_s
             self._publish({"changed": changed, "counted_at": began})
 
     def _publish(self, facts: Json) -> None:
@@ -71,10 +71,10 @@ class Snapshots(Task):
         self._worktrees: dict[str, _Worktree] = {}
         self._published = False
 
-    def attend(self, moment: Update) -> float | None:
+    def run(self, update: Update) -> float | None:
         known = self._worktrees
         self._worktrees = {}
-        for key in snapshot.requested_keys(moment.fleet.now):
+        for key in snapshot.requested_keys(update.fleet.now):
             if key in known:
                 self._worktrees[key] = known[key]
             elif path := loose.text(snapshot.REQUESTS.load(key) or {}, "worktree"):
@@ -82,9 +82,9 @@ class Snapshots(Task):
         if not self._worktrees:
             self.finish(replaced=False)
             return None
-        self._publish(statusline_facts.of_fleet(moment.fleet))
-        active_at = moment.active_at
-        waits = [each.attend(active_at.get(each.path, 0)) for each in self._worktrees.values()]
+        self._publish(statusline_facts.of_fleet(update.fleet))
+        active_at = update.active_at
+        waits = [each.run(active_at.get(each.path, 0)) for each in self._worktrees.values()]
         return min(filter(None, waits), default=None)
 
     def _publish(self, fleet: Json) -> None:

@@ -15,11 +15,11 @@ from veery.system import files, paths
 from veery.watcher.scan_schedule import ScanSchedule
 from veery.watcher.triggers import Triggers
 
-_POLL_WHEN_DEAF = 1.0
-_SHORTEST_GAP = 0.06
-_REDRAW = 0.08
-_LONGEST_LAG = 2.0
-# State folders that hold no evidence, or that are written by looking.
+_FALLBACK_POLL_S = 1.0
+_MIN_GAP_S = 0.06
+_REDRAW_S = 0.08
+_MAX_LAG_S = 2.0
+# State folders that hold no evidence, or that a scan writes.
 _UNWATCHED = ("agents", "cache", "journal", "locks", "logs", "rejected", "snapshot")
 
 
@@ -28,7 +28,7 @@ class Stream:
 
     def __init__(self, poll_share: float = 0.025) -> None:
         """Polling slows down rather than take more than that share of a core."""
-        self._looker = ScanSchedule(poll_share)
+        self._schedule = ScanSchedule(poll_share)
         self._triggers = Triggers()
         self._stopped = threading.Event()
         self._due = 0.0
@@ -40,28 +40,30 @@ class Stream:
         self._stopped.set()
         self.wake()
 
-    def look_within(self, seconds: float) -> None:
-        self._due = min(self._due, time.monotonic() + seconds)
+    def scan_within(self, delay_s: float) -> None:
+        self._due = min(self._due, time.monotonic() + delay_s)
 
     def __iter__(self) -> Iterator[tuple[Fleet, ScanContext]]:
         try:
             while not self._stopped.is_set():
-                began, news = time.monotonic(), self._triggers.take()
-                fleet, context = self._looker.look(news)
+                began, wakeup = time.monotonic(), self._triggers.take()
+                fleet, context = self._schedule.scan(wakeup)
                 spent = time.monotonic() - began
-                self._due = began + _POLL_WHEN_DEAF if self._triggers.deaf else self._looker.due
+                self._due = (
+                    began + _FALLBACK_POLL_S if self._triggers.watch_failed else self._schedule.due
+                )
                 if self._triggers.follow(_sources(fleet, context), _pids(fleet)):
-                    self._looker.distrust()
-                    self.look_within(SETTLE_S + 0.05)
-                if news.files or news.pids:
-                    self.look_within(SETTLE_S + 0.05)  # the other sources are a little behind
+                    self._schedule.distrust()
+                    self.scan_within(SETTLE_S + 0.05)
+                if wakeup.files or wakeup.pids:
+                    self.scan_within(SETTLE_S + 0.05)  # the other sources are a little behind
                 if any(_display_lags(agent, fleet.now) for agent in fleet.agents):
-                    self._looker.distrust()
-                    self.look_within(_REDRAW)
+                    self._schedule.distrust()
+                    self.scan_within(_REDRAW_S)
                 yield fleet, context
                 self._triggers.wait(max(self._due - time.monotonic(), 0))
-                # However many events come, looking takes at most half of a core.
-                gap = max(_SHORTEST_GAP, min(2 * spent, 1) if news else 0)
+                # However many events come, scanning takes at most half of a core.
+                gap = max(_MIN_GAP_S, min(2 * spent, 1) if wakeup else 0)
                 self._stopped.wait(began + gap - time.monotonic())
         finally:
             self._triggers.close()
@@ -71,7 +73,7 @@ def _display_lags(agent: Agent, now: float) -> bool:
     """Whether fresh evidence is ahead of a title or screen, whose change no event will tell."""
     if not agent.claims or (display := agent.claims[-1]).source is not Source.DISPLAY:
         return False
-    fresh = now - display.at < _LONGEST_LAG
+    fresh = now - display.at < _MAX_LAG_S
     return fresh and any(claim.state is not agent.state for claim in agent.claims[:-1])
 
 

@@ -1,4 +1,4 @@
-"""What the watcher does with each look at the fleet."""
+"""What the watcher does with each scan of the fleet."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -58,7 +58,7 @@ class Update:
 
 class Task(ABC):
     @abstractmethod
-    def attend(self, moment: Update) -> float | None:
+    def run(self, update: Update) -> float | None:
         """Must be quick: slow work goes to a thread. May ask for a look within so many seconds."""
 
     def finish(self, *, replaced: bool) -> None:

@@ -23,16 +23,16 @@ class Timeline(Task):
     def __init__(self) -> None:
         self._last: dict[str, Entry] = {}
 
-    def attend(self, moment: Update) -> float | None:
-        before, self._last, news = self._last, {}, []
-        for agent in moment.fleet.agents:
+    def run(self, update: Update) -> float | None:
+        before, self._last, new = self._last, {}, []
+        for agent in update.fleet.agents:
             entry = before.get(agent.id)
             if entry is None or entry.phase != phase(agent):
                 # Being seen changes the phase, and not the time that the state began.
-                at = agent.since if entry is None or agent.since > entry.at else moment.fleet.now
-                news.append(entry := Entry(agent.id, at, phase(agent)))
+                at = agent.since if entry is None or agent.since > entry.at else update.fleet.now
+                new.append(entry := Entry(agent.id, at, phase(agent)))
             self._last[agent.id] = entry
-        store.append(news)
+        store.append(new)
         return None
 
     def finish(self, *, replaced: bool) -> None:

@@ -12,28 +12,28 @@ from veery.store import spool
 from veery.system.exits import Exits
 
 _STEP_MS = 50  # each step costs a little even when nothing happens, and a change takes up to two
-_CROWD = 300  # agents, from which on shorter steps make up for slower looks and a slower tmux
-_NOT_NEWS = ("roster.json", "notified.json", "watcher.", "spool.", ".")
+_MANY_AGENTS = 300  # agents, from which on shorter steps make up for slower scans and a slower tmux
+_OWN_FILES = ("roster.json", "notified.json", "watcher.", "spool.", ".")
 
 
-class News:
-    """What has happened since the last look. False if nothing has."""
+class Wakeup:
+    """What has happened since the last scan. False if nothing has."""
 
     def __init__(self) -> None:
         self.files: set[str] = set()
         self.pids: set[int] = set()  # that have exited
-        self.vague = False  # something else
+        self.other = False  # something else
 
     def __bool__(self) -> bool:
-        return bool(self.files or self.pids or self.vague)
+        return bool(self.files or self.pids or self.other)
 
 
-def _is_news(change: watchfiles.Change, path: str) -> bool:
-    """What looking at the fleet writes or removes must not cause another look."""
+def _is_relevant(change: watchfiles.Change, path: str) -> bool:
+    """What a scan writes or removes must not cause another scan."""
     folder, name = os.path.split(path)
     if change is watchfiles.Change.deleted and folder == spool.folder():
         return False
-    return not name.startswith(_NOT_NEWS) and not name.endswith((".log", ".key"))
+    return not name.startswith(_OWN_FILES) and not name.endswith((".log", ".key"))
 
 
 class Triggers:
@@ -47,18 +47,18 @@ class Triggers:
         self._following: tuple[set[str], int] = set(), _STEP_MS
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
-        self._told: deque[str] = deque()  # paths, and an empty one for each call of `wake`
-        self.deaf = False  # the system would not watch the files
+        self._paths: deque[str] = deque()  # paths, and an empty one for each call of `wake`
+        self.watch_failed = False  # the system would not watch the files
 
     def follow(self, paths: set[str], pids: set[int]) -> bool:
         """Whether the paths are new, so that a change to them just now may go unnoticed."""
         self._exits.follow(pids)
-        step = _STEP_MS if len(pids) < _CROWD else _STEP_MS // 3
+        step = _STEP_MS if len(pids) < _MANY_AGENTS else _STEP_MS // 3
         wanted = set(filter(os.path.exists, paths)), step
         if wanted == self._following:
             return False
         self._stop.set()
-        self._following, self._stop, self.deaf = wanted, threading.Event(), False
+        self._following, self._stop, self.watch_failed = wanted, threading.Event(), False
         thread = threading.Thread(target=self._listen, args=(*wanted, self._stop), daemon=True)
         self._threads = [*(other for other in self._threads if other.is_alive()), thread]
         thread.start()
@@ -68,39 +68,39 @@ class Triggers:
         try:
             for changes in watchfiles.watch(
                 *paths,
-                watch_filter=_is_news,
+                watch_filter=_is_relevant,
                 debounce=step,
                 step=step,
                 stop_event=stop,
                 recursive=False,
                 ignore_permission_denied=True,
             ):
-                self._tell(*(path for _, path in changes))
+                self._push(*(path for _, path in changes))
         except (OSError, RuntimeError):
-            self.deaf = not stop.is_set()
+            self.watch_failed = not stop.is_set()
 
     def wake(self) -> None:
         """Safe from any thread, and from a signal handler."""
-        self._tell("")
+        self._push("")
 
-    def _tell(self, *paths: str) -> None:
-        self._told.extend(paths)
+    def _push(self, *paths: str) -> None:
+        self._paths.extend(paths)
         with suppress(OSError):
             os.write(self._writing, b".")
 
-    def wait(self, timeout: float) -> None:
-        self._selector.select(timeout)
+    def wait(self, timeout_s: float) -> None:
+        self._selector.select(timeout_s)
 
-    def take(self) -> News:
+    def take(self) -> Wakeup:
         with suppress(BlockingIOError):
             os.read(self._reading, 1 << 16)
-        news = News()
-        while self._told:
-            news.files.add(self._told.popleft())
+        wakeup = Wakeup()
+        while self._paths:
+            wakeup.files.add(self._paths.popleft())
         exits = [key.data for key, _ in self._selector.select(0) if key.fd != self._reading]
-        news.pids = set(filter(None, exits))
-        news.vague = "" in news.files or None in exits or self.deaf
-        return news
+        wakeup.pids = set(filter(None, exits))
+        wakeup.other = "" in wakeup.files or None in exits or self.watch_failed
+        return wakeup
 
     def close(self) -> None:
         self._stop.set()

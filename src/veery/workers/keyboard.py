@@ -9,11 +9,11 @@ from contextlib import suppress
 from veery.model.agent import Agent
 from veery.model.errors import UsageError, VeeryError
 from veery.model.evidence import Life
-from veery.model.text import LONGEST_PROMPT, plain
+from veery.model.text import MAX_PROMPT_BYTES, plain
 from veery.model.worker import WorkerMode
 from veery.system import tmux
 
-LONGEST_LINE = 4095 if sys.platform == "linux" else 1023  # for a terminal in line mode
+MAX_LINE_BYTES = 4095 if sys.platform == "linux" else 1023  # for a terminal in line mode
 _TMUX_TIMEOUT_S = 15.0
 
 
@@ -22,9 +22,9 @@ def typable(text: str) -> str:
     text = plain(text.removeprefix("\ufeff").replace("\r\n", "\n")).rstrip("\n")
     if not text.strip():
         raise UsageError("there is no text to send")
-    if len(text.encode()) > LONGEST_PROMPT:
+    if len(text.encode()) > MAX_PROMPT_BYTES:
         raise UsageError(
-            f"the text is longer than {LONGEST_PROMPT >> 20} MB",
+            f"the text is longer than {MAX_PROMPT_BYTES >> 20} MB",
             "Put it in a file, and send the file's name.",
         )
     return text
@@ -79,12 +79,12 @@ class Keyboard:
         return rows[0][3:]
 
     def screen(self) -> str:
-        return self._tmux.run(["capture-pane", "-pe", "-t", self._pane], timeout=_TMUX_TIMEOUT_S)
+        return self._tmux.run(["capture-pane", "-pe", "-t", self._pane], timeout_s=_TMUX_TIMEOUT_S)
 
     def check_line_lengths(self, text: str) -> None:
         """In line mode, the terminal would silently drop the end of a long line."""
         longest = max(map(len, text.encode().split(b"\n")))
-        if longest <= LONGEST_LINE:
+        if longest <= MAX_LINE_BYTES:
             return
         descriptor = os.open(self._pane_state()[0], os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
         try:
@@ -94,7 +94,7 @@ class Keyboard:
         if line_mode:
             raise VeeryError(
                 f"a line of {longest} bytes is too long for {self._agent.name}, whose terminal is "
-                f"in line mode and takes {LONGEST_LINE}; nothing was sent",
+                f"in line mode and takes {MAX_LINE_BYTES}; nothing was sent",
                 "Break the line, or hand the text over in a file.",
             )
 
@@ -107,7 +107,7 @@ class Keyboard:
         is_gone = f"#{{||:#{{pane_dead}},#{{!=:#{{pane_id}},{pane}}}}}"
         load, use = ["load-buffer", "-b", buffer, "-"], ["if", "-F", "-t", pane, is_gone]
         said = self._tmux.run(
-            load, [*use, refuse, paste], stdin=text.encode(), timeout=_TMUX_TIMEOUT_S
+            load, [*use, refuse, paste], stdin=text.encode(), timeout_s=_TMUX_TIMEOUT_S
         )
         if said.strip() == "dead":
             raise _ended(self._agent)
@@ -120,4 +120,4 @@ class Keyboard:
             own = self._tmux.run(["show", "-pqv", *target, option]).strip()
             restore = ["set", "-p" if own else "-pu", *target, option, *filter(None, [own])]
             commands = [["set", "-p", *target, option, "off"], *commands, restore]
-        self._tmux.run(*commands, timeout=_TMUX_TIMEOUT_S)
+        self._tmux.run(*commands, timeout_s=_TMUX_TIMEOUT_S)

@@ -36,8 +36,8 @@ def make_pipe(path: str) -> None:
     os.mkfifo(path, 0o600)
 
 
-def write_spec(worker_id: str, handover: LaunchSpec) -> None:
-    for _ in poll(TIMEOUT_S, first=0.005):
+def write_spec(worker_id: str, spec: LaunchSpec) -> None:
+    for _ in poll(TIMEOUT_S, first_s=0.005):
         try:
             descriptor = os.open(pipe(worker_id), os.O_WRONLY | os.O_NONBLOCK)
         except OSError as error:
@@ -46,7 +46,7 @@ def write_spec(worker_id: str, handover: LaunchSpec) -> None:
         else:
             os.set_blocking(descriptor, True)
             with open(descriptor, "w", encoding="ascii") as file:
-                json.dump(handover._asdict(), file)
+                json.dump(spec._asdict(), file)
             return
     raise VeeryError(f"the worker's launcher did not start within {TIMEOUT_S} s")
 

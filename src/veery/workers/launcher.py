@@ -88,10 +88,12 @@ class Launcher:
             signal.signal(number, signal.SIG_DFL)
         # Without its exit, a worker that has finished would count as lost, and be run again.
         while not settled and code >= 0:
-            self._serve(child=None, timeout=1)
+            self._serve(child=None, timeout_s=1)
             settled = self._record(ended)
         while not self.worker.socket and self.capture.source is not None:
-            self._serve(child=None, timeout=None)  # what it left running would die of a closed pipe
+            self._serve(
+                child=None, timeout_s=None
+            )  # what it left running would die of a closed pipe
         return code if code >= 0 else 128 - code
 
     def _start(self) -> subprocess.Popen[bytes]:
@@ -165,12 +167,12 @@ class Launcher:
             if time.monotonic() >= next_check:
                 self._note_conversation()
                 next_check = time.monotonic() + 1
-            self._serve(child, timeout=1 if self.driver else None)
+            self._serve(child, timeout_s=1 if self.driver else None)
 
-    def _serve(self, child: int | None, timeout: float | None) -> None:
+    def _serve(self, child: int | None, timeout_s: float | None) -> None:
         output = self.capture.source
         sources = [self.signals] if output is None else [self.signals, output]
-        if output in select.select(sources, [], [], timeout)[0]:
+        if output in select.select(sources, [], [], timeout_s)[0]:
             self.capture.pump()
         self._handle_signals(child)
 

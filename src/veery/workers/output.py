@@ -113,7 +113,7 @@ class Capture:
                 ["set", "-p", "-t", pane, "remain-on-exit", "on"],
                 ["pipe-pane", "-t", pane, copy],
                 env=env,
-                timeout=launch_pipe.TIMEOUT_S,
+                timeout_s=launch_pipe.TIMEOUT_S,
             )
             signal.alarm(launch_pipe.TIMEOUT_S)
             self.source = os.open(pipe, os.O_RDONLY)
@@ -132,13 +132,13 @@ class Capture:
 
     def drain(self) -> None:
         """Bring the log up to the command's last byte."""
-        patience = 0.0
+        wait_s = 0.0
         if self._worker.socket:
             with suppress(OSError):
                 os.write(1, _END)
-                patience = 2.0
+                wait_s = 2.0
         deadline, tail = time.monotonic() + 2, b""
         while self.source is not None and _END not in tail and time.monotonic() < deadline:
-            if not select.select([self.source], [], [], patience)[0]:
+            if not select.select([self.source], [], [], wait_s)[0]:
                 break
             tail = tail[-len(_END) :] + self.pump()

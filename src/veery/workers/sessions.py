@@ -90,7 +90,7 @@ def _open_pane(worker: Worker, command: Sequence[str], env: Mapping[str, str]) -
             ["set", "destroy-unattached", "off"],
         ]
     outside = {key: value for key, value in env.items() if key != store.MARKER}
-    printed = Tmux(worker.socket).run(*commands, env=outside, cwd="/", timeout=_TMUX_TIMEOUT_S)
+    printed = Tmux(worker.socket).run(*commands, env=outside, cwd="/", timeout_s=_TMUX_TIMEOUT_S)
     return tmux.checked(printed.strip().rpartition("\n")[2])
 
 
@@ -113,7 +113,7 @@ def close_panes(worker: Worker) -> None:
     for pane in own_panes(worker):
         try:
             kill = ["kill-pane", "-t", tmux.checked(pane.id)]
-            Tmux(worker.socket).run(kill, timeout=_TMUX_TIMEOUT_S)
+            Tmux(worker.socket).run(kill, timeout_s=_TMUX_TIMEOUT_S)
         except TmuxError:
             if own_panes(worker):
                 raise

@@ -75,7 +75,7 @@ def start(worker: Worker, launch: Launch, settings: Settings) -> Worker:
 
 
 def _await_start(worker: Worker) -> Worker:
-    for waited in poll(launch_pipe.TIMEOUT_S, first=0.005):
+    for waited in poll(launch_pipe.TIMEOUT_S, first_s=0.005):
         abandoned = waited > 0.3 and not store.launchers_of(worker.id)
         worker = store.read(worker.id)
         if worker.failure:

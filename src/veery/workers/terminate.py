@@ -20,7 +20,7 @@ _TIMEOUT_S = 15.0
 
 
 def kill(
-    worker_ids: Sequence[str], *, by_request: bool = True, grace: float = GRACE_S
+    worker_ids: Sequence[str], *, by_request: bool = True, grace_s: float = GRACE_S
 ) -> list[str]:
     """Returns the ids of those that were alive. Of the others, strays and dead panes go.
 
@@ -40,7 +40,7 @@ def kill(
             workers.append(worker)
     prefix = store.marker_prefix()
     roots = [worker.process for worker in workers if worker.process]
-    end_processes(roots, {prefix + worker.id for worker in workers}, grace)
+    end_processes(roots, {prefix + worker.id for worker in workers}, grace_s)
     _end_launchers(workers)
     for worker in workers:
         sessions.close_panes(worker)
@@ -48,7 +48,7 @@ def kill(
 
 
 def end_processes(
-    roots: Sequence[ProcessId], markers: Collection[str] = (), grace: float = GRACE_S
+    roots: Sequence[ProcessId], markers: Collection[str] = (), grace_s: float = GRACE_S
 ) -> None:
     """These, their descendants, and whatever carries one of the markers in its environment."""
     doomed = set(roots)
@@ -58,16 +58,16 @@ def end_processes(
         processes = Processes()
         return {one for one in doomed if processes.find(one) and one.pid != os.getpid()}
 
-    _end(remaining, grace)
+    _end(remaining, grace_s)
 
 
-def _end(remaining: Callable[[], set[ProcessId]], grace: float) -> None:
+def _end(remaining: Callable[[], set[ProcessId]], grace_s: float) -> None:
     asked: set[ProcessId] = set()
-    for waited in poll(grace + _TIMEOUT_S, first=0.01, longest=0.2):
+    for waited in poll(grace_s + _TIMEOUT_S, first_s=0.01, max_s=0.2):
         if not (left := remaining()):
             return
         for process in sorted(left, key=lambda one: (one.start, one.pid)):  # parents first
-            if waited >= grace:
+            if waited >= grace_s:
                 send_signal(process, signal.SIGKILL)
             elif process not in asked:
                 send_signal(process, signal.SIGTERM)
@@ -104,10 +104,10 @@ def _is_shared(process: Process, processes: Processes) -> bool:
 def _end_launchers(workers: Sequence[Worker]) -> None:
     """They leave by themselves, once they have recorded the exit."""
     launchers = {worker.launcher for worker in workers if worker.launcher}
-    for _ in poll(5, first=0.005):
+    for _ in poll(5, first_s=0.005):
         if not any(map(Processes().find, launchers)):
             return
         for launcher in launchers:
             send_signal(launcher, signal.SIGCONT)
     with suppress(VeeryError):
-        _end(lambda: set(filter(Processes().find, launchers)), grace=0)
+        _end(lambda: set(filter(Processes().find, launchers)), grace_s=0)

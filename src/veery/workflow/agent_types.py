@@ -14,7 +14,7 @@ from veery.store.format import Format
 from veery.workflow.state import plain_name
 
 CURSOR = "workflow"
-_MOST = 500
+_MAX_TYPES = 500
 
 
 class _Seen(NamedTuple):
@@ -32,7 +32,7 @@ def is_known(name: str, folders: list[str], settings: Settings) -> bool:
         among(settings.get(AGENT_TYPES))
         or among(_remembered())
         or any(each.knows_agent_type(name, folders, settings) for each in extensions().values())
-        or among(_types_in(_events_on_their_way(settings)))
+        or among(_types_in(_pending_events(settings)))
     )
 
 
@@ -40,7 +40,7 @@ def remember(events: Iterable[Event]) -> None:
     """Only for the holder of the cursor."""
     if types := list(_types_in(events)):
         with suppress(VeeryError):
-            _FORMAT.save(_Seen(tuple(dict.fromkeys([*_remembered(), *types]))[-_MOST:]))
+            _FORMAT.save(_Seen(tuple(dict.fromkeys([*_remembered(), *types]))[-_MAX_TYPES:]))
 
 
 def _remembered() -> tuple[str, ...]:
@@ -53,8 +53,8 @@ def _types_in(events: Iterable[Event]) -> Iterator[str]:
     return (event.subagent_type for event in events if event.kind in ran and event.subagent_type)
 
 
-def _events_on_their_way(settings: Settings) -> Iterator[Event]:
-    """Read in place, since folding them could mean waiting for a lock."""
+def _pending_events(settings: Settings) -> Iterator[Event]:
+    """Read in place, since journalling them could mean waiting for a lock."""
     from veery.agents.protocols.reader import readers
 
     known = readers(settings)

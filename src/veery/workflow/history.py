@@ -12,19 +12,19 @@ from veery.system import files, paths
 from veery.workflow import store
 
 _FORMAT = Format("workflow/{key}.log", Json)
-_LIMIT = 256 << 10  # for the log, and again for its one predecessor
-_LONGEST = 1000
+_MAX_BYTES = 256 << 10  # for the log, and again for its one predecessor
+_MAX_TEXT = 1000
 
 
 def write(worktree: str, at: float, owner: str | None, kind: str, text: str) -> None:
-    entry = {"at": iso(at), "kind": kind, "text": one_line(text, _LONGEST), "owner": owner}
+    entry = {"at": iso(at), "kind": kind, "text": one_line(text, _MAX_TEXT), "owner": owner}
     path = _FORMAT.path(paths.key(worktree))
     files.append(path, _FORMAT.encode(entry))
     # Under a lock, or the second of two writers would move a fresh log over the full one.
     with suppress(files.LockHeld, FileNotFoundError):
-        if os.path.getsize(path) >= _LIMIT:
+        if os.path.getsize(path) >= _MAX_BYTES:
             with files.lock(paths.state("locks", "workflow-log"), 0):
-                files.append_capped(path, b"", _LIMIT)
+                files.append_capped(path, b"", _MAX_BYTES)
 
 
 def read(worktree: str) -> list[Json]:

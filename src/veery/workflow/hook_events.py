@@ -19,7 +19,7 @@ from veery.workflow.state import plain_name
 
 _TYPED_COMMAND = r"/([\w.:-]+)(?:\s|$)"
 _OWN_COMMAND = r"(?:mcp__|plugin:)?veery(?:$|[:_-])"
-_TOLD = (Kind.PROMPT, Kind.COMMAND, Kind.SESSION_END, Kind.SUBAGENT_STOP)
+_RELEVANT = (Kind.PROMPT, Kind.COMMAND, Kind.SESSION_END, Kind.SUBAGENT_STOP)
 
 
 def step_name(word: str) -> str:
@@ -36,7 +36,7 @@ def chain(settings: Settings) -> list[str]:
 
 
 def catch_up(warn: Warn) -> None:
-    """Take in the events that have been folded since the last time."""
+    """Take in the events that the journal has gained since the last time."""
     journal.consume(agent_types.CURSOR, lambda events: _follow(events, warn), warn)
 
 
@@ -62,7 +62,7 @@ def _follow(events: list[Event], warn: Warn) -> None:
 def _may_matter(event: Event) -> bool:
     skill = event.kind is Kind.TOOL_START and event.skill
     tasks = TODOS in event.extra or ALL_TODOS in event.extra
-    return bool(event.cwd and (event.kind in _TOLD or skill or tasks))
+    return bool(event.cwd and (event.kind in _RELEVANT or skill or tasks))
 
 
 def _update(event: Event, settings: Settings) -> Json | None:

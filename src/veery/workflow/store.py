@@ -18,7 +18,7 @@ from veery.workflow.state import State
 
 _FORMAT = Format("workflow/{key}.json", Json, lock="workflow-{key}")
 _WAITING = Format("{key}", Json)
-_LOCK_WAIT = 0.02
+_LOCK_TIMEOUT_S = 0.02
 _IDS_KEPT = 100
 
 
@@ -39,7 +39,7 @@ def read(worktree: str, warn: Warn | None = None) -> State:
 def change(worktree: str, updates: Sequence[Json]) -> None:
     """Raises OSError or TooNew. An update with an `id` counts once, however often it comes."""
     try:
-        with _FORMAT.locked(paths.key(worktree), _LOCK_WAIT):
+        with _FORMAT.locked(paths.key(worktree), _LOCK_TIMEOUT_S):
             _change(worktree, updates)
     except files.LockHeld:
         for update in updates:

@@ -11,8 +11,8 @@ from veery.model.loose import Json
 from veery.model.workflow import shows_to
 from veery.workflow.state import State
 
-_MOST = 1000  # steps in the chain, and logged agents
-_MOST_TASK_LISTS = 8
+_MAX_ENTRIES = 1000  # steps in the chain, and logged agents
+_MAX_TASK_LISTS = 8
 
 
 def apply(state: State, update: Json) -> None:
@@ -31,7 +31,7 @@ def apply(state: State, update: Json) -> None:
 
 def _place(state: State, step: str, place: str, update: Json) -> None:
     chain = dict.fromkeys(update.get("chain", ()), "pending") | state.chain | {step: place}
-    for old in [name for name in chain if name != step][: 1 - _MOST]:
+    for old in [name for name in chain if name != step][: 1 - _MAX_ENTRIES]:
         del chain[old]
     state.chain = chain
 
@@ -98,7 +98,7 @@ def _phase_start(state: State, update: Json) -> None:
 def _agent_start(state: State, update: Json) -> None:
     entry = {key: update[key] for key in ("type", "named", "task", "owner")}
     others = [other for other in state.logged if not entry.items() <= other.items()]
-    state.logged = [*others, entry | {"at": update["at"]}][-_MOST:]
+    state.logged = [*others, entry | {"at": update["at"]}][-_MAX_ENTRIES:]
     state.supervisor = "intervening"
 
 
@@ -168,7 +168,7 @@ def _tasks(state: State, update: Json) -> None:
         given = {key: value for key, value in change.items() if value}
         items[change["id"]] = items.get(change["id"], {}) | given
     kept = [item for item in items.values() if item.get("status") != "gone"]
-    others = [tasks for tasks in state.task_lists if tasks is not own][1 - _MOST_TASK_LISTS :]
+    others = [tasks for tasks in state.task_lists if tasks is not own][1 - _MAX_TASK_LISTS :]
     state.task_lists = [*others, {"owner": owner, "at": update["at"], "items": kept}]
 
 

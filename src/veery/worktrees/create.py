@@ -31,7 +31,7 @@ class Plan(NamedTuple):
     commit: str
     copy: tuple[str, ...]
     setup: str
-    setup_timeout: float
+    setup_timeout_s: float
     notes: tuple[str, ...] = ()
 
 
@@ -131,7 +131,7 @@ def create(plan: Plan) -> Plan:
         with metadata.changing(plan.source.project_path):
             ours = plan.is_new_branch and git.commit(f"refs/heads/{plan.branch}") is None
             git.run(
-                "worktree", "add", "--quiet", *new, "--", plan.path, start, timeout=SLOW_TIMEOUT_S
+                "worktree", "add", "--quiet", *new, "--", plan.path, start, timeout_s=SLOW_TIMEOUT_S
             )
         skipped: list[str] = []
         copies = dict(_copy_files(plan, skipped.append))
@@ -148,7 +148,7 @@ def roll_back(plan: Plan) -> None:
     """For a worktree in which no worker has run."""
     git = Git(plan.source.worktree)
     with suppress(VeeryError), metadata.changing(plan.source.project_path):
-        git.attempt("worktree", "remove", "--force", "--", plan.path, timeout=SLOW_TIMEOUT_S)
+        git.attempt("worktree", "remove", "--force", "--", plan.path, timeout_s=SLOW_TIMEOUT_S)
         if plan.is_new_branch and git.commit(f"refs/heads/{plan.branch}") == plan.commit:
             git.attempt("branch", "-D", "--", plan.branch)
     for folder in (plan.path, os.path.dirname(plan.path)):
@@ -202,10 +202,12 @@ def _run_setup(plan: Plan) -> None:
     with tempfile.NamedTemporaryFile(prefix="veery-") as log:
         command = ["sh", "-c", 'exec sh -c "$1" >"$2" 2>&1', "sh", plan.setup, log.name]
         try:
-            code = programs.run(command, timeout=plan.setup_timeout, cwd=plan.path, env=env).code
+            code = programs.run(
+                command, timeout_s=plan.setup_timeout_s, cwd=plan.path, env=env
+            ).code
             failure = f"failed with exit code {code}" if code else ""
         except TimedOut:
-            failure = f"did not finish within {plan.setup_timeout / 60:g} minutes"
+            failure = f"did not finish within {plan.setup_timeout_s / 60:g} minutes"
         if failure:
             log.seek(max(os.path.getsize(log.name) - (1 << 16), 0))
             said = "".join(f"  {line}\n" for line in readable(log.read())[-20:])

@@ -120,9 +120,11 @@ def _commit_everything(git: Git, old: str, base: str, message: str) -> None:
     wanted = leaving_out(git.folder)
     draft = git.line("commit-tree", git.snapshot(wanted), "-p", "HEAD", "-m", "trial")
     _trial(git, old, draft, base)
-    git.run("add", "--all", "--", *wanted, timeout=SLOW_TIMEOUT_S)
+    git.run("add", "--all", "--", *wanted, timeout_s=SLOW_TIMEOUT_S)
     if git.attempt("diff-index", "--cached", "--quiet", "HEAD", "--").code:
-        git.run("commit", "--quiet", "--file=-", stdin=os.fsencode(message), timeout=SLOW_TIMEOUT_S)
+        git.run(
+            "commit", "--quiet", "--file=-", stdin=os.fsencode(message), timeout_s=SLOW_TIMEOUT_S
+        )
     if left := uncommitted(git):
         raise Refused(f"this could not be committed:\n{listing(left)}", "Commit it by hand.")
 
@@ -163,10 +165,10 @@ def _new_commit(git: Git, tree: str, parents: list[str], message: str) -> str:
 
 def _rebased(git: Git, old: str, base: str) -> str:
     alone = ("-c", "rebase.updateRefs=false")
-    done = git.attempt(*alone, "rebase", "--quiet", "--no-autostash", old, timeout=SLOW_TIMEOUT_S)
+    done = git.attempt(*alone, "rebase", "--quiet", "--no-autostash", old, timeout_s=SLOW_TIMEOUT_S)
     if done.code:
         conflicts = git.fields("diff-files", "-z", "--name-only", "--diff-filter=U")
-        git.attempt("rebase", "--abort", timeout=SLOW_TIMEOUT_S)
+        git.attempt("rebase", "--abort", timeout_s=SLOW_TIMEOUT_S)
         if conflicts:
             raise Conflict(base, list(dict.fromkeys(conflicts)))
         raise VeeryError(f"the rebase failed, and was taken back: {done.err.strip()}")
@@ -178,7 +180,7 @@ def _advance(git: Git, ref: str, old: str, new: str, holder: str | None) -> None
         git.run("update-ref", "-m", "veery merge", ref, new, old)
         return
     careful = ("--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash")
-    done = Git(holder).attempt("merge", *careful, new, timeout=SLOW_TIMEOUT_S)
+    done = Git(holder).attempt("merge", *careful, new, timeout_s=SLOW_TIMEOUT_S)
     if done.code:
         raise Refused(
             f"{short(ref)} cannot be moved in {holder}, so nothing was merged:\n{done.err.strip()}"

@@ -12,11 +12,11 @@ from veery.model.states import Reason
 from veery.model.text import TASK_LENGTH, one_line
 
 _NOTIFIED = {"permission_prompt": Reason.PERMISSION, "elicitation_dialog": Reason.QUESTION}
-_MOST_TASKS = 32
+_MAX_TASKS = 32
 SUBAGENT_TOOLS = ("Agent", "Task")
 EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 CALL_SUBJECTS = "command file_path notebook_path url query pattern skill path description"
-_MOST_TODOS = 200
+_MAX_TODOS = 200
 _STATUSES = {"pending": "pending", "in_progress": "active", "completed": "done", "deleted": "gone"}
 
 
@@ -25,7 +25,7 @@ def trim(payload: Json) -> Event:
     if loose.text(payload, "tool_name") and event.kind is not Kind.UNKNOWN:
         return _tool_event(with_tool(event, payload, CALL_SUBJECTS), payload)
     if isinstance(payload.get("background_tasks"), list):
-        listed = loose.tables(payload, "background_tasks")[:_MOST_TASKS]
+        listed = loose.tables(payload, "background_tasks")[:_MAX_TASKS]
         event = event._replace(extra={TASKS: [_task(entry) for entry in listed]})
     return _other_event(event, payload)
 
@@ -107,7 +107,7 @@ def call_summary(tool: str, arguments: Json) -> str:
 def _todo_changes(tool: str, arguments: Json, result: Json) -> Json:
     """A call's changes to the task list, for `Event.extra`. Older versions use TodoWrite."""
     if tool == "TodoWrite":
-        todos = loose.tables(arguments, "todos")[:_MOST_TODOS]
+        todos = loose.tables(arguments, "todos")[:_MAX_TODOS]
         return {ALL_TODOS: [_todo(number, todo) for number, todo in enumerate(todos)]}
     if tool == "TaskCreate" and (id := loose.table(result, "task").get("id")):
         return {TODOS: [_todo(id, arguments | {"status": "pending"})]}

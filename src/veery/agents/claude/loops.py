@@ -10,7 +10,7 @@ from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.model.times import iso, parse_iso
 from veery.system import files
-from veery.system.memo import until_changed
+from veery.system.file_cache import until_changed
 from veery.system.processes import Processes
 
 

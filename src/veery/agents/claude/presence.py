@@ -14,7 +14,7 @@ from veery.model.process import Process, ProcessId, short_id
 from veery.model.states import Reason, State
 from veery.model.times import parse_iso
 from veery.system import files
-from veery.system.memo import until_changed
+from veery.system.file_cache import until_changed
 from veery.system.polling import poll
 from veery.system.processes import Processes
 

@@ -13,10 +13,10 @@ from veery.model.states import State
 from veery.model.text import TASK_LENGTH, one_line
 from veery.model.times import parse_iso
 from veery.system import files, lines
-from veery.system.memo import until_changed
+from veery.system.file_cache import until_changed
 from veery.system.processes import Processes
 
-_MOST_SUBAGENTS = 32
+_MAX_SUBAGENTS = 32
 _PLACES = ("backendType", "tmuxPaneId")  # either can say where a teammate runs
 _MARKS = (b"backgroundTaskId", b"<task-id>", b'"agentId"', b"turn_duration", b'"task_id"')
 
@@ -74,7 +74,7 @@ def subagents(path: str, since: float) -> list[Subagent]:
     folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
     found = []
     main: BackgroundWork | None = None
-    for written_at, file in transcript.newest_first(folder)[:_MOST_SUBAGENTS]:
+    for written_at, file in transcript.newest_first(folder)[:_MAX_SUBAGENTS]:
         if written_at < since:
             break
         with suppress(FileNotFoundError):

@@ -9,9 +9,9 @@ from veery.agents.hooks.summary import Prompt
 from veery.model import loose
 from veery.model.loose import Json
 from veery.system import files, lines
-from veery.system.memo import until_changed
+from veery.system.file_cache import until_changed
 
-_LONGEST_FOLDER = 200  # a longer name is cut here, and gets a hash
+_MAX_FOLDER = 200  # a longer name is cut here, and gets a hash
 # Most of a transcript's bytes are these. They are recognised without being parsed.
 _BULK = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"progress"')
 _PROMPT_LINE = re.compile(rb'"type": ?"(?:user|last-prompt|queued_command)"')
@@ -25,9 +25,9 @@ def project_folders(config_dir: str, cwd: str) -> list[str]:
     root = os.path.join(config_dir, "projects")
     wide = re.sub(r"[^\x00-\uffff]", "--", cwd) if not cwd.isascii() else cwd  # as in UTF-16
     name = re.sub(r"[^A-Za-z0-9]", "-", wide)
-    if len(name) <= _LONGEST_FOLDER:
+    if len(name) <= _MAX_FOLDER:
         return [os.path.join(root, name)]
-    start = name[:_LONGEST_FOLDER]
+    start = name[:_MAX_FOLDER]
     return [os.path.join(root, other) for other in files.names_in(root) if other.startswith(start)]
 
 

@@ -13,7 +13,7 @@ from veery.model.evidence import Claim
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.system import lines
-from veery.system.memo import until_changed
+from veery.system.file_cache import until_changed
 
 _FINISHED = ("end_turn", "stop_sequence", "refusal")
 

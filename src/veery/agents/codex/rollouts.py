@@ -18,7 +18,7 @@ from veery.model.evidence import Claim, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.system import files, lines
-from veery.system.memo import until_changed
+from veery.system.file_cache import until_changed
 
 _CALLS = ("custom_tool_call", "function_call")
 _RESULTS = ("custom_tool_call_output", "function_call_output")

@@ -15,7 +15,7 @@ from veery.system import lines
 
 T = TypeVar("T")
 _Dated = tuple[float, T]
-_MOST_JOINED = 16
+_MAX_JOINED = 16
 _OUT_OF_ORDER_S = 5.0  # by which an entry of a log can be older than the one before it
 
 
@@ -76,7 +76,7 @@ def since_sent(sent: SentPrompt, newest_first: Iterable[_Dated[T]]) -> Iterator[
 def _holds(text: str, sent: SentPrompt) -> bool:
     """Whether the text holds the prompt. Queued prompts can be joined by empty lines."""
     parts = text.split("\n\n")
-    cuts = range(len(parts) + 1) if len(parts) <= _MOST_JOINED else (0, len(parts))
+    cuts = range(len(parts) + 1) if len(parts) <= _MAX_JOINED else (0, len(parts))
     pieces = ("".join(parts[first:end]) for first in cuts for end in cuts if first < end)
     return any(map(sent.matches, pieces))
 

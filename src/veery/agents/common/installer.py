@@ -43,7 +43,7 @@ def find_installation(executable: str | None, pattern: str, folders: list[str]) 
     """Run the executable for its version, which `pattern` finds in the output."""
     version = None
     with suppress(VeeryError, OSError):
-        if executable and not (done := programs.run([executable, "--version"], timeout=20)).code:
+        if executable and not (done := programs.run([executable, "--version"], timeout_s=20)).code:
             version = re.search(pattern, done.out, re.MULTILINE)
     configured = any(map(os.path.isdir, folders))
     return Installation(executable or "", version[1] if version else "", configured)

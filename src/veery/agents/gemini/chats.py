@@ -17,7 +17,7 @@ from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.times import parse_iso
 from veery.system import files, lines
-from veery.system.memo import until_changed
+from veery.system.file_cache import until_changed
 
 _OVER = ("success", "error", "cancelled")
 _FROM_PROGRAM = ("<session_context>", "<hook_context>", "<state_snapshot>", "System: ")

@@ -21,7 +21,7 @@ class GeminiDriver(CommonDriver):
     passages, parse = staticmethod(chats.passages), staticmethod(chats.new_passages_of)
     start_command = ("gemini",)
     late_loading_flags = ("-r", "--resume")
-    submit_pause = 0.3
+    submit_pause_s = 0.3
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         if not chats.can_be_resumed(conversation.transcript):

@@ -90,7 +90,7 @@ class Driver(Starter, Protocol):
     erase_keys: Sequence[str] = (*["C-k"] * 20, *["C-u"] * 20, "BSpace")
     dismiss_keys: Sequence[str] = ("Escape",)
     late_loading_flags: Sequence[str] = ()  # with these, the input box precedes the conversation
-    submit_pause: float = 0.05  # seconds from a paste showing to an Enter that is no part of it
+    submit_pause_s: float = 0.05  # seconds from a paste showing to an Enter that is no part of it
 
     def view(self, screen: str) -> ScreenView:
         """The input box or menu on `screen`, which is the pane's rows with their colour codes."""

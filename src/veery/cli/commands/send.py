@@ -60,7 +60,7 @@ def main(argv: list[str]) -> int:
 def run(args: argparse.Namespace) -> int:
     agent = find_agent(args.target, args.warn)
     text = read_text("-") if args.text == "-" else args.text
-    receipt = send(agent, text, wait=args.wait, force=args.force, timeout=args.timeout)
+    receipt = send(agent, text, wait=args.wait, force=args.force, timeout_s=args.timeout)
     if receipt is Receipt.UNCONFIRMED and args.json:
         return fail(unconfirmed(agent), {"id": agent.id, "name": agent.name, "receipt": receipt})
     report(args, agent, receipt, receipt=receipt)

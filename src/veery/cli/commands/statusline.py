@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser
 
-_LARGEST_INPUT = 16 << 20
+_MAX_INPUT_BYTES = 16 << 20
 
 
 def arguments(parser: "ArgumentParser") -> None:
@@ -49,6 +49,8 @@ def main(argv: list[str]) -> int:
 
 def _input() -> bytes:
     try:
-        return b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read(_LARGEST_INPUT)
+        return (
+            b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read(_MAX_INPUT_BYTES)
+        )
     except OSError:
         return b""

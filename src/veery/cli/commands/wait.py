@@ -40,7 +40,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     agents = find_agents(args.targets, args.warn)
-    results = wait(agents, until=args.until, any_one=args.any, timeout=args.timeout)
+    results = wait(agents, until=args.until, any_one=args.any, timeout_s=args.timeout)
     ended, fields = [r for r in results if r.outcome is not Outcome.PENDING], None
     if args.json:
         shown = ended if args.any and ended else results

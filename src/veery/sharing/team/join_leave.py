@@ -16,7 +16,7 @@ from veery.sharing.team import membership, own_file, sync, transport
 from veery.sharing.team.membership import Membership
 from veery.system.git import Git
 
-_LONGEST_NAME = 80
+_MAX_NAME = 80
 
 
 def propose_team(
@@ -50,15 +50,15 @@ def _default_name() -> str:
         user = getpass.getuser()
     except (KeyError, OSError):
         user = str(os.getuid())
-    return f"{user}@{socket.gethostname().partition('.')[0]}".replace("\\", "-")[:_LONGEST_NAME]
+    return f"{user}@{socket.gethostname().partition('.')[0]}".replace("\\", "-")[:_MAX_NAME]
 
 
 def _check_name(name: str) -> None:
     usable = name.isprintable() and name == name.strip() and not {"/", "\\"} & set(name)
-    if not (usable and 0 < len(name) <= _LONGEST_NAME) or name.startswith("."):
+    if not (usable and 0 < len(name) <= _MAX_NAME) or name.startswith("."):
         raise UsageError(
             f"{name!r} cannot be a member's name",
-            f"Give --name up to {_LONGEST_NAME} characters, with no slash and no dot at the start.",
+            f"Give --name up to {_MAX_NAME} characters, with no slash and no dot at the start.",
         )
 
 
@@ -79,7 +79,7 @@ def join(place: Checkout, joined: Membership, agents: Sequence[Agent], warn: War
     """With the remote out of reach it joins all the same, and the next sync catches up."""
     repository = place.repository
     failure = None
-    with store.locked(repository, store.TEAM, sync.LOCK_WAIT):
+    with store.locked(repository, store.TEAM, sync.LOCK_TIMEOUT_S):
         before = membership.load(repository, warn)
         try:
             transport.Branch(place, joined).fetch()  # refuses a branch that is not a team's
@@ -103,7 +103,7 @@ def join(place: Checkout, joined: Membership, agents: Sequence[Agent], warn: War
 def leave(place: Checkout, warn: Warn) -> Membership | None:
     """Returns the membership that has ended, if there was one."""
     repository = place.repository
-    with store.locked(repository, store.TEAM, sync.LOCK_WAIT):
+    with store.locked(repository, store.TEAM, sync.LOCK_TIMEOUT_S):
         if joined := membership.load(repository, warn):
             store.remove(repository, store.JOINED)
             _withdraw(place, joined, warn)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from veery.model import loose
-from veery.model.errors import VeeryError, Warn
+from veery.model.errors import VeeryError, Warn, ignore
 from veery.model.loose import Json
 from veery.model.sharing import Activity
 from veery.model.states import State
@@ -13,13 +13,13 @@ from veery.sharing import activity, store
 from veery.store.format import Format
 
 FORMAT = Format("members/{key}.json", Json)  # on the branch
-HEARTBEAT = 900
-LARGEST_FILE = 256 << 10
-MOST_CHANGES = 100
-MOST_FILES = 500
-_SKEW = 120  # clocks may differ by this much without a warning
-_SILENT_AFTER = 2.5 * HEARTBEAT
-_GONE_AFTER = 7 * 86400
+HEARTBEAT_S = 900
+MAX_FILE_BYTES = 256 << 10
+MAX_CHANGES = 100
+MAX_FILES = 500
+_MAX_SKEW_S = 120  # clocks may differ by this much without a warning
+_SILENT_AFTER_S = 2.5 * HEARTBEAT_S
+_GONE_AFTER_S = 7 * 86400
 
 
 class Change(NamedTuple):
@@ -44,11 +44,11 @@ class Member(NamedTuple):
         return max(filter(None, moments), default=None)
 
     def is_gone(self, now: float) -> bool:
-        return now - (self.heard_at or now) > _GONE_AFTER
+        return now - (self.heard_at or now) > _GONE_AFTER_S
 
     def status(self, change: Change, now: float) -> str:
         """What a machine said before it fell silent is no longer known to be so."""
-        silent = now - (self.updated_at or now) > _SILENT_AFTER
+        silent = now - (self.updated_at or now) > _SILENT_AFTER_S
         live = change.agent_status != State.STOPPED
         return State.UNKNOWN.value if silent and live else change.agent_status
 
@@ -82,27 +82,27 @@ def parse(name: str, document: Json, read_at: float, warn: Warn) -> Member:
         raise ValueError('it has no list of "changes"')
 
     def clamped(moment: float | None) -> float | None:
-        if moment and moment > read_at + _SKEW:
+        if moment and moment > read_at + _MAX_SKEW_S:
             warn("it is dated in the future, so it counts from when it was first read")
         return moment and min(max(moment, 1), read_at)
 
     changes = []
-    for source in loose.tables(document, "changes")[:MOST_CHANGES]:
+    for source in loose.tables(document, "changes")[:MAX_CHANGES]:
         if id := one_line(loose.text(source, "id"), 80):
-            told = activity.parse(loose.table(source, "activity"))
-            told = told._replace(updated_at=clamped(told.updated_at))
-            changes.append(_change(id, source, told))
+            shared = activity.parse(loose.table(source, "activity"))
+            shared = shared._replace(updated_at=clamped(shared.updated_at))
+            changes.append(_change(id, source, shared))
     if len(changes) < len(listed):
         warn(f"only {len(changes)} of its {len(listed)} changes are used")
-    return Member(name, clamped(activity.moment(document, "updated_at")), tuple(changes))
+    return Member(name, clamped(activity.time_of(document, "updated_at")), tuple(changes))
 
 
-def _change(id: str, source: Json, told: Activity) -> Change:
+def _change(id: str, source: Json, shared: Activity) -> Change:
     status = loose.text(source, "agent_status")
-    files = source.get("changed_files", source.get("modified_files", told.modified_files))
+    files = source.get("changed_files", source.get("modified_files", shared.modified_files))
     branch, url = (one_line(loose.text(source, key)) or None for key in ("branch", "remote_url"))
     status = status if status in list(State) else State.UNKNOWN.value
-    return Change(id, branch, url, status, told, activity.relative_paths(files, most=MOST_FILES))
+    return Change(id, branch, url, status, shared, activity.relative_paths(files, most=MAX_FILES))
 
 
 def cached(repository: str, warn: Warn) -> Team:
@@ -115,7 +115,7 @@ def cached(repository: str, warn: Warn) -> Team:
         name = loose.text(file, "name")
         warnings += [f"the file of {name}: {text}" for text in loose.texts(file, "warnings")]
         if isinstance(file.get("changes"), list):
-            found.append(parse(name, file, loose.number(file, "read_at") or 0, lambda _: None))
+            found.append(parse(name, file, loose.number(file, "read_at") or 0, ignore))
     synced_at, error = loose.number(stored, "synced_at"), loose.text(stored, "error")
     return Team(tuple(found), synced_at, error, tuple(warnings))
 

@@ -53,10 +53,10 @@ def describe(
     listed = [_change(work, trunk, joined, agents, warn) for work in works]
     listed.sort(key=lambda change: change["activity"]["updated_at"] or "", reverse=True)
     listed.sort(key=lambda change: change["agent_status"] == State.STOPPED)
-    del listed[members.MOST_CHANGES :]
+    del listed[members.MAX_CHANGES :]
     document: Json = {"name": joined.name, "changes": listed}
-    most = members.MOST_FILES
-    while len(encode(document, 0)) > members.LARGEST_FILE:  # or the others would skip it
+    most = members.MAX_FILES
+    while len(encode(document, 0)) > members.MAX_FILE_BYTES:  # or the others would skip it
         most //= 2
         for change in listed:
             del change["changed_files"][most:], change["activity"]["modified_files"][most:]
@@ -79,7 +79,7 @@ def _change(
         "branch": place.branch,
         "agent_status": view.status_of(place, agents).value,
         "activity": told,
-        "changed_files": changed[: members.MOST_FILES],
+        "changed_files": changed[: members.MAX_FILES],
     }
 
 

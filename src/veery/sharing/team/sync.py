@@ -19,10 +19,10 @@ from veery.sharing.team import members, membership, own_file
 from veery.sharing.team.membership import Membership
 from veery.sharing.team.transport import Branch, Entry, Tip
 
-LOCK_WAIT = 180.0
-_PATIENCE = 120.0
-_MOST_REFUSALS = 3  # with the branch unmoved, so that no other member's push is the cause
-_MOST_MEMBERS = 200
+LOCK_TIMEOUT_S = 180.0
+_PUSH_TIMEOUT_S = 120.0
+_MAX_REFUSALS = 3  # with the branch unmoved, so that no other member's push is the cause
+_MAX_MEMBERS = 200
 
 
 def require(place: Checkout, warn: Warn) -> Membership:
@@ -39,12 +39,12 @@ def sync(
 ) -> bool:
     """Returns whether it pushed. A failure is raised, and noted beside the cached state."""
     repository = place.repository
-    with store.locked(repository, store.TEAM, LOCK_WAIT):
+    with store.locked(repository, store.TEAM, LOCK_TIMEOUT_S):
         joined = require(place, warn)
         store.remove(repository, store.URGENT)
         name, cache = f"{joined.name}.json", dict(store.read(repository, store.TEAM, warn))
         try:
-            works = OverlapFinder().look(place, warn) if works is None else works
+            works = OverlapFinder().scan_worktrees(place, warn) if works is None else works
             document = own_file.describe(place, joined, works, agents, warn)
             branch = Branch(place, joined)
 
@@ -71,15 +71,15 @@ def _push(
     branch: Branch, name: str, content: bytes | None, is_settled: Callable[[Tip], bool]
 ) -> bool:
     """Whoever loses a race builds again on the winner's commit."""
-    began, refusals, pause = time.monotonic(), 0, 0.05
+    began, refusals, pause_s = time.monotonic(), 0, 0.05
     tip = branch.fetch()
     while not is_settled(tip):
         if not (failure := branch.push(tip, name, content)):
             return True
-        if refusals == _MOST_REFUSALS or time.monotonic() - began > _PATIENCE:
+        if refusals == _MAX_REFUSALS or time.monotonic() - began > _PUSH_TIMEOUT_S:
             raise failure
-        time.sleep(random.uniform(pause / 2, pause * 2))
-        before, tip, pause = tip, branch.fetch(), min(pause * 2, 1)
+        time.sleep(random.uniform(pause_s / 2, pause_s * 2))
+        before, tip, pause_s = tip, branch.fetch(), min(pause_s * 2, 1)
         refusals = refusals + 1 if tip.commit == before.commit else 0
     return False
 
@@ -87,8 +87,8 @@ def _push(
 def _why_unread(entry: Entry) -> str:
     if entry.kind != "blob" or entry.mode == "120000":
         return "it is no plain file"
-    too_large = entry.size > members.LARGEST_FILE
-    return f"it is larger than {members.LARGEST_FILE >> 10} KB" if too_large else ""
+    too_large = entry.size > members.MAX_FILE_BYTES
+    return f"it is larger than {members.MAX_FILE_BYTES >> 10} KB" if too_large else ""
 
 
 def _is_current(branch: Branch, entry: Entry | None, document: Json, now: float) -> bool:
@@ -97,14 +97,14 @@ def _is_current(branch: Branch, entry: Entry | None, document: Json, now: float)
     with suppress(Damaged):
         present = members.FORMAT.decode(branch.read([entry])[0], "your file on the branch")
         age = now - (parse_iso(present.pop("updated_at", None)) or 0)
-        return present == document and abs(age) < members.HEARTBEAT
+        return present == document and abs(age) < members.HEARTBEAT_S
     return False
 
 
 def _others(branch: Branch, tip: Tip, own_name: str, cache: Json, now: float) -> list[Json]:
     """A file is read once, so that a time that was clamped then goes on to age."""
     names = [name for name in tip.files if name.endswith(".json") and name != own_name]
-    ids = {name: f"{tip.files[name].id} {name}" for name in names[:_MOST_MEMBERS]}
+    ids = {name: f"{tip.files[name].id} {name}" for name in names[:_MAX_MEMBERS]}
     known = {loose.text(file, "id"): file for file in loose.tables(cache, "files")}
     fresh = {name: tip.files[name] for name, id in ids.items() if id not in known}
     readable = {name: entry for name, entry in fresh.items() if not _why_unread(entry)}

@@ -13,10 +13,10 @@ from veery.sharing.team.membership import Membership
 from veery.system import files, paths
 from veery.system.git import Git
 
-MOST_COMMITS = 200
+MAX_COMMITS = 200
 _FOLDER = "members"
 _TIP = "refs/heads/tip"
-_PATIENCE = 20.0
+_GIT_TIMEOUT_S = 20.0
 # All that is taken over from the project's configuration: how to reach the remote and log in.
 _ACCESS = r"(credential|http|ssh|protocol|safe)\.|core\.(sshcommand|gitproxy)$"
 _ENVIRONMENT = {
@@ -92,7 +92,7 @@ class Branch:
     def fetch(self) -> Tip:
         options = ("--quiet", "--no-tags", "--no-write-fetch-head")
         done = self._git.attempt(
-            "fetch", *options, "team", f"+{self._ref}:{_TIP}", timeout=_PATIENCE
+            "fetch", *options, "team", f"+{self._ref}:{_TIP}", timeout_s=_GIT_TIMEOUT_S
         )
         if "couldn't find remote ref" in done.err:
             return Tip(None, {}, {})
@@ -142,7 +142,7 @@ class Branch:
         inner = {_FOLDER: Entry("040000", "tree", self._tree(listed))} if listed else {}
         parents: tuple[str, ...] = ()
         lease: tuple[str, ...] = ()
-        if tip.commit and int(self._git.line("rev-list", "--count", tip.commit)) >= MOST_COMMITS:
+        if tip.commit and int(self._git.line("rev-list", "--count", tip.commit)) >= MAX_COMMITS:
             lease = (f"--force-with-lease={self._ref}:{tip.commit}",)
         elif tip.commit:
             parents = ("-p", tip.commit)
@@ -150,6 +150,6 @@ class Branch:
         tree = self._tree(tip.beside | inner)
         commit = self._git.line("commit-tree", "-m", message, *parents, tree)
         done = self._git.attempt(
-            "push", "--quiet", *lease, "team", f"{commit}:{self._ref}", timeout=_PATIENCE
+            "push", "--quiet", *lease, "team", f"{commit}:{self._ref}", timeout_s=_GIT_TIMEOUT_S
         )
         return self._unreachable("push", done.err) if done.code else None

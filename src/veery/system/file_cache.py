@@ -8,8 +8,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
-_MOST = 4096
-_SETTLED = 0.1  # a file can change twice within one tick of the clock that stamps it
+_MAX_FILES = 4096
+_SETTLED_S = 0.1  # a file can change twice within one tick of the clock that stamps it
 
 
 def until_changed(read: Callable[Concatenate[str, P], T]) -> Callable[Concatenate[str, P], T]:
@@ -22,9 +22,9 @@ def until_changed(read: Callable[Concatenate[str, P], T]) -> Callable[Concatenat
         stamp = (status.st_ino, status.st_size, status.st_ctime_ns, args, kwargs)
         if (entry := known.get(path)) and entry[0] == stamp:
             return entry[1]
-        settled = time.time() - status.st_ctime > _SETTLED
+        settled = time.time() - status.st_ctime > _SETTLED_S
         value = read(path, *args, **kwargs)
-        if len(known) >= _MOST:
+        if len(known) >= _MAX_FILES:
             known.clear()
         if settled:
             known[path] = stamp, value
