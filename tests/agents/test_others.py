@@ -149,7 +149,7 @@ WORKING = Claim(Source.TRANSCRIPT, State.RUNNING, 100)
 
 
 @pytest.mark.parametrize(
-    ("shown", "verdict", "now", "expected"),
+    ("shown", "told", "now", "expected"),
     [
         (State.RUNNING, ASKED, 110, (State.RUNNING, None, True)),  # approved, which no hook tells
         (State.WAITING, ASKED, 110, (State.WAITING, Reason.PERMISSION, True)),

@@ -52,6 +52,22 @@ def test_a_prompt_that_is_refused_is_kept(box):
     use_dashboard(box, visit)
 
 
+def test_a_form_that_is_submitted_twice_closes_once(box):
+    StandIn(box, session="work").asking()
+
+    async def visit(user):
+        await user.see("waiting")
+        await user.press("s")
+        await user.see("To shop-1")
+        await user.press("Z")
+        form = user.app.screen
+        form.on_prompt_box_submitted()
+        form.on_prompt_box_submitted()
+        await user.see("nothing was sent")
+
+    use_dashboard(box, visit)
+
+
 def shown_pane(box):
     return box.tmux("list-clients", "-F", "#{pane_id}")
 

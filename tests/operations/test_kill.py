@@ -28,7 +28,7 @@ def test_every_descendant_goes(box, crew, mode):
         wait"""
     entry = crew.spawn("w", *mode, script=script)
     family = [entry["pid"], psutil.Process(entry["pid"]).ppid(), *pids_in(file, 3)]
-    assert kill([entry["id"]], grace=0.2) == [entry["id"]]
+    assert kill([entry["id"]], grace_s=0.2) == [entry["id"]]
     assert [pid for pid in family if is_alive(pid)] == []
     assert crew.panes() == []
 

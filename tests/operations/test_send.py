@@ -96,7 +96,7 @@ def test_a_stalled_server_is_a_timeout_and_nothing_is_sent_twice(box, crew, call
     typist, server = keyboard.Keyboard(resolve(scan_fleet(), "w")), int(crew.panes("#{pid}")[0])
     os.kill(server, signal.SIGSTOP)
     with monkeypatch.context() as patch, pytest.raises(TimedOut):
-        patch.setattr(keyboard, "_TMUX_TIMEOUT_S", 0.2)
+        patch.setattr(keyboard, "_TIMEOUT_S", 0.2)
         patch.setattr(typist, "_pane_state", list)
         typist.paste("once")
     os.kill(server, signal.SIGCONT)

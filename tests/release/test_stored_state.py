@@ -84,7 +84,7 @@ def test_workers_and_worktrees(box, call, installed):
 
 
 def test_agents_and_their_marks(box, call, installed):
-    told = box.home / "notified"
+    told = box.home / "told"
     box.configure(f'[notify]\nchannels = []\ncommand = "cat >>{told}"')
     box.repository()
 

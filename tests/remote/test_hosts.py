@@ -117,7 +117,7 @@ def test_a_host_in_trouble_shows_as_such(box, there, server, monkeypatch, script
 
 def test_a_hosts_text_stays_text_and_its_clock_is_corrected():
     fields = {"name": "a\x1b[2Jb", "state": "novel", "since": "1970-01-01T00:01:00Z", "tmux": 5}
-    agent = agent_from(fields, "build", skew=40)
+    agent = agent_from(fields, "build", skew_s=40)
     assert (agent.target, agent.state, agent.since, agent.tmux) == (
         "build:ab",
         "unknown",

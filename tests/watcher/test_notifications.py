@@ -15,7 +15,7 @@ def told(box, run_task, monkeypatch):
     monkeypatch.setattr(notifications, "_DELAY_S", 0)
     monkeypatch.setenv("VEERY_NOTIFY_COMMAND", 'cat >>"$HOME/told"')
     monkeypatch.setenv("VEERY_NOTIFY_CHANNELS", "tmux")
-    task, file = Notifications(), box.home / "notified"
+    task, file = Notifications(), box.home / "told"
     run_task(task)
 
     def told(task=task):

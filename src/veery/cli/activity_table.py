@@ -25,18 +25,12 @@ class _Row(NamedTuple):
 
 
 def _print(entries: Sequence[_Row]) -> None:
-    headings = [
-        [
-            (name, "bold"),
-            (branch or "", "dim"),
-            ("no agent" if state is State.STOPPED else f"{ICONS[state]} {state}", ""),
-            (
-                ago(done.updated_at, time.time()) + " (stale)" * done.stale,
-                "yellow" if done.stale else "dim",
-            ),
-        ]
-        for name, branch, state, done, *_ in entries
-    ]
+    headings = []
+    for name, branch, state, done, *_ in entries:
+        doing = "no agent" if state is State.STOPPED else f"{ICONS[state]} {state}"
+        age = ago(done.updated_at, time.time())
+        when = (f"{age} (stale)", "yellow") if done.stale else (age, "dim")
+        headings.append([(name, "bold"), (branch or "", "dim"), (doing, ""), when])
     for heading, row in zip(table.layout(headings, table.terminal_width()), entries, strict=True):
         files = files_text(row.files or row.activity.modified_files)
         lines = (
@@ -55,12 +49,8 @@ def print_worktrees(worktrees: Sequence[WorktreeStatus]) -> None:
         prefix = f"{place.project}/" * (several and place.project != place.label)
         return f"{prefix}{place.label}{' (here)' * own}"
 
-    _print(
-        [
-            _Row(name(w.place, w.own), w.place.branch, w.state, w.activity, (), w.loop)
-            for w in worktrees
-        ]
-    )
+    named = ((name(each.place, each.own), each) for each in worktrees)
+    _print([_Row(n, w.place.branch, w.state, w.activity, (), w.loop) for n, w in named])
 
 
 def print_team(status: TeamStatus) -> None:

@@ -21,7 +21,7 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", metavar="TARGET", help="a name, an id or its start, or a pane id")
 
 
-def state_argument(word: str) -> State:
+def parse_state(word: str) -> State:
     word = word.strip().lower()
     if word == "waiting":
         return State.WAITING
@@ -30,14 +30,14 @@ def state_argument(word: str) -> State:
     return State(word)
 
 
-def timeout_argument(word: str) -> float:
+def parse_seconds(word: str) -> float:
     with suppress(ValueError):
         if 0 <= float(word) < 1e9:
             return float(word)
     raise argparse.ArgumentTypeError(f"{word!r} is not a number of seconds")
 
 
-def positive_argument(word: str) -> float:
+def parse_positive(word: str) -> float:
     with suppress(ValueError):
         if 0 < float(word) < 1e9:
             return float(word)

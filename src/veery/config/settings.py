@@ -63,7 +63,7 @@ class Settings:
             self._warn(warning)
 
     def require_readable(self) -> "Settings":
-        """For commands that change things, where going on with defaults could do harm."""
+        """Raise if a file is unreadable: a command that changes things must not use defaults."""
         if self.unreadable:
             raise self.unreadable[0]
         return self

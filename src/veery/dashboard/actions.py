@@ -73,14 +73,11 @@ class Actions:
         if not dialog.whole:  # then its own screen is the only place that has it all
             screen = (await off_thread(lambda: peek_screen(agent))).screen or ""
             text = Text(plain(screen).strip("\n")) or text
-        choices = (
-            {"n": "Dismiss"} if agent.reason is Reason.QUESTION else {"y": "Allow", "n": "Deny"}
-        )
+        is_question = agent.reason is Reason.QUESTION
+        choices = {"n": "Dismiss"} if is_question else {"y": "Allow", "n": "Deny"}
         options = [one_line(option, 400) for option in dialog.options]
-        key = await self._app.push_screen_wait(
-            Choice(f"{agent.target} asks", text, choices, options)
-        )
-        if key:
+        question = Choice(f"{agent.target} asks", text, choices, options)
+        if key := await self._app.push_screen_wait(question):
             choice = int(key) if key.isdecimal() else ALLOW if key == "y" else DENY
             chosen = await _run(answer, agent, choice, dialog_id=dialog.id or "")
             self._tell(f"answered {agent.target}: {chosen}")
@@ -98,10 +95,8 @@ class Actions:
     async def interrupt(self, agent: Agent) -> None:
         text = "What it is doing now is cut off. Its conversation and its files stay."
         if await self._confirm(f"Interrupt {agent.target}?", text, "Interrupt"):
-            cut_off = await _run(interrupt, agent)
-            self._tell(
-                f"interrupted {agent.target}" if cut_off else f"{agent.target} was not working"
-            )
+            cut_off, name = await _run(interrupt, agent), agent.target
+            self._tell(f"interrupted {name}" if cut_off else f"{name} was not working")
 
     async def kill(self, agent: Agent) -> None:
         text = f"{_ending(agent)} Its files and its conversation stay."
@@ -119,9 +114,7 @@ class Actions:
         lines = [_ending(agent), "Its record and its log are removed." if agent.worker else ""]
         if agent.worker and agent.worker.worktree:
             lines.append(f"Its worktree {paths.tilde(agent.worker.worktree)} is removed.")
-            lines.append(
-                "This would be lost:" if losses else "No work is lost: veery would refuse."
-            )
+            lines += ["This would be lost:" if losses else "No work is lost: veery would refuse."]
         text = "\n".join([*filter(None, lines), *(f"  {loss}" for loss in losses)])
         verb = "Delete, and lose that" if losses else "Delete"
         if await self._confirm(f"Delete {agent.target}?", text or "It leaves the list.", verb):
@@ -183,15 +176,14 @@ class Actions:
 def _ending(agent: Agent) -> str:
     if agent.pid is None or agent.state is State.STOPPED:
         return ""
-    return "Its processes are ended" + (
-        ", and the turn in progress is lost." if agent.is_busy else "."
-    )
+    lost = ", and the turn in progress is lost" if agent.is_busy else ""
+    return f"Its processes are ended{lost}."
 
 
 def _offer(
     projects: Sequence[str], before: NewWorker | None
 ) -> tuple[NewWorker, list[str], list[str]]:
-    """What the form starts with, and its projects and agents."""
+    """The new-worker form's first values, and its projects and agents."""
     here = checkout.locate(paths.current_folder() or paths.home()).project_path
     folders = [path for path in dict.fromkeys([*projects, here]) if os.path.isdir(path)]
     agents, agent = spawn_choices()

@@ -87,9 +87,7 @@ class Dashboard(App[None]):
     def on_mount(self) -> None:
         self.feed.start()
         self.theme_changed_signal.subscribe(self, lambda theme: self._restyle())
-        self.screen_change_signal.subscribe(
-            self, lambda screen: self._accept_keys(), immediate=True
-        )
+        self.screen_change_signal.subscribe(self, lambda _: self._accept_keys(), immediate=True)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """What is typed ahead for a dialog that is about to open must not act on the list."""

@@ -37,7 +37,7 @@ class Row(NamedTuple):
         """The project that it belongs to, if that is on this machine."""
         agent = self.agent or next(iter(self.members), None)
         if agent:
-            return agent.checkout.project_path if agent.checkout and not agent.host else None
+            return agent.project_path if agent.checkout and not agent.host else None
         if self.colleague:
             return self.colleague.place.project_path
         return self.project.path if self.project else None
@@ -76,9 +76,7 @@ def rows(board: Board, grouping: str, query: str, selected: Agent | None) -> lis
     found, teams = [], _teams(board, words)
     for id, name in (*urgent, *others):
         members = tuple(groups[id, name])
-        found.append(
-            Row(f"group {id}", group=roll_up(grouping, id, name, members), members=members)
-        )
+        found += [Row(f"group {id}", group=roll_up(grouping, id, name, members), members=members)]
         found += [Row(agent.id, agent) for agent in members]
         found += teams.pop(id, [])
     known = {project.path: project for project in board.projects}
@@ -88,7 +86,7 @@ def rows(board: Board, grouping: str, query: str, selected: Agent | None) -> lis
 
 
 def _teams(board: Board, words: list[str]) -> dict[str, list[Row]]:
-    """By the path of their project."""
+    """The colleagues' rows, by the path of their project."""
     teams: dict[str, list[Row]] = {}
     for each in board.colleagues:
         if each.matches(words):

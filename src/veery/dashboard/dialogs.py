@@ -26,6 +26,11 @@ class Dialog(ModalScreen[T | None]):
         super().__init__()
         self._heading = heading
 
+    def finish(self, result: T | None) -> None:
+        """Close with a result, once: a second quick Enter arrives when it has closed."""
+        if self.is_active:
+            self.dismiss(result)
+
     def frame(self) -> Vertical:
         box = Vertical(classes="dialog")
         box.border_title = Text(self._heading)
@@ -65,12 +70,12 @@ class Choice(Dialog[str]):
         self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False)
 
     def on_key(self, event: events.Key) -> None:
-        if event.character in (*self._choices, *self._options) and self.is_current:
+        if event.character in (*self._choices, *self._options):
             event.stop()
-            self.dismiss(event.character)
+            self.finish(event.character)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
-        self.dismiss(event.button.name)
+        self.finish(event.button.name)
 
 
 class PromptBox(TextArea):
@@ -104,11 +109,11 @@ class PromptForm(Dialog[str]):
 
     def on_prompt_box_submitted(self) -> None:
         if self.box.text.strip():
-            self.dismiss(self.box.text)
+            self.finish(self.box.text)
 
 
 class MergeForm(Dialog[str]):
-    """Dismissed with the message for what is not committed, which may be empty."""
+    """Asks for the message for what is not committed, which may be empty."""
 
     AUTO_FOCUS = "Input"
 
@@ -123,7 +128,7 @@ class MergeForm(Dialog[str]):
             yield Input(placeholder=hint, compact=True, classes="choices")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.dismiss(event.value.strip())
+        self.finish(event.value.strip())
 
 
 class NewWorker(NamedTuple):
@@ -167,6 +172,6 @@ class WorkerForm(Dialog[NewWorker]):
     def on_prompt_box_submitted(self) -> None:
         if name := self._name_box.value.strip():
             project, agent = str(self._project.value), str(self._agent.value)
-            self.dismiss(NewWorker(project, agent, name, self._worktree.value, self._prompt.text))
+            self.finish(NewWorker(project, agent, name, self._worktree.value, self._prompt.text))
         else:
             self._name_box.focus()

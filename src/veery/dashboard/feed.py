@@ -21,7 +21,7 @@ _PROJECTS_SHARE = 0.01  # of the time: searching many large repositories is slow
 
 
 class Feed:
-    """`publish` is called from those threads."""
+    """The source of the boards. `publish` is called from its threads."""
 
     def __init__(self, publish: Callable[[Board], object]) -> None:
         self._publish = publish
@@ -42,7 +42,7 @@ class Feed:
             self._again.set()
 
     def stop(self) -> None:
-        """It does not wait: a scan may be stuck on a stalled tmux."""
+        """Stop the threads without waiting: a scan may be stuck on a stalled tmux."""
         self._stopped.set()
         self._again.set()
         self._stream.stop()

@@ -162,7 +162,7 @@ class FleetList(ScrollView, can_focus=True):
         self.tooltip = lines.tooltip(row, time.time()) if row else None
 
     def on_key(self) -> None:
-        """Under a mouse that rests, it would go on hiding rows, and tell of one that has moved."""
+        """Hide the tooltip, which would go on covering rows and tell of one that has moved."""
         self.tooltip = None
 
     async def on_click(self, event: events.Click) -> None:

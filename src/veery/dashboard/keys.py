@@ -61,12 +61,10 @@ def _label(key: Key) -> str:
 
 def footer(agent: Agent | None, width: int, colours: Palette) -> Text:
     """The keys that apply to the selection, as many as fit."""
-    line = Text()
+    line, bold = Text(), colours.accent + Style(bold=True)
     for key in KEYS:
         if key.applies is None or (agent and key.applies(agent)):
-            part = Text.assemble(
-                " ", (_label(key), colours.accent + Style(bold=True)), f" {key.word} "
-            )
+            part = Text.assemble(" ", (_label(key), bold), f" {key.word} ")
             part.apply_meta({"@click": f"app.{key.action}"})
             if line.cell_len + part.cell_len <= width:
                 line += part

@@ -13,7 +13,6 @@ from veery.model.agent import Agent
 from veery.model.states import ICONS, Attention, State
 from veery.model.text import count, one_line
 from veery.model.times import span
-from veery.overview import project_status
 from veery.system.paths import tilde
 
 _BOLD = Style(bold=True)
@@ -64,9 +63,7 @@ def draw(row: Row, width: int, names: int, roomy: bool, now: float, colours: Pal
         return [line + Text("─" * (width - line.cell_len), colours.muted + Style(dim=True))]
     assert row.project
     age = row.project.seconds_since_activity
-    summary = filter(
-        None, (project_status.state_text(row.project), f"{span(age)} ago" if age else "")
-    )
+    summary = filter(None, (row.project.state_text, f"{span(age)} ago" if age else ""))
     name = one_line(os.path.basename(row.project.path))
     return [Text.assemble("·  ", (name, _BOLD), "  ", (" · ".join(summary), colours.muted))]
 
@@ -124,9 +121,5 @@ def tooltip(row: Row, now: float) -> Text:
         parts = [tilde(row.folder or row.group.name), wording.attention_text(row.members)]
     else:
         assert row.project
-        parts = [
-            tilde(row.project.path),
-            project_status.state_text(row.project),
-            row.project.detail,
-        ]
+        parts = [tilde(row.project.path), row.project.state_text, row.project.detail]
     return Text("\n".join(one_line(part, 400) for part in parts if part))

@@ -22,7 +22,7 @@ _MAX_TEXT = 100_000
 _SHOWN_SPANS = 30
 
 
-def _words(text: str) -> str:
+def _safe(text: str) -> str:
     return plain(text[:_MAX_TEXT]).expandtabs(4)
 
 
@@ -51,9 +51,7 @@ def _conversation(agent: Agent, colours: Palette, width: int) -> Text:
         ("Prompt", colours.accent, prompt),
         ("Reply", colours.calm, reply),
     )
-    shown = [
-        Text.assemble((name, s + _BOLD), "\n", _words(text)) for name, s, text in parts if text
-    ]
+    shown = [Text.assemble((name, s + _BOLD), "\n", _safe(text)) for name, s, text in parts if text]
     return Text("\n\n").join(shown) or Text("No conversation yet.", colours.muted)
 
 
@@ -75,7 +73,7 @@ def _diff(agent: Agent, colours: Palette, width: int) -> Text:
     if not found.files:
         return Text(f"No changes against {base}.", colours.muted)
     styles = {"+": colours.good, "-": colours.bad, "@": colours.accent, "d": _BOLD}
-    rows = _words(found.diff).split("\n")
+    rows = _safe(found.diff).split("\n")
     shown = [
         Text(f"\n{row}" if row.startswith("diff ") else row, styles.get(row[:1], ""))
         for row in rows[:_MAX_LINES]
@@ -89,9 +87,9 @@ def _diff(agent: Agent, colours: Palette, width: int) -> Text:
 
 def _why(agent: Agent, colours: Palette, width: int) -> Text:
     rule, evidence = why(agent)
-    parts = [Text(_words(rule) + "\n", _BOLD)]
+    parts = [Text(_safe(rule) + "\n", _BOLD)]
     for piece in evidence:
-        source, age, says, seen = map(_words, piece.columns())
+        source, age, says, seen = map(_safe, piece.columns())
         style = colours.of(piece.state)
         heads = (f"{source:<11}", colours.accent), (f"{age:>4}  ", colours.muted)
         parts.append(Text.assemble(*heads, (says and f"{says}  ", style), seen))

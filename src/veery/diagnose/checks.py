@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from veery.diagnose import entries, environment, features, hooks
+from veery.diagnose import agents, environment, features, hooks
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
@@ -22,8 +22,8 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("statusline", features.status_line),
     ("mcp", features.mcp_server),
     ("team", features.teams),
-    ("agents", entries.agents),
-    ("state_files", entries.state_files),
+    ("agents", agents.agents),
+    ("state_files", agents.state_files),
     ("tmux", environment.tmux_sessions),
     ("tmux_pane", environment.tmux_pane),
     ("settings", environment.settings),

@@ -118,7 +118,7 @@ def _recorded_veery(recorded: str) -> Iterator[Finding]:
 
 
 def _try_out(command: str) -> str:
-    """What goes wrong, if anything. The event goes to a state folder of its own."""
+    """Run the hook against a state folder of its own, and return what went wrong, if anything."""
     with tempfile.TemporaryDirectory(prefix="veery-") as state:
         files.append(f"{state}/watcher.stopped", b"")
         env = {**os.environ, "VEERY_STATE_DIR": state}

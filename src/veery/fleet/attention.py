@@ -23,14 +23,14 @@ def attention(agent: Agent, seen_at: float, now: float) -> Attention | None:
 
 
 def _seen_time(agent: Agent, now: float) -> float:
-    """Now, unless the clock has been set back since its state began."""
+    """The time to mark an agent as seen at: now, unless the clock has been set back."""
     latest = max((claim.at for claim in agent.claims if claim.state is agent.state), default=0)
     held_back = agent.since > now - CLOCK_SLACK_S  # `since` is never in the future
     return latest if held_back and latest > now + CLOCK_SLACK_S else now
 
 
 def order(agent: Agent) -> tuple[int, float, str, str]:
-    """Those that need you come first, oldest first. The others keep their places by name."""
+    """The sort key: agents that need you come first, oldest first, and the others by name."""
     if agent.attention:
         return _RANK[agent.attention], agent.since, agent.name, agent.id
     return _RANK.get(agent.state, 0), 0, agent.name, agent.id

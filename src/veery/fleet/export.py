@@ -26,7 +26,7 @@ _QUOTED = r"""/|(?<!\w)['"]"""  # where a note goes on with a path, or with a ti
 
 
 def _alias(text: str) -> str:
-    """Equal texts stay equal, which is all that pairing needs."""
+    """A stand-in for a text. Equal texts stay equal, which is all that pairing needs."""
     return text and short_id("export", text)[:5]
 
 
@@ -41,9 +41,7 @@ def _claim(claim: Claim, now: float) -> Json:
 
 
 def _event(event: Event, now: float) -> Json:
-    extra: Json = {
-        key: _alias(event.extra[key]) for key in (LAUNCHED, DESCRIPTION) if key in event.extra
-    }
+    extra: Json = {k: _alias(event.extra[k]) for k in (LAUNCHED, DESCRIPTION) if k in event.extra}
     if TASKS in event.extra:
         extra[TASKS] = [{"id": _alias(t["id"]), "kind": t["kind"]} for t in event.extra[TASKS]]
     aliased = ("session_id", "subagent", "subagent_type", "call", "detail")

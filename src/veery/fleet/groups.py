@@ -57,7 +57,7 @@ def tmux_sessions(
 def regroup(
     before: Sequence[Group], agents: Sequence[Agent], panes: Sequence[Pane]
 ) -> tuple[Group, ...]:
-    """All groups anew. Those of emptied state files are taken over from `before`."""
+    """Roll up all groups again. Those of emptied state files are taken over from `before`."""
     emptied = (g.name for g in before if g.state is State.STOPPED and g.updated_at is None)
     return (*tmux_sessions(agents, panes, emptied), *projects(agents))
 

@@ -62,7 +62,7 @@ def save(fleet: Fleet, began_at: float, settings: Settings) -> None:
 
 
 def find(targets: Sequence[str], settings: Settings, *, neighbours: bool) -> list[Agent] | None:
-    """Enough of each agent that these whole names or ids can mean to read it again.
+    """The agents that these whole names or ids can mean, with just the fields to reread them.
 
     `neighbours` adds those in the same worktrees that may have subagents. None means that only a
     whole scan can tell.
@@ -96,9 +96,7 @@ def _has_new_files(index: Json) -> bool:
 def _new_namesakes(agents: list[Agent], index: Json, settings: Settings) -> Iterator[bool]:
     """An agent gets a name in its presence file, which is written in place, or as an argument."""
     names, own = {agent.name for agent in agents}, {agent.presence for agent in agents}
-    quoted = {
-        json.dumps(name, ensure_ascii=way).encode() for name in names for way in (True, False)
-    }
+    quoted = {json.dumps(name, ensure_ascii=on).encode() for name in names for on in (True, False)}
     for folder in index["folders"]:
         for path in (f"{folder}/{name}" for name in files.names_in(folder)):
             if _is_newer(path, index) and path not in own:

@@ -12,8 +12,7 @@ from veery.agents.protocols.scan_context import ScanContext
 from veery.config.keys.fleet import DEBUG
 from veery.config.settings import Settings
 from veery.fleet import attention, groups, stopped, workers
-from veery.fleet.entries import complete_and_sort, make_agent, observe
-from veery.fleet.scan import all_panes
+from veery.fleet.scan import all_panes, complete_and_sort, make_agent, observe
 from veery.fleet.spool_reader import SpoolReader
 from veery.model.agent import Agent, Fleet
 from veery.model.errors import VeeryError, ignore
@@ -54,7 +53,7 @@ def rescan(agents: Sequence[Agent], settings: Settings) -> Fleet | None:
 
 
 def _identity(agent: Agent) -> tuple[object, ...]:
-    """What must be unchanged for the files and the pane that were read to be the right ones."""
+    """The fields that must be unchanged for the files and pane that were read to be right."""
     return agent.id, agent.standalone, agent.session_id, agent.tmux and agent.tmux[2:]
 
 

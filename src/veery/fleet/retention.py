@@ -19,12 +19,11 @@ _LAUNCHES = 32
 
 
 def retain(events: Iterable[Event], now: float) -> tuple[Event, ...]:
-    """Oldest first, and bounded in number."""
+    """The events that still matter, oldest first and bounded in number."""
     ordered = sorted({event.id: event for event in events}.values(), key=lambda e: (e.at, e.id))
     ordered = _undo_clock_change(ordered, now)
-    kept = [
-        e for session in list(by_session(ordered).values())[-_SESSIONS:] for e in _trim(session)
-    ]
+    sessions = list(by_session(ordered).values())[-_SESSIONS:]
+    kept = [event for session in sessions for event in _trim(session)]
     return tuple(sorted(kept, key=lambda event: (event.at, event.id)))
 
 

@@ -1,24 +1,30 @@
 """Computes the fleet from what is on disk and in the process table. It needs no daemon."""
 
+import os
 import time
 from collections.abc import Iterable
+from functools import cache
 
 from veery.agents.protocols.reader import programs_in_use, readers
 from veery.agents.protocols.scan_context import ScanContext
 from veery.config.keys.fleet import DEBUG, TMUX_SOCKET, TMUX_SOCKETS
 from veery.config.settings import Settings
-from veery.fleet import groups, index, reported, stopped, workers
-from veery.fleet.entries import complete_and_sort, make_agent, observe
+from veery.fleet import attention, groups, index, reported, stopped, workers
 from veery.fleet.spool_reader import SpoolReader
-from veery.model.agent import Fleet
+from veery.fleet.verdict import judge
+from veery.model.agent import Agent, Fleet, Place
+from veery.model.codec import convert
 from veery.model.errors import VeeryError, Warn
 from veery.model.events import HookRecord
-from veery.model.text import one_line
-from veery.store import reports
+from veery.model.evidence import Life, Observation
+from veery.model.process import short_id
+from veery.model.states import Reason, State
+from veery.model.text import TASK_LENGTH, one_line
+from veery.store import reports, seen
 from veery.store import workers as stored_workers
 from veery.store.logs import log
 from veery.store.workers import Worker
-from veery.system import programs, tmux
+from veery.system import checkout, programs, tmux
 from veery.system.processes import Processes
 
 
@@ -61,9 +67,8 @@ def all_panes(
 ) -> tuple[list[tmux.Pane], frozenset[str]]:
     """The panes of all the user's servers, and the sockets of the servers that did not answer."""
     named = [*settings.get(TMUX_SOCKETS), settings.get(TMUX_SOCKET)]
-    sockets = tmux.sockets(
-        {*map(tmux.socket_path, filter(None, named)), *(p.socket for p in placed)}
-    )
+    configured = map(tmux.socket_path, filter(None, named))
+    sockets = tmux.sockets({*configured, *(each.socket for each in placed)})
     unanswered = set()
 
     def ask(socket: str) -> list[tmux.Pane]:
@@ -86,9 +91,7 @@ def all_panes(
 
 def _log_events(spooled: SpoolReader, fleet: Fleet) -> None:
     """Write the debug log: a line for each hook event, with what veery made of it."""
-    agents = {
-        agent.process.agent_id if agent.process else agent.id: agent for agent in fleet.agents
-    }
+    agents = {a.process.agent_id if a.process else a.id: a for a in fleet.agents}
     sessions = {group.name: group for group in fleet.groups if group.kind == "tmux_session"}
     lines = [f"error: set aside {error}" for error in spooled.errors]
     for event in spooled.taken:
@@ -105,3 +108,55 @@ def _log_events(spooled: SpoolReader, fleet: Fleet) -> None:
         lines.append(f"{event.program} {event.name} {pairs}")
     lines += [f"error: {warning}" for warning in fleet.warnings]
     log("hooks", *(one_line(line, 500) for line in lines))
+
+
+def make_agent(program: str, found: Observation, context: ScanContext) -> Agent:
+    verdict = judge(found.life, found.claims, context.now, context.stale_after_s)
+    times = [*(claim.at for claim in found.claims), found.active_at or verdict.since]
+    active_at, process = min(max(times), context.now), found.process
+    name = found.name or f"{os.path.basename(found.cwd) or program}-{found.id[:3]}"
+    # Start-up dialogs all date from the process's start, and differ only in their headings.
+    about = verdict.detail if verdict.reason is Reason.STARTUP else verdict.call or verdict.since
+    agent = convert(Agent, found, verdict, program=program)._replace(
+        name=one_line(name, TASK_LENGTH),
+        detail=one_line(verdict.detail),
+        dialog_id=short_id(found.id, about) if verdict.state is State.WAITING else None,
+        last_activity_at=active_at,
+        pid=found.pid or (process.pid if process else None),
+        process=process.id if process else None,
+        task=one_line(found.task, TASK_LENGTH),
+        last_prompt=one_line(found.last_prompt, TASK_LENGTH),
+        tmux=_place(found, context),
+    )
+    ended = found.life is Life.DEAD
+    return agent._replace(since=active_at, subagents=(), background=()) if ended else agent
+
+
+def _place(observation: Observation, context: ScanContext) -> Place | None:
+    if name := observation.tmux_session:
+        panes = [pane for pane in context.panes if pane.session_name == name]
+        session = Place(panes[0].socket, name, panes[0].session_id) if panes else Place("", name)
+        return next((pane.place for pane in panes if pane.id == observation.tmux_pane), session)
+    pane = context.pane_of(observation.process.pid) if observation.process else None
+    return pane.place if pane else None
+
+
+def complete_and_sort(agents: list[Agent], context: ScanContext) -> list[Agent]:
+    """The agents with their checkouts and attention, those that need you first."""
+    seen_at = seen.load(context.now, context.warn)
+    locate = cache(checkout.locate)
+    whole = (
+        agent._replace(
+            attention=attention.attention(agent, seen_at.at(agent.id), context.now),
+            standalone=agent.standalone and not context.unanswered,
+            checkout=locate(agent.cwd) if agent.cwd else None,
+        )
+        for agent in agents
+    )
+    return sorted(whole, key=attention.order)
+
+
+def observe(programs: Iterable[str], context: ScanContext) -> list[tuple[str, Observation]]:
+    """The agents that these programs' readers find, each after the name of its program."""
+    known = readers(context.settings)
+    return [(name, found) for name in programs for found in known[name].observations(context)]

@@ -33,7 +33,7 @@ class SpoolReader:
         self.errors: list[str] = []  # why payloads were set aside
 
     def run(self, agent_ids: Collection[str] | None = None) -> "SpoolReader":
-        """With `agent_ids`, `records` gets only these, and those that have new events."""
+        """Read the spool. With `agent_ids`, load only these records and those with new events."""
         self._agent_ids = agent_ids
         with ExitStack() as stack:
             entries = self._spooled()

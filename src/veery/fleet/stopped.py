@@ -41,9 +41,8 @@ def with_stopped(agents: Sequence[Agent], context: ScanContext) -> list[Agent]:
         gone = _agent(known, State.STOPPED, ended_at, Life.DEAD, _GONE)
         found[id] = gone._replace(claims=found[id].claims) if id in found else gone
     dead = sorted((a for a in found.values() if a.life is Life.DEAD), key=lambda a: -a.since)
-    old = {
-        a.id for i, a in enumerate(dead) if i >= _MAX_LISTED or context.now - a.since > LISTED_FOR_S
-    }
+    recent = {a.id for a in dead[:_MAX_LISTED] if context.now - a.since <= LISTED_FOR_S}
+    old = {agent.id for agent in dead} - recent
     after = {id: known for id, known in after.items() if id not in old}
     with suppress(OSError, VeeryError):  # a reader works without a state folder, too
         if after != before:

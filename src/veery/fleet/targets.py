@@ -38,7 +38,7 @@ def _narrow(found: Sequence[Agent], by_name: bool) -> Sequence[Agent]:
         return found
     here = paths.current_folder()
     project = checkout.locate(here).project_path if here and by_name else None
-    found = [a for a in found if a.checkout and a.checkout.project_path == project] or found
+    found = [a for a in found if a.project_path == project] or found
     found = [agent for agent in found if agent.state is not State.STOPPED] or found
     if len({agent.tmux and agent.tmux.pane for agent in found}) == 1 and not by_name:
         # One pane id: the caller's own server first, and the agent before what it started.

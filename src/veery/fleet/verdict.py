@@ -61,7 +61,7 @@ def _verdict(claim: Claim, rule: str) -> Verdict:
 
 
 def _best_history_claim(claims: Sequence[Claim], now: float) -> Claim | None:
-    """What the sources other than the presence file come to."""
+    """The claim that best sums up the sources other than the presence file."""
     if not claims:
         return None
     # A time in the future is from before the clock was set back.
@@ -153,10 +153,8 @@ def _displayed(
         began = [c.since for c in others if c.state is State.RUNNING and c.since is not None]
         detail = "" if history.state in _AT_REST else history.detail
         since = min(began, default=history.at)
-        rule = "It works, and shows no dialog."
-        return Verdict(
-            State.RUNNING, None, detail, display.certain and history.certain, since, rule
-        )
+        rule, certain = "It works, and shows no dialog.", display.certain and history.certain
+        return Verdict(State.RUNNING, None, detail, certain, since, rule)
     if not display.certain:  # an input box can stay open during a turn
         rule = f"The newest evidence is from the {history.source}."
         return _verdict(history, rule)._replace(certain=False)

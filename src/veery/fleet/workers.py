@@ -54,11 +54,8 @@ def _match_agents(
     agents: list[Agent], workers: list[Worker], context: ScanContext
 ) -> tuple[dict[str, Agent], list[Agent]]:
     """The agent of each worker, by the worker's id, and the agents that are no worker's."""
-    by_process = {
-        process.pid: worker
-        for worker in workers
-        if worker.process and (process := context.processes.find(worker.process))
-    }
+    found = context.processes.find
+    by_process = {w.process.pid: w for w in workers if w.process and found(w.process)}
     by_past = {held.agent_id: worker for worker in workers for held in worker.conversations}
     by_past |= {worker.process.agent_id: worker for worker in workers if worker.process}
     inside: dict[str, Agent] = {}

@@ -50,7 +50,7 @@ def _write_all(plan: Plan) -> bool:
 
 
 def _missing_folders(path: str) -> list[str]:
-    """Innermost first."""
+    """The folders above `path` that do not exist yet, innermost first."""
     folder = os.path.dirname(path)
     return [] if os.path.exists(folder) else [folder, *_missing_folders(folder)]
 

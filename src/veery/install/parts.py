@@ -69,9 +69,7 @@ def _executable(request: Request) -> str | None:
 
 def plan_slash_commands(plan: Plan, request: Request) -> None:
     if PROGRAM in request.programs:
-        slash_commands().slash_commands(
-            plan, request.settings, request.project, _executable(request)
-        )
+        slash_commands().commands(plan, request.settings, request.project, _executable(request))
 
 
 def plan_warning_hook(plan: Plan, request: Request) -> None:
@@ -131,9 +129,8 @@ def plan_status_line(plan: Plan, request: Request) -> None:
         ours = status_command.parse(entry.command())
         earlier = ours[1] if ours else entry.command()
         if not request.remove:
-            command = status_command.compose(
-                request.executable, earlier, inherit=bool(request.project)
-            )
+            inherit = bool(request.project)
+            command = status_command.compose(request.executable, earlier, inherit=inherit)
             kept = ", which runs the one that was there as a segment" if earlier else ""
             entry.install(command, f"install veery's status line{kept}")
         elif ours:
@@ -142,7 +139,7 @@ def plan_status_line(plan: Plan, request: Request) -> None:
 
 
 class Part(NamedTuple):
-    """`plan` writes nothing itself. It plans the undo instead when the request says `remove`."""
+    """One part. `plan` writes nothing, and plans the undo when the request says `remove`."""
 
     plan: Callable[[Plan, Request], None]
     flag: str = ""  # without its dashes; a part that has none is always installed

@@ -26,7 +26,7 @@ class Request(NamedTuple):
 
 
 def find_programs(settings: Settings, names: list[str] | None = None) -> dict[str, Program]:
-    """Those named, or else those on this machine. Without any, the first that veery knows."""
+    """The programs named, or else those on this machine, or else the first that veery knows."""
     every = {
         name: Program(installer, installer.find(settings))
         for name, installer in installers().items()

@@ -12,15 +12,15 @@ from veery.system import paths, tmux
 _VEERY = 'env PATH="$PATH:$HOME/.local/bin" veery'
 # Neither key is bound in tmux as it comes.
 _KEYS = {
-    "N": ("veery: next agent that needs you", f"run-shell -b '{_VEERY} next --quiet'"),
-    "V": ("veery: dashboard", f"display-popup -E -w 90% -h 90% '{_VEERY}'"),
+    "N": ("next agent that needs you", f"run-shell -b '{_VEERY} next --quiet'"),
+    "V": ("dashboard", f"display-popup -E -w 90% -h 90% '{_VEERY}'"),
 }
 _BEGIN, _END = "# veery: keys, from `veery setup --tmux`", "# veery: end"
 _BLOCK = re.compile(rf"^{re.escape(_BEGIN)}.*?^{_END}[^\n]*\n?", re.MULTILINE | re.DOTALL)
 
 
 def _config_files() -> list[str]:
-    """Those that exist, in the order in which tmux prefers them; else the usual one."""
+    """The tmux config files that exist, in tmux's order of preference; else the usual one."""
     usual = os.path.join(paths.home(), ".tmux.conf")
     others = [f"{paths.xdg('XDG_CONFIG_HOME', '.config')}/tmux/tmux.conf"]
     return [path for path in (usual, *others) if os.path.exists(path)] or [usual]
@@ -28,11 +28,11 @@ def _config_files() -> list[str]:
 
 def _binding(key: str) -> str:
     note, command = _KEYS[key]
-    return f"bind-key -N '{note}' {key} {command}"
+    return f"bind-key -N 'veery: {note}' {key} {command}"
 
 
 def _bound(socket: str) -> dict[str, bool]:
-    """For each of the keys that is bound on that server, whether it is veery's."""
+    """Whether each of the keys that is bound on that server is veery's."""
     with suppress(VeeryError):
         rows = tmux.Tmux(socket).run(["list-keys", "-T", "prefix"]).split("\n")
         keys = (re.match(r"bind-key\s+(?:-r\s+)?-T prefix\s+(\S+)\s(.*)", row) for row in rows)
@@ -84,9 +84,7 @@ def _write_block(draft: Draft, keys: list[str]) -> None:
         unended = bool(text) and not text.endswith("\n")
         draft.memo |= {"tmux_created": draft.text is None, "tmux_unended": unended}
         draft.text = text + "\n" * unended + block
-    draft.summary += [
-        f"prefix, then {key}: {_KEYS[key][0].removeprefix('veery: ')}" for key in keys
-    ]
+    draft.summary += [f"prefix, then {key}: {_KEYS[key][0]}" for key in keys]
 
 
 def _on_server(plan: Plan, socket: str, commands: list[str]) -> None:

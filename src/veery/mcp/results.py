@@ -33,9 +33,8 @@ class Row(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, fields: Any) -> Any:
-        return (
-            {k: v for k, v in fields.items() if v is not None} if type(fields) is dict else fields
-        )
+        is_dict = type(fields) is dict
+        return {k: v for k, v in fields.items() if v is not None} if is_dict else fields
 
 
 class Result(Row):

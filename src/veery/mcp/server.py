@@ -50,12 +50,10 @@ def _explained(tool: Tool) -> Tool:
 
 
 def _plain(schema: Json, definitions: Json) -> Json:
-    """Without references and titles. A client checks each row of a result against it."""
+    """The schema without references and titles. A client checks each row against it."""
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]]
-    plain = {
-        key: value for key, value in schema.items() if key not in ("$defs", "title", "default")
-    }
+    plain = {key: schema[key] for key in schema if key not in ("$defs", "title", "default")}
     if "items" in plain:
         plain["items"] = _plain(plain["items"], definitions)
     if "properties" in plain:

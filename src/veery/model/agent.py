@@ -14,7 +14,7 @@ from veery.model.workflow import Workflow
 
 
 class Place(NamedTuple):
-    """Where in tmux. Names are labels only: commands target the ids."""
+    """An agent's place in tmux. Names are labels only: commands target the ids."""
 
     socket: str
     session: str  # the name
@@ -95,6 +95,10 @@ class Agent(NamedTuple):
     @property
     def project(self) -> str:
         return self.checkout.project if self.checkout else ""
+
+    @property
+    def project_path(self) -> str:
+        return self.checkout.project_path if self.checkout else ""
 
     @property
     def target(self) -> str:

@@ -1,10 +1,10 @@
-"""Where a folder stands in git."""
+"""The record of a worktree and its repository."""
 
 from typing import NamedTuple
 
 
 class Checkout(NamedTuple):
-    """Outside git, every path is the folder itself."""
+    """A worktree and its repository. Outside git, every path is the folder itself."""
 
     project: str  # the name
     project_path: str  # the main worktree, or the bare repository

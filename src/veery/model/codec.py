@@ -65,12 +65,10 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
     if not hasattr(kind, "_fields"):
         return lambda value: _expect(kind, value)
     types = kind.__annotations__
-    fields = {name: _decoder(annotation) for name, annotation in types.items()}
+    read = {name: _decoder(annotation) for name, annotation in types.items()}
 
     def record(value: Any) -> Any:
-        items = zip(fields, value, strict=False) if type(value) is list else value.items()
-        return kind(
-            **{k: v if type(v) is types[k] else fields[k](v) for k, v in items if k in fields}
-        )
+        items = zip(read, value, strict=False) if type(value) is list else value.items()
+        return kind(**{k: v if type(v) is types[k] else read[k](v) for k, v in items if k in read})
 
     return record

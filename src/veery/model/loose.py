@@ -13,7 +13,7 @@ Json = dict[str, "Any"]
 
 
 def parse_object(data: bytes | str) -> Json:
-    """Raises ValueError, with the cause, for anything but a JSON object."""
+    """The JSON object in `data`. Raises ValueError, with the cause, for anything else."""
     try:
         value = json.loads(data, parse_constant=lambda _: None)  # NaN would get into the output
     except json.JSONDecodeError as error:
@@ -36,7 +36,7 @@ def texts(source: Json, key: str) -> list[str]:
 
 
 def path(source: Json, key: str) -> str:
-    """Empty for text that no file could be named by."""
+    """The field as a path, or empty if no file could have that name."""
     value = text(source, key)
     return value if len(value) <= 4096 and "\0" not in value else ""
 
@@ -63,7 +63,7 @@ def word(source: Json, key: str) -> str:
 
 
 def objects(lines: "Iterable[bytes]") -> "Iterator[Json]":
-    """Those of JSON lines. A line that is cut short or is something else is passed over."""
+    """The objects in JSON lines. A line that is cut short or is something else is skipped."""
     for line in lines:
         try:
             yield parse_object(line)

@@ -32,7 +32,7 @@ def one_line(text: str, limit: int = DETAIL_LENGTH) -> str:
 
 
 def letters(text: str) -> str:
-    """Just the letters and digits, which survive wrapping, frames and markup."""
+    """The text's letters and digits, which survive wrapping, frames and markup."""
     return re.sub(r"[\W_]+", "", text)
 
 

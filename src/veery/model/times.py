@@ -13,7 +13,7 @@ def iso(at: float | None) -> str | None:
 
 
 def parse_iso(value: object) -> float | None:
-    """None for anything that is not a time. A time without a zone is in UTC."""
+    """The time in a text, or None if it holds none. A time without a zone is in UTC."""
     if not isinstance(value, str):
         return None
     import datetime  # not at the top, where the status line would pay for it

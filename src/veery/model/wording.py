@@ -14,7 +14,7 @@ _WORDS = {State.WAITING: "waiting"}
 
 
 def state_text(agent: Agent) -> str:
-    """Such as `waiting: permission`, with `?` after a verdict that is uncertain."""
+    """The state, such as `waiting: permission`, with `?` after an uncertain verdict."""
     words = _WORDS.get(agent.state, agent.state.value)
     words = f"{words}: {agent.reason}" if agent.reason else words
     return words if agent.certain or agent.state is State.UNKNOWN else f"{words}?"
@@ -49,13 +49,13 @@ def place_text(agent: Agent) -> str:
 
 
 def attention_text(agents: Iterable[Agent]) -> str:
-    """Such as `2 blocked, 1 done`."""
+    """The counts of the agents that need you, such as `2 blocked, 1 done`."""
     kinds = [agent.attention for agent in agents]
     return ", ".join(f"{kinds.count(kind)} {kind}" for kind in Attention if kind in kinds)
 
 
 def tally(agents: Iterable[Agent]) -> dict[str, int]:
-    """Each live agent once: under why it needs you, else as running, idle or unknown."""
+    """Count each live agent once: under why it needs you, else as running, idle or unknown."""
     counts = dict.fromkeys((*Attention, State.RUNNING, State.IDLE, State.UNKNOWN), 0)
     for agent in agents:
         if agent.attention or agent.state in counts:

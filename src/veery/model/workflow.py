@@ -16,7 +16,7 @@ def shows_to(entry: Json, caller: str | None) -> bool:
 
 
 class Workflow:
-    """`json` is that of `veery workflow show`, from any host. A malformed field counts as unset."""
+    """The JSON of `veery workflow show`, from any host. A malformed field counts as unset."""
 
     def __init__(self, json: Json) -> None:
         self.json = json
@@ -49,7 +49,7 @@ class Workflow:
         return f"{words} +{len(own) - 1}" if len(own) > 1 else words
 
     def label(self, *, with_agents: bool = True) -> str:
-        """All of it on one line, such as `build · 🔴 RED 3/8 · 🤖 Explore: Find the tests ✓`."""
+        """The workflow on one line, such as `build · 🔴 RED 3/8 · 🤖 Explore: Find tests ✓`."""
         agents = self.agent_text() if with_agents else ""
         phase = f"{PHASE_ICONS.get(self.phase, '')} {self.phase_text()}".strip()
         words = " · ".join(filter(None, (self.step, phase, agents and f"🤖 {agents}")))

@@ -42,7 +42,7 @@ class Caller:
         self._nobody_for: set[str] | None = None
 
     def place(self, meta: Mapping[str, object]) -> Checkout:
-        """Where the agent is now, which need not be where it started the server."""
+        """The checkout that the agent is in now, which need not be where it started the server."""
         folder = self._folder(meta)
         return checkout.here(folder if os.path.isdir(folder) else None)
 
@@ -59,11 +59,7 @@ class Caller:
     def find_worker(self, name: str, meta: Mapping[str, object]) -> Agent:
         """Another project's worker takes its id or `project/name`, so none is hit by mistake."""
         fleet, project = scan_fleet(), self.place(meta).project_path
-        meant = tuple(
-            agent
-            for agent in fleet.agents
-            if agent.name != name or (agent.checkout and agent.checkout.project_path == project)
-        )
+        meant = tuple(a for a in fleet.agents if a.name != name or a.project_path == project)
         (worker,) = workers_named(fleet._replace(agents=meant), [name])
         if worker is calling_agent(fleet.agents, meta):
             raise Refused(f"{name} is the agent that is calling")

@@ -15,8 +15,8 @@ from veery.store.workers import Worker
 from veery.system import files, paths
 from veery.system.processes import Processes
 from veery.workers import sessions, terminate
-from veery.worktrees import remove
 from veery.worktrees.losses import NO_CONSENT, Consent, Loss, WouldLose, losses_in
+from veery.worktrees.remove import remove
 
 __all__ = ["Cleaned", "Consent", "Loss", "WouldLose", "clean", "delete", "kill", "would_lose"]
 
@@ -42,7 +42,7 @@ def kill(workers: Sequence[Agent]) -> list[bool]:
 
 
 def would_lose(agent: Agent) -> list[Loss]:
-    """What removing its worktree would destroy. On another host, `delete` refuses any loss."""
+    """The work that removing the agent's worktree would destroy. Empty for another host's."""
     worker = store.find(agent.id) if agent.worker and not agent.host else None
     return losses_in(worker.worktree, worker.project) if worker and worker.worktree else []
 
@@ -61,9 +61,7 @@ def clean(worker_id: str, consent: Consent = NO_CONSENT, *, dry_run: bool = Fals
         cleaned = Cleaned()
         if worker.worktree:
             require_unused(worker.worktree, scan_fleet(), but=worker.id)
-            removed, notes = remove.remove(
-                worker.worktree, worker.project, consent, dry_run=dry_run
-            )
+            removed, notes = remove(worker.worktree, worker.project, consent, dry_run=dry_run)
             cleaned = Cleaned(worker.worktree if removed else None, notes)
         if not dry_run:
             sessions.close_panes(worker)
@@ -97,7 +95,7 @@ def delete(agent: Agent, consent: Consent = NO_CONSENT) -> Cleaned:
         return Cleaned()
     fleet = scan_fleet()
     if (worker := store.read(agent.id)).worktree:
-        remove.remove(worker.worktree, worker.project, consent, dry_run=True)
+        remove(worker.worktree, worker.project, consent, dry_run=True)
     terminate.kill([agent.id])
     cleaned = clean(agent.id, consent)
     if place := agent.tmux:

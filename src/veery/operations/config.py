@@ -38,7 +38,7 @@ def settings_here(warn: Warn = ignore) -> Settings:
 
 
 def effective(settings: Settings) -> list[Effective]:
-    """Each bad value adds to `settings.warnings`."""
+    """Every setting with its value and source. Each bad value adds to `settings.warnings`."""
     found = []
     for key, setting in all_settings().items():
         value, source = settings.explain(setting)

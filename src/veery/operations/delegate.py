@@ -23,13 +23,8 @@ def run_detached(operation: Callable[[], T]) -> T:
     """Run a `partial` of an operation so that the caller's own end does not cut it short."""
     if installation.is_changed():
         raise VeeryError("veery has been upgraded since this was started", "Start it again.")
-    done = subprocess.run(
-        programs.veery_command("_operation"),
-        input=pickle.dumps(operation),
-        capture_output=True,
-        cwd="/",
-        start_new_session=True,
-    )
+    command, data = programs.veery_command("_operation"), pickle.dumps(operation)
+    done = subprocess.run(command, input=data, capture_output=True, cwd="/", start_new_session=True)
     if done.returncode:
         raise VeeryError(f"the operation's process ended with exit code {done.returncode}")
     result: Any = pickle.loads(done.stdout)

@@ -30,9 +30,8 @@ class MergeResult(NamedTuple):
     def describe(self) -> str:
         worktree, branch, base, commit, changed = self.merged
         name = branch or worktree
-        done = (
-            f"merged {name} into {base} ({commit[:7]})" if changed else f"{base} has all of {name}"
-        )
+        done = f"merged {name} into {base} ({commit[:7]})"
+        done = done if changed else f"{base} has all of {name}"
         return f"{done}\n{self.cleaned.describe('cleaned', name)}" if self.cleaned else done
 
 

@@ -83,19 +83,16 @@ def send(
         if blocked_at is not None and waited - blocked_at >= _REDRAW_S and not wait:
             break
     assert obstacle is not None
-    error = TimedOut if wait or obstacle.passes else Refused
-    raise error(
-        f"{agent.name} {obstacle.cause}; nothing was sent", obstacle.fix, code=obstacle.code
-    )
+    cause, fix, passes, code = obstacle
+    error = TimedOut if wait or passes else Refused
+    raise error(f"{agent.name} {cause}; nothing was sent", fix, code=code)
 
 
 def unconfirmed(agent: Agent) -> TimedOut:
     """The error for a front end to which the receipt UNCONFIRMED is a failure."""
-    return TimedOut(
-        f"the text was typed, but {agent.name} has not confirmed it",
-        "It may still arrive. Look at the pane before you send it again.",
-        code="unconfirmed",
-    )
+    cause = f"the text was typed, but {agent.name} has not confirmed it"
+    fix = "It may still arrive. Look at the pane before you send it again."
+    return TimedOut(cause, fix, code="unconfirmed")
 
 
 def _obstacle(
@@ -104,11 +101,8 @@ def _obstacle(
     view = driver.view(keyboard.screen()) if driver else ScreenView()
     if agent.state is State.WAITING or view.options:
         about = f" ({agent.detail})" if agent.detail else ""
-        return Obstacle(
-            f"is at a dialog{about}",
-            "Answer it in the pane or with `veery answer`, or pass --wait.",
-            code="dialog_open",
-        )
+        fix = "Answer it in the pane or with `veery answer`, or pass --wait."
+        return Obstacle(f"is at a dialog{about}", fix, code="dialog_open")
     if driver is None:
         return None
     if not first and owes_first_prompt(agent):
@@ -126,11 +120,9 @@ def _obstacle(
         view = _erase(driver, keyboard, view)
         return Obstacle("has a draft that cannot be cleared") if view.draft != "" else None
     if view.draft:
-        return Obstacle(
-            f"has a draft in its input box ({one_line(view.draft, 60)})",
-            "Pass --wait to wait until it is gone, or --force to clear it.",
-            code="draft_present",
-        )
+        cause = f"has a draft in its input box ({one_line(view.draft, 60)})"
+        fix = "Pass --wait to wait until it is gone, or --force to clear it."
+        return Obstacle(cause, fix, code="draft_present")
     return None
 
 
@@ -198,7 +190,7 @@ def _submit(
 
 
 def _on_screen(view: ScreenView, text: str) -> PromptReceipt | None:
-    """Not every program writes down a prompt that it has queued, or a command of its own."""
+    """The receipt that the screen shows. Not every program logs a queued prompt or a command."""
     if view.draft:
         return None
     if view.queued:
@@ -208,6 +200,5 @@ def _on_screen(view: ScreenView, text: str) -> PromptReceipt | None:
 
 def find_receipt(agent: Agent, driver: Driver, send: sends.Send) -> PromptReceipt | None:
     """The evidence of what has become of a prompt that was submitted."""
-    return driver.receipt(
-        agent, SentPrompt(send.at, send.digest, send.session_id or agent.session_id)
-    )
+    session_id = send.session_id or agent.session_id
+    return driver.receipt(agent, SentPrompt(send.at, send.digest, session_id))

@@ -113,8 +113,6 @@ def _describe(draft: Draft) -> FileChange:
         re.split(r"\r?\n", text.removesuffix("\n").removesuffix("\r")) if text else []
         for text in (draft.before, draft.text)
     )
-    lines = difflib.unified_diff(before, after, draft.path, draft.path, n=2, lineterm="")
+    diff = difflib.unified_diff(before, after, draft.path, draft.path, n=2, lineterm="")
     action = "create" if draft.before is None else "delete" if draft.text is None else "edit"
-    return FileChange(
-        draft.path, action, draft.summary, "" if draft.generated else "\n".join(lines)
-    )
+    return FileChange(draft.path, action, draft.summary, "" if draft.generated else "\n".join(diff))

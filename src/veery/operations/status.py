@@ -35,9 +35,8 @@ def folder_status(path: str, cancel: threading.Event | None = None) -> ProjectSt
 
 def list_projects(warn: Warn = ignore) -> list[ProjectStatus]:
     fleet, settings = with_features(scan_for([], warn), warn), Settings.load()
-    return [
-        project_status.status_or_cause(p, fleet, settings) for p in projects.listed(settings, warn)
-    ]
+    listed = projects.listed(settings, warn)
+    return [project_status.status_or_cause(path, fleet, settings) for path in listed]
 
 
 def _project_path(path: str) -> str:

@@ -49,9 +49,7 @@ def set_progress(place: Checkout, fraction: str, task: str = "", warn: Warn = ig
     found = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", fraction)
     current, total = map(int, found.groups()) if found else (0, 0)
     if not total or current > total:
-        raise UsageError(
-            f"{fraction!r} is not a progress", "Write so many of a total, such as 3/8."
-        )
+        raise UsageError(f"{fraction!r} is not a progress", "Write a part of a total, such as 3/8.")
     _take_in_hook_events(warn)
     task = one_line(task, TASK_LENGTH)
     update = {"kind": "progress", "current": current, "total": total, "task": task}

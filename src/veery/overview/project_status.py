@@ -33,11 +33,22 @@ class ProjectStatus(NamedTuple):
     detail: str = ""
     agents: tuple[Agent, ...] = ()  # the live ones
 
+    @property
+    def state_text(self) -> str:
+        if self.agents:
+            word = "waiting" if self.state is State.WAITING else self.state.value
+            return f"{word}: {self.reason}" if self.reason else word
+        if self.guess:
+            return "probably working" if self.guess is State.RUNNING else "probably idle"
+        if self.state is State.RUNNING:
+            return "last seen working"
+        return f"{self.state}: {self.reason}" if self.reason else self.state.value
+
 
 def status(
     folder: str, fleet: Fleet, settings: Settings, cancel: threading.Event | None = None
 ) -> ProjectStatus:
-    """Setting `cancel` ends the search at once, with the state `unknown`."""
+    """A folder's status. Setting `cancel` ends the search at once, with the state `unknown`."""
     if live := tuple(agent for agent in fleet.agents if _works_in(agent, folder)):
         return _of_live(folder, live, fleet.now)
     cancelled = cancel or threading.Event()
@@ -86,9 +97,7 @@ def _of_history(
         raise NoSuchTarget(f"there is no folder {folder}, and no conversation was held there")
     found = ProjectStatus(folder)
     if told:
-        claim, program = max(
-            told, key=lambda item: (item[0].state is not State.STOPPED, item[0].at)
-        )
+        claim, program = max(told, key=lambda c: (c[0].state is not State.STOPPED, c[0].at))
         age = int(max(now - claim.at, 0)) if claim.at else 0
         found = ProjectStatus(
             folder, claim.state, claim.reason, claim.certain, None, age, program, claim.detail
@@ -125,17 +134,6 @@ def _files(folder: str) -> Iterator[str]:
         yield from (os.path.join(parent, name) for name in names)
 
 
-def state_text(found: ProjectStatus) -> str:
-    if found.agents:
-        word = "waiting" if found.state is State.WAITING else found.state.value
-        return f"{word}: {found.reason}" if found.reason else word
-    if found.guess:
-        return "probably working" if found.guess is State.RUNNING else "probably idle"
-    if found.state is State.RUNNING:
-        return "last seen working"
-    return f"{found.state}: {found.reason}" if found.reason else found.state.value
-
-
 def status_json(found: ProjectStatus) -> Json:
     group = roll_up("project", found.path, "", found.agents)
     return {
@@ -160,7 +158,7 @@ def status_json(found: ProjectStatus) -> Json:
 def status_or_cause(
     folder: str, fleet: Fleet, settings: Settings, cancel: threading.Event | None = None
 ) -> ProjectStatus:
-    """For a list, in which one project's failure must not hide the others."""
+    """A folder's status, or the cause of the failure: in a list, one must not hide the others."""
     try:
         return status(folder, fleet, settings, cancel)
     except VeeryError as error:

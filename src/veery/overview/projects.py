@@ -15,7 +15,7 @@ DEPTH = 3  # enough for HOST/OWNER/REPOSITORY
 
 
 def repositories(settings: Settings, warn: Warn) -> list[Checkout]:
-    """By name, each once however many worktrees it has. It starts no program."""
+    """The repositories by name, each once however many worktrees it has. It starts no program."""
     found: dict[str, Checkout] = {}
     for root in settings.get(PROJECT_DIRS):
         for folder in _checkouts(root, DEPTH, warn):

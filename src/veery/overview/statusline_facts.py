@@ -10,7 +10,7 @@ from veery.workflow.fleet import subagents
 
 
 def of_fleet(fleet: Fleet) -> Json:
-    """Each agent goes by its session's id."""
+    """The agents that need you, by their session's id, and all subagents."""
     needy = (agent.session_id or agent.id for agent in fleet.agents if agent.needs_you)
     return {"need_you": " ".join(needy), "subagents": subagents(fleet.agents)}
 
@@ -25,7 +25,7 @@ def options(worktree: str) -> Json:
 
 
 def changed_files(worktree: str, timeout_s: float) -> int | None:
-    """None if git cannot tell in that time. A partial clone fetches nothing for it."""
+    """The number of changed files, or None if git takes too long. Nothing is fetched for it."""
     git = Git(worktree, {"GIT_NO_LAZY_FETCH": "1"})
     try:
         listed = git.run("status", "--porcelain", "--untracked-files=all", timeout_s=timeout_s)

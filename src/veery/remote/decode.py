@@ -88,7 +88,7 @@ def agent_from(fields: Json, host: str, skew_s: float) -> Agent:
 
 
 def as_stale(agent: Agent) -> Agent:
-    """What a host said before it fell silent is no longer known to be so."""
+    """The agent of a host that has fallen silent: its last state is no longer known to hold."""
     if agent.state is State.STOPPED:
         return agent
     stale = agent._replace(state=State.UNKNOWN, reason=Reason.STALE, detail=f"was {agent.state}")

@@ -85,7 +85,7 @@ class Link:
             self._closed.wait(pause_s)
 
     def _listen(self) -> tuple[str, str]:
-        """Until the connection ends. Returns the host's state after that, and the cause."""
+        """Listen until the connection ends. Returns the host's state then, and the cause."""
         with tempfile.TemporaryFile() as errors:
             with self._starting:
                 if self._closed.is_set():
@@ -112,7 +112,7 @@ class Link:
         return DOWN, said or "the connection ended"
 
     def _take(self, lines: Iterable[bytes]) -> object:
-        """Returns the stream's version if it is not the one that this veery reads."""
+        """Apply the stream's lines. Returns its version if this veery cannot read that."""
         agents: dict[str, Agent] = {}
         for message in loose.objects(lines):  # without a login banner, or a start-up file's words
             if (version := message.get("version", wire.VERSION)) != wire.VERSION:
@@ -140,14 +140,14 @@ _FORMAT = Format("cache/hosts.json", _LastAnswers)
 
 
 class Hosts:
-    """`changed` is called from other threads."""
+    """The links to all hosts. `changed` is called from their threads."""
 
     def __init__(self, changed: Callable[[], None]) -> None:
         self._changed = changed
         self._links: dict[str, Link] = {}
 
     def current(self, settings: Settings) -> list[Host]:
-        """What is known just now. It never waits."""
+        """The hosts as they are known now. It never waits."""
         names = settings.get(HOSTS)
         for name in self._links.keys() - set(names):
             self._links.pop(name).close()
@@ -167,7 +167,7 @@ class Hosts:
 
 
 def ask_once(settings: Settings) -> list[Host]:
-    """All at once. One that takes more than a few seconds is `slow`."""
+    """Ask all hosts at once. One that takes more than a few seconds is `slow`."""
     changed = threading.Event()
     hosts, deadline = Hosts(changed.set), time.monotonic() + _ANSWER_TIMEOUT_S
     try:
@@ -192,7 +192,7 @@ def merged(fleet: Fleet, hosts: Sequence[Host]) -> Fleet:
 
 
 def trouble(host: Host, now: float) -> str:
-    """Empty for a host that is up."""
+    """A sentence on what is wrong with a host; empty if it is up."""
     if host.state == UP:
         return ""
     state = "on another version" if "version" in host.state else host.state

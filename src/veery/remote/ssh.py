@@ -51,9 +51,8 @@ def agent_command(agent: Agent, name: str, *options: str, terminal: bool = False
 def run(agent: Agent, name: str, *options: str, text: str | None = None) -> Json:
     """The command's JSON, if it prints any. Its failure is raised with its code and data."""
     stdin = None if text is None else text.encode(errors="replace")
-    done = programs.run(
-        agent_command(agent, name, *options), timeout_s=_TIMEOUT_S, stdin=stdin, cwd="/"
-    )
+    words = agent_command(agent, name, *options)
+    done = programs.run(words, timeout_s=_TIMEOUT_S, stdin=stdin, cwd="/")
     *_, printed = Json(), *loose.objects(done.out.encode(errors="replace").split(b"\n"))
     if done.code == UNREACHABLE:
         raise unreachable(agent.host or "")

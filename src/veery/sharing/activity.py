@@ -29,7 +29,7 @@ class Stored(NamedTuple):
 
 
 def relative_paths(listed: object, root: str = "", most: int = MAX_FILES) -> tuple[str, ...]:
-    """Those of a list that lie within a worktree. Absolute ones count only below `root`."""
+    """The paths of a list that lie within a worktree. Absolute ones count only below `root`."""
     names = [n for n in listed if isinstance(n, str)] if isinstance(listed, list | tuple) else []
     inside = (os.path.normpath(n.removeprefix(f"{root}/") if root else n) for n in names[-most:])
     kept = (n for n in inside if len(n) <= 1024 and n.split("/")[0] not in ("", ".", ".."))
@@ -37,19 +37,19 @@ def relative_paths(listed: object, root: str = "", most: int = MAX_FILES) -> tup
 
 
 def time_of(source: Json, key: str) -> float | None:
-    """ISO 8601, or seconds since the epoch."""
+    """The time in a field, which is in ISO 8601 or in seconds since the epoch."""
     return parse_iso(source.get(key)) or loose.number(source, key)
 
 
 def parse(source: Json, root: str = "") -> Activity:
-    """From anyone's JSON. What has the wrong type is empty, and what is too long is cut."""
+    """The activity in anyone's JSON. A field of the wrong type is empty, and a long one is cut."""
     skill, args, broadcast = (one_line(loose.text(source, k), n) for k, n in _LENGTHS.items())
     edited = relative_paths(source.get("modified_files"), root)
     return Activity(skill, args, broadcast, edited, time_of(source, "updated_at"))
 
 
 def load_mirror(path: str) -> Json:
-    """Raises OSError or ValueError."""
+    """The mirror's JSON. Raises OSError or ValueError."""
     return loose.parse_object(files.read_bytes(path, MAX_MIRROR_BYTES))
 
 
@@ -80,7 +80,7 @@ def _created_at(place: Checkout) -> float | None:
 
 
 def _with_others_changes(kept: Stored, worktree: str, warn: Warn) -> Stored:
-    """A field that differs from what veery last saw in the mirror is another tool's news."""
+    """A field that differs from what veery last saw in the mirror is another tool's change."""
     path = f"{worktree}/{store.MIRROR}"
     try:
         found = _fields_in(path)
@@ -100,7 +100,7 @@ def _with_others_changes(kept: Stored, worktree: str, warn: Warn) -> Stored:
 
 
 def change(place: Checkout, edit: Callable[[Stored], Stored], warn: Warn) -> Activity:
-    """Raises TooNew, LockHeld or OSError."""
+    """Store the edited activity, and return it. Raises TooNew, LockHeld or OSError."""
     with store.locked(place.worktree, store.ACTIVITY):
         before = _load(place, store.read(place.worktree, store.ACTIVITY, warn), warn)
         kept = edit(before)

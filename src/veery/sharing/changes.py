@@ -12,11 +12,8 @@ from veery.model.checkout import Checkout
 from veery.sharing.store import MIRROR
 from veery.system.git import Git
 
-IDENTITY = {
-    f"GIT_{who}_{what}": value
-    for who in ("AUTHOR", "COMMITTER")
-    for what, value in (("NAME", "veery"), ("EMAIL", "veery@localhost"))
-}
+IDENTITY = {"GIT_AUTHOR_NAME": "veery", "GIT_AUTHOR_EMAIL": "veery@localhost"}
+IDENTITY |= {"GIT_COMMITTER_NAME": "veery", "GIT_COMMITTER_EMAIL": "veery@localhost"}
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
 
 

@@ -75,9 +75,7 @@ def _apply(changes: list[_Change], kept: Stored) -> Stored:
         if change.file:
             now = activity.with_files(now, [change.file])
         elif change.at >= skill_at:
-            now, skill_at = (
-                now._replace(skill=change.skill, skill_args=change.skill_args),
-                change.at,
-            )
+            now = now._replace(skill=change.skill, skill_args=change.skill_args)
+            skill_at = change.at
         now = now._replace(updated_at=max(change.at, now.updated_at or 0))
     return kept._replace(activity=now, skill_at=skill_at)

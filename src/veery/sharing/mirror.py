@@ -67,7 +67,7 @@ def _exclusions(place: Checkout) -> bytes:
 
 
 def _is_ignored(place: Checkout) -> bool:
-    """Not so for a tracked file, or one that a `.gitignore` takes back in."""
+    """Whether git ignores the mirror: not if it is tracked, or a `.gitignore` takes it back."""
     if not place.common_dir:
         return place.worktree != os.path.realpath(paths.home())
     return not Git(place.worktree).attempt("check-ignore", "--quiet", MIRROR).code
@@ -90,7 +90,7 @@ def write_due(warn: Warn, *, at_once: bool = False) -> None:
 
 
 def write(place: Checkout, warn: Warn) -> None:
-    """At once. A failure is only a warning, since veery's own readers need no mirror."""
+    """Write the mirror now. A failure is only a warning, since veery's readers need no mirror."""
     path = os.path.join(place.worktree, MIRROR)
 
     def replace(kept: Stored) -> Stored:

@@ -1,4 +1,4 @@
-"""What to tell an agent that is about to edit a file."""
+"""The warning for an agent that is about to edit a file that is changed elsewhere too."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -10,12 +10,12 @@ from veery.sharing import overlaps, view, worktrees
 from veery.system import checkout
 from veery.system.git import Git
 
-_GIT_TIMEOUT_S = 2.0
+_TIMEOUT_S = 2.0
 _MAX_NAMED = 5
 
 
 def before_editing(file: str) -> str:
-    """Empty unless another worktree or a team member has changed that file."""
+    """The warning for a file that another worktree or team member has changed; else empty."""
     folder = os.path.realpath(os.path.dirname(file))
     place = checkout.locate(folder)
     if not place.common_dir:
@@ -48,8 +48,6 @@ def _has_changed(other: Checkout, name: str, head: str | None) -> bool:
     queries = [("status", "--porcelain", "--untracked-files=all")]
     queries += [("diff", "--name-only", f"{head}...HEAD")] if head else []
     try:
-        return any(
-            git.attempt(*query, "--", name, timeout_s=_GIT_TIMEOUT_S).out for query in queries
-        )
+        return any(git.attempt(*query, "--", name, timeout_s=_TIMEOUT_S).out for query in queries)
     except VeeryError:
         return False

@@ -42,7 +42,7 @@ def side(place: Checkout) -> Side:
 
 
 class OverlapFinder:
-    """One repository. It remembers what it has found, so that a further scan costs little."""
+    """Finds one repository's overlaps. It keeps its findings, so a further scan costs little."""
 
     def __init__(self) -> None:
         self._works: dict[Checkout, WorktreeChanges] = {}
@@ -51,7 +51,7 @@ class OverlapFinder:
     def scan_worktrees(
         self, place: Checkout, warn: Warn, only: Collection[str] | None = None
     ) -> list[WorktreeChanges]:
-        """With `only`, git rereads just those worktrees, and at any new one."""
+        """Each worktree's changes. With `only`, git rereads just those and any new worktree."""
         known, works = self._works, {}
         for each in worktrees.of(place):
             settled = only is not None and each.worktree not in only and each in known
@@ -63,7 +63,7 @@ class OverlapFinder:
         return list(works.values())
 
     def overlaps(self, place: Checkout, works: list[WorktreeChanges], warn: Warn) -> list[Overlap]:
-        """Conflicts first. They are stored too, for the readers that start no git."""
+        """The overlaps, conflicts first. They are stored too, for readers that start no git."""
         found = [*self._local(place, works, warn), *_with_the_team(place, works, warn)]
         found.sort(key=lambda overlap: (not overlap.conflict, overlap.path))
         try:

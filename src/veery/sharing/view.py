@@ -42,7 +42,7 @@ def of_worktree(place: Checkout, now: float, warn: Warn) -> Json:
 
 
 def agents_in(place: Checkout, agents: Sequence[Agent]) -> list[Agent]:
-    """The live ones."""
+    """The live agents in a worktree."""
     here = (agent for agent in agents if agent.worktree == place.worktree)
     return [agent for agent in here if agent.state is not State.STOPPED]
 

@@ -22,7 +22,7 @@ def _branch(head: str) -> str | None:
 
 
 def of(place: Checkout) -> list[Checkout]:
-    """Those whose folders exist, the main one first. Outside git, the folder itself."""
+    """The worktrees whose folders exist, the main one first. Outside git, the folder itself."""
     if not place.common_dir:
         return [place]
     main = checkout.locate(place.project_path)
@@ -40,7 +40,7 @@ def of(place: Checkout) -> list[Checkout]:
 
 
 def _is_bare(place: Checkout) -> bool:
-    """For a folder whose `.git` is a bare repository or points at one, beside the worktrees."""
+    """Whether a folder's `.git` is, or points at, a bare repository beside the worktrees."""
     with suppress(OSError):
         return place.git_dir == place.common_dir and _says_bare(f"{place.git_dir}/config")
     return False

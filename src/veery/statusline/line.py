@@ -74,7 +74,7 @@ def _gather(
 
 
 def _lay_out(facts: Json, workflow: Workflow, options: Json, wrapped: list[str]) -> str:
-    """What the wrapped command printed goes below the line, as far as it is not in it."""
+    """Lay out the line. What the wrapped command printed goes below, unless it is in the line."""
     given = os.environ.get("COLUMNS", "").strip()
     width = int(given) if given.isdecimal() and len(given) < 6 else 0
     columns = max(width - facts["margin"], 1) if width else None

@@ -13,7 +13,7 @@ _GIT_TIMEOUT_S = 1.0
 
 class Sources:
     def __init__(self, worktree: str) -> None:
-        """Starts the watcher if none runs."""
+        """Ask for the worktree's facts, and start the watcher if none runs."""
         self._worktree = worktree
         self._watched = files.is_locked(paths.state("locks", "watcher"))
         snapshot.request(worktree)
@@ -32,7 +32,7 @@ class Sources:
         return statusline_facts.options(self._worktree)
 
     def changed_files(self) -> float | None:
-        """None if the count is too old, or git cannot give one in time."""
+        """The number of changed files; None if the count is too old, or git takes too long."""
         counted_at = loose.number(self._prepared, "counted_at")
         if self._watched and counted_at:
             return loose.number(self._prepared, "changed") if _is_fresh(counted_at) else None
@@ -41,7 +41,7 @@ class Sources:
         return statusline_facts.changed_files(self._worktree, _GIT_TIMEOUT_S)
 
     def fleet(self) -> Json:
-        """With `stale` set if the watcher has not confirmed it lately."""
+        """The fleet's facts, with `stale` set if the watcher has not confirmed them lately."""
         if self._watched and (fleet := snapshot.FACTS.load(snapshot.FLEET)):
             confirmed_at = files.modified_at(snapshot.FACTS.path(snapshot.FLEET)) or 0
             return fleet | {"stale": not _is_fresh(confirmed_at)}

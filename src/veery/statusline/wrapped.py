@@ -18,7 +18,7 @@ _MAX_OUTPUT = 4000
 
 
 class Wrapped:
-    """It runs in a process of its own, which may outlast this one and leaves its output behind.
+    """A command in a process of its own, which may outlast this one and then stores its output.
 
     So a slow command shows a refresh late, and one that still runs is not started again.
     """
@@ -53,7 +53,7 @@ class Wrapped:
         os.write(writing, os.fsencode(output or "\n"))
 
     def output(self) -> str:
-        """That of this run if it comes in time, else that of the last."""
+        """The output of this run if it comes in time, else that of the last."""
         with open(self._reading, "rb") as pipe:
             ready = select.select([pipe], [], [], max(self._deadline - time.monotonic(), 0))[0]
             if ready and (fresh := pipe.read()):

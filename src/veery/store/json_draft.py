@@ -12,7 +12,7 @@ Path = tuple[Key, ...]
 
 
 class JsonDraft:
-    """`remove` undoes `put` and `append` exactly, with the help of the draft's memo."""
+    """A JSON file being edited. With the draft's memo, `remove` undoes `put` and `append`."""
 
     def __init__(self, draft: Draft, *, comments: bool = False) -> None:
         self.draft = draft
@@ -30,7 +30,7 @@ class JsonDraft:
         return self.draft.text or ""
 
     def get(self, *path: Key) -> Any:
-        """None for what is not there."""
+        """The value at `path`, or None if there is none."""
         return self._walk(path)[1] if self.has(*path) else None
 
     def has(self, *path: Key) -> bool:
@@ -73,7 +73,7 @@ class JsonDraft:
             self._tidy(path[:-1])
 
     def _walk(self, path: Path) -> tuple[int, Any]:
-        """How much of the path exists, and the value there."""
+        """The length of the part of the path that exists, and the value there."""
         value = self._spans.value
         for depth, key in enumerate(path):
             keys = range(len(value)) if isinstance(value, list) else value
@@ -117,9 +117,8 @@ class JsonDraft:
 
     def _render(self, key: str | None, value: object, margin: str | None) -> str:
         label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
-        text = json.dumps(
-            value, ensure_ascii=False, indent=None if margin is None else self._indent
-        )
+        indent = None if margin is None else self._indent
+        text = json.dumps(value, ensure_ascii=False, indent=indent)
         return label + text.replace("\n", self._newline + (margin or ""))
 
     def _begin(self) -> None:

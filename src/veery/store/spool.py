@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
     @property
     def id(self) -> str:
-        """Unique, although a name can come again when a pid does."""
+        """An id that is unique, although a name can come again when a pid does."""
         return f"{self.name}.{self.at_ns}"
 
     @property
@@ -66,7 +66,7 @@ def folder() -> str:
 
 
 def entries(after: Entry | None = None) -> list[Entry]:
-    """The oldest, and at most `PAGE` of them, so that any backlog fits in memory."""
+    """The oldest files, at most `PAGE` of them, so that any backlog fits in memory."""
     return heapq.nsmallest(PAGE, (entry for entry in _all() if not after or entry > after))
 
 
@@ -79,7 +79,7 @@ def _all() -> Iterator[Entry]:
 
 
 def read(entry: Entry) -> Call:
-    """Raises ValueError for a file that is malformed or unfinished, TooNew, or OSError."""
+    """The hook's call. Raises ValueError if it is malformed or unfinished, TooNew, or OSError."""
     *header, payload = files.read_bytes(entry.path, MAX_PAYLOAD_BYTES).split(b"\0", 6)
     if header and _pid(os.fsdecode(header[0])) > VERSION:
         raise TooNew(f"{folder()} has events from a newer veery", "Upgrade veery.")

@@ -12,7 +12,7 @@ Path = tuple[str, ...]
 
 
 class TomlDraft:
-    """The draft's memo keeps, for each key, the piece of text that its first edit replaced."""
+    """A TOML file being edited. The draft's memo keeps the text that each key's edit replaced."""
 
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
@@ -23,7 +23,7 @@ class TomlDraft:
             raise VeeryError(cause, "Correct that line, then try again.") from None
 
     def get(self, *path: str) -> Any:
-        """None for what is not there."""
+        """The value at `path`, or None if there is none."""
         value: Any = self._values
         for key in path:
             value = value.get(key) if isinstance(value, dict) else None
@@ -67,7 +67,7 @@ class TomlDraft:
                 self.draft.text = None
 
     def _taken_back(self, path: Path, old: str, new: str) -> str | None:
-        """None if the piece is gone, or taking it back would change anything but this key."""
+        """The text without an edit; None if that is gone, or undoing it changes other keys."""
         head, found, tail = (self.draft.text or "").rpartition(new or "\0")
         return head + old + tail if found and self._is_sound(head + old + tail, path) else None
 
@@ -110,7 +110,7 @@ class TomlDraft:
 
 
 def _adjust(item: Any, value: dict[str, Any] | list[Any]) -> None:
-    """In place, so that the comments within it stay."""
+    """Give a table or list that value in place, so that the comments within it stay."""
     if isinstance(value, dict):
         item.update({key: each for key, each in value.items() if item.get(key) != each})
         return
@@ -121,7 +121,7 @@ def _adjust(item: Any, value: dict[str, Any] | list[Any]) -> None:
 
 
 def _alike(one: str, other: str) -> int:
-    """For how many characters they begin the same."""
+    """The length of the start that two texts have in common."""
     differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differing, min(len(one), len(other)))
 
@@ -131,7 +131,7 @@ def _parse(text: str) -> dict[str, Any]:
 
 
 def _filled(table: dict[str, Any]) -> dict[str, Any]:
-    """Without tables that hold nothing."""
+    """The table without the tables in it that hold nothing."""
     pruned = {key: _filled(v) if isinstance(v, dict) else v for key, v in table.items()}
     return {key: value for key, value in pruned.items() if value != {}}
 

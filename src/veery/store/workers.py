@@ -28,7 +28,7 @@ _MAX_NAME = 64
 
 
 class Worker(NamedTuple):
-    """How to start a worker, and which processes it had. Whether they live is never stored."""
+    """A worker's command and its processes. Whether those live is never stored."""
 
     id: str
     name: str
@@ -196,7 +196,7 @@ def _warn_of_damage(warn: Warn) -> None:
 
 
 def check_name(name: str) -> None:
-    """It must not read as a path, a pane id, an option, `project/name` or `HOST:NAME`."""
+    """A name must not read as a path, a pane id, an option, `project/name` or `HOST:NAME`."""
     plain = name.isprintable() and name == name.strip() and 0 < len(name) <= _MAX_NAME
     if not plain or name[0] in ".~%-" or "/" in name or ":" in name:
         raise UsageError(
@@ -210,9 +210,6 @@ def claim_name(worker: Worker) -> None:
     for other in read_all():
         if (other.name, other.project) == (worker.name, worker.project) and other.id != worker.id:
             ways = "kill and clean it" if other.is_alive(Processes()) else "respawn or clean it"
-            raise VeeryError(
-                f"a worker named {worker.name} already exists in this project",
-                f"Choose another name, or {ways}.",
-                code="name_taken",
-            )
+            cause = f"a worker named {worker.name} already exists in this project"
+            raise VeeryError(cause, f"Choose another name, or {ways}.", code="name_taken")
     write(worker)

@@ -1,4 +1,4 @@
-"""Finds where a folder stands in git."""
+"""Finds the worktree and the repository of a folder."""
 
 import os
 
@@ -8,7 +8,7 @@ from veery.system import git_files, paths
 
 
 def locate(folder: str) -> Checkout:
-    """Never fails: a folder that is gone or outside git is its own project."""
+    """A folder's checkout. A folder that is gone or outside git is its own project."""
     return Checkout(*git_files.read(folder))
 
 

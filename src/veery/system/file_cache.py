@@ -13,7 +13,7 @@ _SETTLED_S = 0.1  # a file can change twice within one tick of the clock that st
 
 
 def until_changed(read: Callable[Concatenate[str, P], T]) -> Callable[Concatenate[str, P], T]:
-    """For a function of a file's content alone, whose first argument is the path."""
+    """Cache a function that depends only on the file whose path is its first argument."""
     known: dict[str, tuple[object, T]] = {}
 
     @wraps(read)

@@ -29,7 +29,7 @@ def names_in(folder: str) -> list[str]:
 
 
 def readable_names_in(folder: str, warn: Warn) -> list[str]:
-    """For a folder that a command can do without."""
+    """The entries of a folder that a command can do without. A failure is only a warning."""
     try:
         return names_in(folder)
     except OSError as error:
@@ -60,7 +60,7 @@ def open_regular(path: str) -> BufferedReader:
 
 
 def read_bytes(path: str, limit: int = 4 << 20) -> bytes:
-    """Raises OSError, also for a file of more than `limit` bytes."""
+    """The file's content. Raises OSError, also for a file of more than `limit` bytes."""
     descriptor, size = _open_regular(path)
     with open(descriptor, "rb", buffering=0) as file:
         if size > limit:
@@ -69,7 +69,7 @@ def read_bytes(path: str, limit: int = 4 << 20) -> bytes:
 
 
 def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = False) -> None:
-    """Readers see the old content or the new. `durable` also survives a power cut.
+    """Replace a file so that readers see the old or the new. `durable` survives a power cut.
 
     A symlink at `path` is replaced: resolve it first to keep it.
     """
@@ -92,7 +92,7 @@ def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = F
 
 
 def overwrite(path: str, data: bytes) -> None:
-    """In place, for a text file that cannot be replaced. Blank lines make up the difference in
+    """Rewrite a text file that cannot be replaced. Blank lines make up the difference in
     length for a moment, so that a full disk or a kill leaves the old text or the new."""
     with _naming(path), open(path, "r+b", buffering=0) as file:
         size = file.seek(0, os.SEEK_END)
@@ -116,7 +116,7 @@ def _naming(path: str) -> Iterator[None]:
 
 
 def append(path: str, data: bytes) -> None:
-    """One `write`, so that simultaneous appends do not interleave."""
+    """Append in one `write`, so that simultaneous appends do not interleave."""
     make_folder(os.path.dirname(path))
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
     with _naming(path), open(os.open(path, flags, 0o600), "ab") as file:

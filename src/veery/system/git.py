@@ -41,7 +41,7 @@ def without_credentials(text: str) -> str:
 
 
 def environment() -> dict[str, str]:
-    """This process's, without what would point git at another repository."""
+    """This process's environment, without what would point git at another repository."""
     return {key: os.environ[key] for key in os.environ.keys() - _REDIRECTS.split()}
 
 
@@ -55,7 +55,7 @@ class Git:
     def attempt(
         self, *arguments: str, stdin: bytes | None = None, timeout_s: float = TIMEOUT_S
     ) -> programs.Finished:
-        """For commands whose exit code is an answer."""
+        """Run a command whose exit code is an answer."""
         fixed = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
         done = programs.run(
             ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
@@ -67,7 +67,7 @@ class Git:
         return done._replace(err=without_credentials(done.err))
 
     def run(self, *arguments: str, stdin: bytes | None = None, timeout_s: float = TIMEOUT_S) -> str:
-        """The whole output. Raises GitError, with git's own words, unless it exits with 0."""
+        """Run git for its whole output. Raises GitError, with git's words, on a failure."""
         done = self.attempt(*arguments, stdin=stdin, timeout_s=timeout_s)
         if done.code:
             said = done.err.strip() or without_credentials(done.out.strip()) or f"exit {done.code}"

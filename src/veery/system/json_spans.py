@@ -31,7 +31,7 @@ def _first(pattern: re.Pattern[str], text: str) -> int | None:
 
 
 class Spans:
-    """Raises json.JSONDecodeError. `lenient` allows comments, and a comma after the last member."""
+    """A JSON text. `lenient` allows comments and trailing commas. Raises JSONDecodeError."""
 
     def __init__(self, text: str, lenient: bool) -> None:
         # What is not JSON turns into spaces, so that every position stays as it is.

@@ -44,7 +44,7 @@ def absolute(path: str) -> str:
 
 
 def real(path: str) -> str:
-    """Also for text from another program's JSON, which no file may be able to have as its name."""
+    """The resolved path, also for a text from another program that no file could be named by."""
     try:
         return os.path.realpath(path)
     except ValueError:
@@ -52,7 +52,7 @@ def real(path: str) -> str:
 
 
 def current_folder() -> str | None:
-    """None when it has been deleted."""
+    """The current folder, or None if it has been deleted."""
     try:
         return os.getcwd()
     except OSError:
@@ -64,5 +64,5 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def tilde(path: str) -> str:
-    """For display: `~` in place of the home folder."""
+    """The path for display, with `~` in place of the home folder."""
     return "~" + path[len(home()) :] if home() != "/" and is_within(path, home()) else path

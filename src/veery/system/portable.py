@@ -19,7 +19,7 @@ def _ask(pid: int, question: Callable[[psutil.Process], T], otherwise: T) -> T:
 
 
 def boot_id() -> str:
-    """There is none that stays the same when the clock is set."""
+    """An empty id: these systems have none that stays the same when the clock is set."""
     return ""
 
 

@@ -37,7 +37,7 @@ def backend() -> Backend:
 
 
 def send_signal(target: ProcessId, number: int) -> None:
-    """To that very process, if it still lives: never to a later one with its pid."""
+    """Signal that very process, if it still lives, and never a later one with its pid."""
     with suppress(ProcessLookupError, PermissionError):
         handle = None
         if sys.platform == "linux" and hasattr(os, "pidfd_open"):
@@ -77,7 +77,7 @@ class Processes:
         return self._seen[pid]
 
     def find(self, wanted: ProcessId) -> Process | None:
-        """That very process, and not a later one with its pid."""
+        """The process with this id, and not a later one with its pid."""
         process = self.get(wanted.pid)
         if process is None or process.id.boot != wanted.boot:
             return None
@@ -94,7 +94,7 @@ class Processes:
         return [process for pid in self.system.pids() if (process := self.get(pid))]
 
     def argv(self, pid: int) -> list[str]:
-        """Never empty."""
+        """The command line, which has at least one word."""
         if pid not in self._argv:
             self._argv[pid] = self.system.argv(pid)
         return self._argv[pid]
@@ -108,7 +108,7 @@ class Processes:
             pid = process.parent
 
     def children(self, pid: int) -> list[Process]:
-        """It may leave out those that other threads than the first have started."""
+        """The children of a process, maybe without those that its other threads have started."""
         if self.get(pid) is None:
             return []
         listed = self.system.children(pid)

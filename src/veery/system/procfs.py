@@ -49,7 +49,7 @@ def read(pid: int) -> Process | None:
 
 
 def children(pid: int) -> list[int] | None:
-    """Those of the main thread; None on a kernel that does not list them."""
+    """The children of the main thread; None on a kernel that does not list them."""
     listed = _read(f"/proc/{pid}/task/{pid}/children")
     return None if listed is None else [int(child) for child in listed.split()]
 

@@ -67,5 +67,5 @@ def start_veery(*arguments: str, env: Mapping[str, str]) -> subprocess.Popen[byt
 
 
 def veery_command(*arguments: str) -> list[str]:
-    """This very installation. The two flags keep a project's own modules out of it."""
+    """The command for this very veery. The two flags keep a project's own modules out of it."""
     return [sys.executable, "-E", "-P", "-m", "veery", *arguments]

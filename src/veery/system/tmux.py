@@ -25,7 +25,7 @@ class NoServer(TmuxError):
 
 
 class Pane(NamedTuple):
-    """One row for each session that shows the pane: linked windows have several."""
+    """A pane as one session shows it. A linked window's panes are listed for each session."""
 
     socket: str
     id: str
@@ -52,14 +52,14 @@ _PANE_FIELDS = """#{pane_id} #{pane_pid} #{pane_dead} #{&&:#{window_active},#{se
 
 
 def checked(target: str) -> str:
-    """Only ids are safe targets: names match by prefix, and an empty target means any pane."""
+    """Require an id as the target: names match by prefix, and an empty target means any pane."""
     if not re.fullmatch(r"[%@$][0-9]+", target):
         raise TmuxError(f"{target!r} is not the id of a tmux pane, window or session")
     return target
 
 
 def literal(text: str) -> str:
-    """For an argument that tmux expands as a format. It leaves any run of `#` before `[` alone."""
+    """Escape an argument that tmux expands as a format. It leaves `#` before `[` alone."""
     return re.sub(r"#+(?![#\[])", lambda run: run[0] * 2, text)
 
 
@@ -192,16 +192,10 @@ def clients(socket: str) -> list[Client]:
 def show_message(attached: Sequence[Client], text: str) -> None:
     """The text goes through an option, where tmux expands nothing but styles."""
     for socket in {client.socket for client in attached}:
-        shows = [
-            ["display-message", "-d", _MESSAGE_MS, "-c", client.name, "#{@veery_message}"]
-            for client in attached
-            if client.socket == socket
-        ]
-        Tmux(socket).run(
-            ["set", "-s", "--", "@veery_message", text.replace("#", "##")],
-            *shows,
-            ["set", "-su", "@veery_message"],
-        )
+        names = (client.name for client in attached if client.socket == socket)
+        shows = (["display", "-d", _MESSAGE_MS, "-c", name, "#{@veery_message}"] for name in names)
+        keep = ["set", "-s", "--", "@veery_message", text.replace("#", "##")]
+        Tmux(socket).run(keep, *shows, ["set", "-su", "@veery_message"])
 
 
 def ring_bell(attached: Sequence[Client]) -> None:

@@ -44,7 +44,7 @@ def is_held() -> bool:
 
 
 def announce() -> None:
-    """Called by the watcher, once it holds its lock."""
+    """Write the pid file. The watcher does so once it holds its lock."""
     own = Processes().get(os.getpid())
     known = own and own.id.boot
     start = f"{known} {round(own.id.start * os.sysconf('SC_CLK_TCK'))}" if own and known else "- -"

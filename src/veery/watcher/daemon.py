@@ -36,14 +36,14 @@ def serve() -> None:
 
 
 def _allow_many_descriptors() -> None:
-    """Each agent's exit is awaited on one."""
+    """Raise the limit on open files: each agent's exit is awaited on one."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 8192)), hard))
 
 
 def _is_announced() -> bool:
-    """Not so once the state folder has been removed."""
+    """Whether the pid file names this process. It does not once the state folder is removed."""
     found = control.running()
     return found is not None and found.pid == os.getpid()
 

@@ -21,9 +21,8 @@ class Focus(Task):
         unseen = [agent for agent in update.fleet.agents if agent.tmux and _is_unseen(agent)]
         if seen := {a.id: a for a in unseen if update.in_focus(a, hurried=hurried)}:
             mark_seen(seen.values())
-            agents = (
-                a._replace(attention=None) if a.id in seen else a for a in update.fleet.agents
-            )
+            every = update.fleet.agents
+            agents = (a._replace(attention=None) if a.id in seen else a for a in every)
             update.fleet = update.fleet._replace(agents=tuple(agents))
         lately = any(update.fleet.now - agent.since < _POLL_FOR_S for agent in unseen)
         if not (update.in_view and lately):

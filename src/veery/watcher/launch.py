@@ -29,5 +29,5 @@ def environment() -> dict[str, str]:
 
 
 def launch() -> subprocess.Popen[bytes]:
-    """It ends at once, with exit code 0, if another watcher runs."""
+    """Start a watcher. It ends at once, with exit code 0, if another runs."""
     return start_veery("_watcher", env=environment())

@@ -90,9 +90,7 @@ class Server:
         done = next(self._batches(needed), [])
         self.tmux.script(command for id in done for command in needed.pop(id))
         self._behind = [*needed, *(id for id in self._behind if only and id not in only)]
-        self._themes = {
-            id: made for id, made in self._themes.items() if id in wanted or id in stopped_at
-        }
+        self._themes = {id: self._themes[id] for id in self._themes.keys() & {*wanted, *stopped_at}}
         self._themes |= dict.fromkeys(done, theme)
         self._wanted, self._stopped_at = wanted, stopped_at
         self.marked = bool(wanted or stopped_at or self._behind)
@@ -158,6 +156,6 @@ def _mark(agents: list[Agent]) -> Mark:
 
 
 def clear_everywhere() -> None:
-    """Also those of a watcher that was killed."""
+    """Take the marks off all windows, also those that a killed watcher left."""
     for socket in {pane.socket for pane in scan_with_context()[1].panes}:
         Server(socket).clear()

@@ -116,9 +116,7 @@ def _send(agent: Agent, settings: Settings, attached: Sequence[Client]) -> None:
         "bell": lambda: tmux.ring_bell(attached),
         "desktop": lambda: _desktop(title, body),
     }
-    chosen = [
-        channel for name, channel in channels.items() if name in settings.get(NOTIFY_CHANNELS)
-    ]
+    chosen = [channels[name] for name in channels if name in settings.get(NOTIFY_CHANNELS)]
     if command := settings.get(NOTIFY_COMMAND):
         line = json.dumps(event | wire.agent_json(agent)) + "\n"
         chosen.append(lambda: _run(["/bin/sh", "-c", command], line.encode()))

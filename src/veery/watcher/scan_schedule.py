@@ -18,7 +18,7 @@ _SLOWDOWN = 3  # where every agent announces its changes
 
 class ScanSchedule:
     def __init__(self, poll_share: float) -> None:
-        """Whole scans that no event asks for grow rarer rather than take more of a core."""
+        """`poll_share` is the share of a core for whole scans that no event asks for."""
         self._poll_share = poll_share
         self._last: tuple[Fleet, ScanContext] | None = None
         self._whole_due = self._polled_at = 0.0
@@ -26,7 +26,7 @@ class ScanSchedule:
 
     @property
     def due(self) -> float:
-        """When to look although nothing has happened."""
+        """The time of the next scan if nothing happens."""
         return self._polled_at + POLL_S if self._is_large else self._whole_due
 
     @property
@@ -34,7 +34,7 @@ class ScanSchedule:
         return self._last is not None and len(self._last[0].agents) >= LARGE_FLEET
 
     def distrust(self) -> None:
-        """Something may change unannounced, so the next scan without an event is a whole one."""
+        """Make the next scan without an event a whole one: something may change unannounced."""
         self._whole_due = min(self._whole_due, time.monotonic())
 
     def scan(self, wakeup: Wakeup) -> tuple[Fleet, ScanContext]:

@@ -31,7 +31,7 @@ class _Repository:
         self._cost_s = 0.0  # of the last scan of all worktrees
 
     def keep_overlaps(self, place: Checkout, active_at: dict[str, float]) -> float | None:
-        """Returns how long a look that is due has to wait."""
+        """Start a scan if one is due. Returns the seconds that it has to wait, if any."""
         changed = {path for path, at in active_at.items() if at != self._active_at.get(path)}
         now = time.monotonic()
         overdue = now - self._scanned_at >= max(_SCAN_EVERY_S, self._cost_s / _QUIET_SHARE)
@@ -58,7 +58,7 @@ class _Repository:
             return works
 
     def keep_in_sync(self, place: Checkout, agents: Sequence[Agent], urgent: bool) -> float:
-        """Returns how long until the next sync."""
+        """Start a sync if one is due. Returns the seconds until the next."""
 
         def exchange() -> None:
             try:
@@ -114,7 +114,7 @@ class Sharing(Task):
         return min((wait or _MIN_PAUSE_S for wait in waits), default=None)
 
     def finish(self, *, replaced: bool) -> None:
-        """The newest activity lands, throttle or not."""
+        """Write the mirrors that are behind, whatever their throttle says."""
         if not replaced:
             mirror.write_due(log_once, at_once=True)
 

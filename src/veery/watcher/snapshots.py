@@ -31,7 +31,7 @@ class _Worktree:
         self._counted_at = self._paused_until = -float("inf")
 
     def run(self, active_at: float) -> float | None:
-        """Returns how long a count that is due has to wait."""
+        """Start a count if one is due. Returns the seconds that it has to wait, if any."""
         stamp = snapshot.settings_stamp(self.path)
         if stamp != self._facts.get("stamp"):
             self._publish({"stamp": stamp, "options": statusline_facts.options(self.path)})

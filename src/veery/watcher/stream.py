@@ -24,10 +24,10 @@ _UNWATCHED = ("agents", "cache", "journal", "locks", "logs", "rejected", "snapsh
 
 
 class Stream:
-    """Iterate once. `wake` and `stop` may be called from other threads and signal handlers."""
+    """The scans, to iterate once. Other threads and signal handlers may call `wake` and `stop`."""
 
     def __init__(self, poll_share: float = 0.025) -> None:
-        """Polling slows down rather than take more than that share of a core."""
+        """`poll_share` is the most of a core that polling takes; beyond that it slows down."""
         self._schedule = ScanSchedule(poll_share)
         self._triggers = Triggers()
         self._stopped = threading.Event()

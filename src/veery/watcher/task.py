@@ -37,7 +37,7 @@ class Update:
 
     @cached_property
     def active_at(self) -> dict[str, float]:
-        """When a live or stopped agent last did something, by its worktree."""
+        """The time of the last activity of any agent, by its worktree."""
         found: dict[str, float] = {}
         for agent in self.fleet.agents:
             if agent.checkout:
@@ -59,7 +59,7 @@ class Update:
 class Task(ABC):
     @abstractmethod
     def run(self, update: Update) -> float | None:
-        """Must be quick: slow work goes to a thread. May ask for a look within so many seconds."""
+        """Do the task; slow work goes to a thread. May return the seconds until the next scan."""
 
     def finish(self, *, replaced: bool) -> None:
         """The watcher ends. `replaced` says that another takes over at once."""

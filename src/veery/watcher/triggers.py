@@ -17,7 +17,7 @@ _OWN_FILES = ("roster.json", "notified.json", "watcher.", "spool.", ".")
 
 
 class Wakeup:
-    """What has happened since the last scan. False if nothing has."""
+    """The events since the last scan. It is false if there were none."""
 
     def __init__(self) -> None:
         self.files: set[str] = set()
@@ -51,7 +51,7 @@ class Triggers:
         self.watch_failed = False  # the system would not watch the files
 
     def follow(self, paths: set[str], pids: set[int]) -> bool:
-        """Whether the paths are new, so that a change to them just now may go unnoticed."""
+        """Watch these. Returns whether the paths are new: a change just now may be missed."""
         self._exits.follow(pids)
         step = _STEP_MS if len(pids) < _MANY_AGENTS else _STEP_MS // 3
         wanted = set(filter(os.path.exists, paths)), step
@@ -80,7 +80,7 @@ class Triggers:
             self.watch_failed = not stop.is_set()
 
     def wake(self) -> None:
-        """Safe from any thread, and from a signal handler."""
+        """End the wait. This is safe from any thread, and from a signal handler."""
         self._push("")
 
     def _push(self, *paths: str) -> None:

@@ -74,7 +74,7 @@ def _set(id: str, present: tuple[str, ...], mark: Mark) -> list[str]:
 
 
 def change(id: str, before: Mark, after: Mark) -> list[str]:
-    """For a window that is known to show the mark `before`, and is not renamed."""
+    """The commands for a window that is known to show the mark `before`, and is not renamed."""
     return _set(checked(id), _values(before), after)
 
 

@@ -14,7 +14,7 @@ from veery.model.worker import WorkerMode
 from veery.system import tmux
 
 MAX_LINE_BYTES = 4095 if sys.platform == "linux" else 1023  # for a terminal in line mode
-_TMUX_TIMEOUT_S = 15.0
+_TIMEOUT_S = 15.0
 
 
 def typable(text: str) -> str:
@@ -79,10 +79,10 @@ class Keyboard:
         return rows[0][3:]
 
     def screen(self) -> str:
-        return self._tmux.run(["capture-pane", "-pe", "-t", self._pane], timeout_s=_TMUX_TIMEOUT_S)
+        return self._tmux.run(["capture-pane", "-pe", "-t", self._pane], timeout_s=_TIMEOUT_S)
 
     def check_line_lengths(self, text: str) -> None:
-        """In line mode, the terminal would silently drop the end of a long line."""
+        """Refuse a line whose end a terminal in line mode would silently drop."""
         longest = max(map(len, text.encode().split(b"\n")))
         if longest <= MAX_LINE_BYTES:
             return
@@ -107,7 +107,7 @@ class Keyboard:
         is_gone = f"#{{||:#{{pane_dead}},#{{!=:#{{pane_id}},{pane}}}}}"
         load, use = ["load-buffer", "-b", buffer, "-"], ["if", "-F", "-t", pane, is_gone]
         said = self._tmux.run(
-            load, [*use, refuse, paste], stdin=text.encode(), timeout_s=_TMUX_TIMEOUT_S
+            load, [*use, refuse, paste], stdin=text.encode(), timeout_s=_TIMEOUT_S
         )
         if said.strip() == "dead":
             raise _ended(self._agent)
@@ -120,4 +120,4 @@ class Keyboard:
             own = self._tmux.run(["show", "-pqv", *target, option]).strip()
             restore = ["set", "-p" if own else "-pu", *target, option, *filter(None, [own])]
             commands = [["set", "-p", *target, option, "off"], *commands, restore]
-        self._tmux.run(*commands, timeout_s=_TMUX_TIMEOUT_S)
+        self._tmux.run(*commands, timeout_s=_TIMEOUT_S)

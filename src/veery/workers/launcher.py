@@ -42,7 +42,7 @@ def launch(worker_id: str) -> int:
 
 
 def _starter(program: str) -> "Starter | None":
-    """Each worker keeps a launcher in memory, and that of a plain program does without these."""
+    """A program's starter, imported late: the launcher of a plain program stays small."""
     from veery.agents.protocols.driver import starters
     from veery.config.settings import Settings
 
@@ -91,9 +91,7 @@ class Launcher:
             self._serve(child=None, timeout_s=1)
             settled = self._record(ended)
         while not self.worker.socket and self.capture.source is not None:
-            self._serve(
-                child=None, timeout_s=None
-            )  # what it left running would die of a closed pipe
+            self._serve(child=None, timeout_s=None)  # a closed pipe would end what it left running
         return code if code >= 0 else 128 - code
 
     def _start(self) -> subprocess.Popen[bytes]:
@@ -152,7 +150,7 @@ class Launcher:
         self.prompt_sender = programs.start_veery("_deliver", self.worker.id, env=env)
 
     def _wait_for_exit(self, child: int) -> int:
-        """Until the command ends. Returns its exit code, or minus its signal."""
+        """Serve until the command ends. Returns its exit code, or minus its signal."""
         next_check = 0.0
         while True:
             pid, status = os.waitpid(child, os.WNOHANG | os.WUNTRACED)
@@ -191,7 +189,7 @@ class Launcher:
                         os.killpg(child, signal.SIGCONT)
 
     def _note_conversation(self) -> None:
-        """After a reboot, nothing else may be left to say which one to resume."""
+        """Record the conversation: after a reboot, nothing else may say which one to resume."""
         process = Processes().find(self.worker.process) if self.worker.process else None
         if self.driver and process:
             with suppress(OSError):
@@ -210,7 +208,7 @@ class Launcher:
         return worker
 
     def _record(self, change: Callable[[Worker], Worker]) -> bool:
-        """False if the disk is full, so that it is worth trying again."""
+        """Change the record. Returns False if the disk is full, so that a retry is worth it."""
         try:
             with suppress(VeeryError), store.locked():
                 self.worker = change(self._stored())

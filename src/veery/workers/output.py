@@ -28,7 +28,7 @@ def _path(folder: str, part: int) -> str:
 
 
 class LogWriter:
-    """Never fails: a full disk must not stall or end the worker."""
+    """Writes a worker's log. It never fails: a full disk must not stall or end the worker."""
 
     def __init__(self, folder: str, limit: int) -> None:
         self._folder = folder
@@ -65,7 +65,7 @@ class LogReader:
         self._part, self._offset = position
 
     def read(self) -> bytes:
-        """All that has been written since the last call."""
+        """The output that has been written since the last call."""
         found = []
         for part in _parts(self._folder):
             if part < self._part:
@@ -80,7 +80,7 @@ class LogReader:
 
 
 class Capture:
-    """`source` is the descriptor to wait on, for as long as more can come."""
+    """Copies output to the log. `source` is the descriptor to wait on while more can come."""
 
     def __init__(self, worker: Worker, limit: int) -> None:
         self._worker = worker
@@ -88,7 +88,7 @@ class Capture:
         self.source: int | None = None
 
     def begin(self, env: Mapping[str, str]) -> int | None:
-        """Returns the descriptor for the command's output; None if that is the pane."""
+        """Begin capturing. Returns the descriptor for the output; None if that is the pane."""
         writing = None
         if self._worker.socket:
             self._claim_pane(env)
@@ -99,7 +99,7 @@ class Capture:
         return writing
 
     def _claim_pane(self, env: Mapping[str, str]) -> None:
-        """All before the command starts, so that neither its first byte nor its exit is missed."""
+        """Mark and pipe the pane before the command starts, so that no byte or exit is missed."""
         from veery.system import tmux
 
         pane = tmux.checked(os.environ.get("TMUX_PANE", ""))

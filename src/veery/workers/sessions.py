@@ -15,7 +15,7 @@ from veery.system.terminal import HEIGHT
 from veery.system.tmux import Tmux, TmuxError
 
 CURRENT = "current"
-_TMUX_TIMEOUT_S = 30.0
+_TIMEOUT_S = 30.0
 _WIDTH = 160
 _MADE_FOR = "@veery_session"  # on a session that veery made: the name that it was asked for
 
@@ -30,7 +30,7 @@ def choose_socket(name: str, settings: Settings) -> str:
 
 
 def current_session(socket: str) -> str:
-    """The name of the caller's."""
+    """The name of the session that the caller runs in."""
     pane = os.environ.get("TMUX_PANE")
     if socket == tmux.own_socket():
         session_id = "$" + os.environ["TMUX"].rpartition(",")[2]
@@ -90,7 +90,7 @@ def _open_pane(worker: Worker, command: Sequence[str], env: Mapping[str, str]) -
             ["set", "destroy-unattached", "off"],
         ]
     outside = {key: value for key, value in env.items() if key != store.MARKER}
-    printed = Tmux(worker.socket).run(*commands, env=outside, cwd="/", timeout_s=_TMUX_TIMEOUT_S)
+    printed = Tmux(worker.socket).run(*commands, env=outside, cwd="/", timeout_s=_TIMEOUT_S)
     return tmux.checked(printed.strip().rpartition("\n")[2])
 
 
@@ -100,7 +100,7 @@ def _label(name: str) -> str:
 
 
 def own_panes(worker: Worker) -> list[tmux.Pane]:
-    """One in which the user has since started something else is the user's."""
+    """The worker's panes. One in which the user has since started something is the user's."""
     if not worker.socket or not os.path.exists(worker.socket):
         return []
     marker = store.marker_prefix() + worker.id
@@ -113,14 +113,14 @@ def close_panes(worker: Worker) -> None:
     for pane in own_panes(worker):
         try:
             kill = ["kill-pane", "-t", tmux.checked(pane.id)]
-            Tmux(worker.socket).run(kill, timeout_s=_TMUX_TIMEOUT_S)
+            Tmux(worker.socket).run(kill, timeout_s=_TIMEOUT_S)
         except TmuxError:
             if own_panes(worker):
                 raise
 
 
 def relabel(worker: Worker, old_name: str) -> None:
-    """Only a window that still has the name that veery gave it."""
+    """Rename the worker's window, if it still has the name that veery gave it."""
     for pane in own_panes(worker):
         if pane.window_name == old_name:
             rename = ["rename-window", "-t", tmux.checked(pane.window), "--", _label(worker.name)]

@@ -50,7 +50,7 @@ def check_startable(program: str, cwd: str, env: Mapping[str, str]) -> None:
 
 
 def start(worker: Worker, launch: Launch, settings: Settings) -> Worker:
-    """Returns once the command runs. If it cannot be started, no pane or process is left."""
+    """Start the command, and return once it runs. After a failure no pane or process is left."""
     inherited = inherited_environment(settings)
     own = {"PWD": worker.cwd, store.MARKER: store.marker_prefix() + worker.id}
     env, log_limit = inherited | dict(launch.env) | own, int(settings.get(LOG_LIMIT) * (1 << 20))

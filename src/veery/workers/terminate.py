@@ -22,7 +22,7 @@ _TIMEOUT_S = 15.0
 def kill(
     worker_ids: Sequence[str], *, by_request: bool = True, grace_s: float = GRACE_S
 ) -> list[str]:
-    """Returns the ids of those that were alive. Of the others, strays and dead panes go.
+    """End workers, their strays and their dead panes. Returns the ids of those that lived.
 
     What is killed `by_request` is no longer lost: `respawn --all` leaves it alone.
     """
@@ -50,7 +50,7 @@ def kill(
 def end_processes(
     roots: Sequence[ProcessId], markers: Collection[str] = (), grace_s: float = GRACE_S
 ) -> None:
-    """These, their descendants, and whatever carries one of the markers in its environment."""
+    """End these processes, their descendants, and any with a marker in its environment."""
     doomed = set(roots)
 
     def remaining() -> set[ProcessId]:
@@ -102,7 +102,7 @@ def _is_shared(process: Process, processes: Processes) -> bool:
 
 
 def _end_launchers(workers: Sequence[Worker]) -> None:
-    """They leave by themselves, once they have recorded the exit."""
+    """Wait for the launchers, which leave once they have recorded the exit; else end them."""
     launchers = {worker.launcher for worker in workers if worker.launcher}
     for _ in poll(5, first_s=0.005):
         if not any(map(Processes().find, launchers)):

@@ -37,7 +37,7 @@ def is_known(name: str, folders: list[str], settings: Settings) -> bool:
 
 
 def remember(events: Iterable[Event]) -> None:
-    """Only for the holder of the cursor."""
+    """Store the types of the subagents that ran. Only the holder of the cursor may."""
     if types := list(_types_in(events)):
         with suppress(VeeryError):
             _FORMAT.save(_Seen(tuple(dict.fromkeys([*_remembered(), *types]))[-_MAX_TYPES:]))
@@ -54,7 +54,7 @@ def _types_in(events: Iterable[Event]) -> Iterator[str]:
 
 
 def _pending_events(settings: Settings) -> Iterator[Event]:
-    """Read in place, since journalling them could mean waiting for a lock."""
+    """The events not yet taken in. The spool is read in place, so as not to wait for a lock."""
     from veery.agents.protocols.reader import readers
 
     known = readers(settings)

@@ -14,7 +14,7 @@ from veery.workflow.state import State, view
 
 
 def subagents(agents: Iterable[Agent]) -> list[Json]:
-    """In the form that `view` takes."""
+    """The agents' subagents, in the form that `view` takes."""
     return [
         {
             "type": task.type,

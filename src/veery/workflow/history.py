@@ -28,7 +28,7 @@ def write(worktree: str, at: float, owner: str | None, kind: str, text: str) -> 
 
 
 def read(worktree: str) -> list[Json]:
-    """Oldest first."""
+    """The log's entries, oldest first."""
     entries: list[Json] = []
     for suffix in ("log.1", "log"):
         with suppress(FileNotFoundError, NotADirectoryError):

@@ -15,7 +15,7 @@ class State:
     """
 
     def __init__(self, stored: Json) -> None:
-        """Whatever has the wrong shape counts as unset."""
+        """A stored field of the wrong shape counts as unset."""
         self.supervisor = loose.text(stored, "supervisor")
         self.step = loose.text(stored, "step")
         self.step_hooked_by = loose.text(stored, "step_hooked_by")  # empty if a script set it
@@ -73,7 +73,7 @@ def _words(entry: Json, key: str) -> str | None:
 
 
 def plain_name(name: str) -> str:
-    """Without the prefix of a plugin or a folder: `x:build` is `build`."""
+    """The name without the prefix of a plugin or a folder: `x:build` is `build`."""
     return name.removeprefix("/").rpartition(":")[2]
 
 

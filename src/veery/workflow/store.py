@@ -37,7 +37,7 @@ def read(worktree: str, warn: Warn | None = None) -> State:
 
 
 def change(worktree: str, updates: Sequence[Json]) -> None:
-    """Raises OSError or TooNew. An update with an `id` counts once, however often it comes."""
+    """Apply updates. One with an `id` counts only once. Raises OSError or TooNew."""
     try:
         with _FORMAT.locked(paths.key(worktree), _LOCK_TIMEOUT_S):
             _change(worktree, updates)
@@ -69,7 +69,7 @@ def _waiting(worktree: str) -> dict[str, Json]:
 
 
 def _apply(state: State, updates: Sequence[Json]) -> bool:
-    """Whether they changed anything."""
+    """Apply the updates, and return whether they changed anything."""
     if not updates:
         return False
     from veery.workflow.updates import apply

@@ -103,7 +103,7 @@ def _agent_start(state: State, update: Json) -> None:
 
 
 def _of_type(state: State, update: Json) -> list[Json]:
-    """The caller's own come first, and then the oldest."""
+    """The logged agents of a type: the caller's own first, and then the oldest."""
     same = (entry for entry in state.logged if entry.get("named") == update["named"])
     shown = (entry for entry in same if shows_to(entry, update["owner"]))
     return sorted(shown, key=lambda entry: entry.get("owner") != update["owner"])
@@ -153,7 +153,7 @@ def _departure(state: State, update: Json) -> None:
 
 
 def _subagent_stop(state: State, update: Json) -> None:
-    """Its logged twin no longer shows, but stays until the script reports back."""
+    """Hide the subagent's logged entry, which stays until the script reports back."""
     for entry in _of_type(state, update):
         if not entry.get("stopped") and (loose.number(entry, "at") or 0) <= update["at"]:
             entry["stopped"] = True

@@ -41,7 +41,7 @@ def short(ref: str) -> str:
 
 
 def base_of(checkout: Checkout, wanted: str = "") -> str:
-    """As a full ref where there is one: what was asked for, what veery made the worktree from,
+    """The base, as a full ref if it has one: `wanted`, what veery made the worktree from,
     the main worktree's branch, or the repository's default branch."""
     git = Git(checkout.worktree)
     if wanted:

@@ -19,7 +19,7 @@ from veery.system.git import Git, environment
 from veery.system.terminal import readable
 from veery.worktrees import approvals, metadata
 
-SLOW_TIMEOUT_S = 600.0  # for git commands that write a whole tree, or run the user's hooks
+SLOW_GIT_S = 600.0  # for git commands that write a whole tree, or run the user's hooks
 
 
 class Plan(NamedTuple):
@@ -44,7 +44,7 @@ def plan(
     setup: bool,
     approved: str | None,
 ) -> Plan:
-    """Checks all that can be known beforehand, and changes nothing in the repository."""
+    """Check all that can be known beforehand, and change nothing in the repository."""
     git = Git(source.worktree)
     if git.attempt("rev-parse", "--git-dir").code:
         raise VeeryError(f"{source.worktree} is in no git repository", "--worktree needs one.")
@@ -78,7 +78,7 @@ def full_name(git: Git, revision: str) -> str:
 
 
 def _check_branch(git: Git, branch: str, base: str) -> bool:
-    """Whether it is new."""
+    """Refuse a branch that cannot be used, and return whether it is new."""
     another = "Name another with --branch."
     if git.attempt("check-ref-format", "--branch", branch).out.removesuffix("\n") != branch:
         raise UsageError(f"{branch!r} cannot be the name of a branch", another)
@@ -95,7 +95,7 @@ def _check_branch(git: Git, branch: str, base: str) -> bool:
 
 
 def _approved_setup(source: Checkout, settings: Settings, approved: str | None) -> str:
-    """What the user has written into their own config needs no approval."""
+    """The set-up command. One from the user's own config needs no approval."""
     command, origin = settings.explain(SETUP)
     from_project = any(layer.of_project and layer.path == origin for layer in settings.layers)
     if command and from_project:
@@ -123,7 +123,7 @@ def _free_path(source: Checkout, name: str, settings: Settings) -> str:
 
 
 def create(plan: Plan) -> Plan:
-    """Returns the plan with its notes. On any failure, what it made is taken back."""
+    """Make the worktree, and return the plan with its notes. A failure takes all of it back."""
     new = ["--no-track", "-b", plan.branch] if plan.is_new_branch else []
     start = plan.commit if plan.is_new_branch else plan.branch
     git, ours = Git(plan.source.worktree), False
@@ -131,7 +131,7 @@ def create(plan: Plan) -> Plan:
         with metadata.changing(plan.source.project_path):
             ours = plan.is_new_branch and git.commit(f"refs/heads/{plan.branch}") is None
             git.run(
-                "worktree", "add", "--quiet", *new, "--", plan.path, start, timeout_s=SLOW_TIMEOUT_S
+                "worktree", "add", "--quiet", *new, "--", plan.path, start, timeout_s=SLOW_GIT_S
             )
         skipped: list[str] = []
         copies = dict(_copy_files(plan, skipped.append))
@@ -145,10 +145,10 @@ def create(plan: Plan) -> Plan:
 
 
 def roll_back(plan: Plan) -> None:
-    """For a worktree in which no worker has run."""
+    """Remove a worktree in which no worker has run."""
     git = Git(plan.source.worktree)
     with suppress(VeeryError), metadata.changing(plan.source.project_path):
-        git.attempt("worktree", "remove", "--force", "--", plan.path, timeout_s=SLOW_TIMEOUT_S)
+        git.attempt("worktree", "remove", "--force", "--", plan.path, timeout_s=SLOW_GIT_S)
         if plan.is_new_branch and git.commit(f"refs/heads/{plan.branch}") == plan.commit:
             git.attempt("branch", "-D", "--", plan.branch)
     for folder in (plan.path, os.path.dirname(plan.path)):
@@ -197,15 +197,13 @@ def files_below(root: str, name: str) -> Iterator[str]:
 
 
 def _run_setup(plan: Plan) -> None:
-    """Its output goes to a file, since a server that it leaves running would hold a pipe open."""
+    """Run the set-up into a file: a server that it leaves running would hold a pipe open."""
     env = environment() | {"VEERY_SOURCE_WORKTREE": plan.source.worktree, "PWD": plan.path}
     with tempfile.NamedTemporaryFile(prefix="veery-") as log:
         command = ["sh", "-c", 'exec sh -c "$1" >"$2" 2>&1', "sh", plan.setup, log.name]
         try:
-            code = programs.run(
-                command, timeout_s=plan.setup_timeout_s, cwd=plan.path, env=env
-            ).code
-            failure = f"failed with exit code {code}" if code else ""
+            done = programs.run(command, timeout_s=plan.setup_timeout_s, cwd=plan.path, env=env)
+            failure = f"failed with exit code {done.code}" if done.code else ""
         except TimedOut:
             failure = f"did not finish within {plan.setup_timeout_s / 60:g} minutes"
         if failure:

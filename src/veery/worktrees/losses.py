@@ -71,16 +71,15 @@ class Consent(NamedTuple):
     everything: bool = False
 
     def covers(self, loss: Loss) -> bool:
-        return (
-            self.everything or loss in self.losses or (self.ignored and loss.kind is Kind.IGNORED)
-        )
+        is_ignored = loss.kind is Kind.IGNORED
+        return self.everything or loss in self.losses or (self.ignored and is_ignored)
 
 
 NO_CONSENT = Consent()
 
 
 def registered(worktree: str, project: str) -> Worktree | None:
-    """Its row in the repository's list, unless the repository is gone or has forgotten it."""
+    """The worktree's row in git's list, unless the repository is gone or has forgotten it."""
     if not os.path.isdir(project):
         return None
     try:
@@ -157,7 +156,7 @@ def _files(git: Git, prefix: str, disposable: Sequence[str]) -> Iterator[Loss]:
 
 
 def _submodule(path: str, prefix: str, disposable: Sequence[str]) -> Iterator[Loss]:
-    """Its whole repository goes with the worktree, so only what was pushed is safe."""
+    """A submodule's losses. Its repository goes with the worktree: only what is pushed is safe."""
     if not os.path.exists(os.path.join(path, ".git")):
         if os.path.isdir(path) and os.listdir(path):
             yield Loss(Kind.UNTRACKED, prefix)
@@ -181,7 +180,7 @@ def _holds_work(root: str, name: str, spared: set[str], disposable: Sequence[str
 
 
 def _left_behind(git: Git) -> list[str]:
-    """Where a detached HEAD stood when it was left. Only this worktree's reflog still knows."""
+    """The commits at which a detached HEAD was left. Only this worktree's reflog knows them."""
     moves = git.attempt("reflog", "show", "--format=%gs", "HEAD", "--").out
     return re.findall(r"(?m)^checkout: moving from ([0-9a-f]{40,64}) to ", moves)
 

@@ -14,7 +14,7 @@ from veery.system import files
 from veery.system.git import Git
 from veery.worktrees import metadata
 from veery.worktrees.changes import base_of, checkout_of, leaving_out, short
-from veery.worktrees.create import SLOW_TIMEOUT_S
+from veery.worktrees.create import SLOW_GIT_S
 from veery.worktrees.losses import in_progress, listing, uncommitted
 
 
@@ -46,7 +46,7 @@ class Conflict(Refused):
 
 
 def merge(folder: str, base: str, message: str | None, mode: MergeMode) -> Merged:
-    """With a `message`, what is not committed is committed first. Raises Refused or Conflict."""
+    """Merge; with a `message`, commit the rest first. Raises Refused or Conflict."""
     if message is not None and not message.strip():
         raise UsageError("the commit message is empty")
     checkout = checkout_of(folder)
@@ -56,9 +56,7 @@ def merge(folder: str, base: str, message: str | None, mode: MergeMode) -> Merge
         name = short(ref)
         holder = next((w for w in git.worktrees() if w.branch == name and not w.missing), None)
         if holder and holder.path == checkout.worktree:
-            raise VeeryError(
-                f"{checkout.worktree} is on {name} itself, so there is nothing to merge"
-            )
+            raise VeeryError(f"{holder.path} is on {name} itself, so there is nothing to merge")
         _require_no_operation(git, name)
         old = git.line("rev-parse", ref)
         if loose := uncommitted(git):
@@ -77,7 +75,7 @@ def merge(folder: str, base: str, message: str | None, mode: MergeMode) -> Merge
 
 
 def _local_branch(git: Git, base: str) -> str:
-    """For `origin/main`, that is `main`."""
+    """The local branch of a base: `main` for `origin/main`."""
     if base.startswith("refs/remotes/"):
         local = f"refs/heads/{base.split('/', 3)[-1]}"
         base = local if git.commit(local) else base
@@ -116,15 +114,13 @@ def _trial(git: Git, old: str, tip: str, base: str) -> str:
 
 
 def _commit_everything(git: Git, old: str, base: str, message: str) -> None:
-    """Only once it is known to merge. The repository's hooks run, as for any commit."""
+    """Commit all work, once it is known to merge. The repository's hooks run as usual."""
     wanted = leaving_out(git.folder)
     draft = git.line("commit-tree", git.snapshot(wanted), "-p", "HEAD", "-m", "trial")
     _trial(git, old, draft, base)
-    git.run("add", "--all", "--", *wanted, timeout_s=SLOW_TIMEOUT_S)
+    git.run("add", "--all", "--", *wanted, timeout_s=SLOW_GIT_S)
     if git.attempt("diff-index", "--cached", "--quiet", "HEAD", "--").code:
-        git.run(
-            "commit", "--quiet", "--file=-", stdin=os.fsencode(message), timeout_s=SLOW_TIMEOUT_S
-        )
+        git.run("commit", "--quiet", "--file=-", stdin=os.fsencode(message), timeout_s=SLOW_GIT_S)
     if left := uncommitted(git):
         raise Refused(f"this could not be committed:\n{listing(left)}", "Commit it by hand.")
 
@@ -165,10 +161,10 @@ def _new_commit(git: Git, tree: str, parents: list[str], message: str) -> str:
 
 def _rebased(git: Git, old: str, base: str) -> str:
     alone = ("-c", "rebase.updateRefs=false")
-    done = git.attempt(*alone, "rebase", "--quiet", "--no-autostash", old, timeout_s=SLOW_TIMEOUT_S)
+    done = git.attempt(*alone, "rebase", "--quiet", "--no-autostash", old, timeout_s=SLOW_GIT_S)
     if done.code:
         conflicts = git.fields("diff-files", "-z", "--name-only", "--diff-filter=U")
-        git.attempt("rebase", "--abort", timeout_s=SLOW_TIMEOUT_S)
+        git.attempt("rebase", "--abort", timeout_s=SLOW_GIT_S)
         if conflicts:
             raise Conflict(base, list(dict.fromkeys(conflicts)))
         raise VeeryError(f"the rebase failed, and was taken back: {done.err.strip()}")
@@ -180,7 +176,7 @@ def _advance(git: Git, ref: str, old: str, new: str, holder: str | None) -> None
         git.run("update-ref", "-m", "veery merge", ref, new, old)
         return
     careful = ("--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash")
-    done = Git(holder).attempt("merge", *careful, new, timeout_s=SLOW_TIMEOUT_S)
+    done = Git(holder).attempt("merge", *careful, new, timeout_s=SLOW_GIT_S)
     if done.code:
         raise Refused(
             f"{short(ref)} cannot be moved in {holder}, so nothing was merged:\n{done.err.strip()}"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from veery.model.errors import Refused
 from veery.system.git import Git, GitError
 from veery.worktrees import metadata
-from veery.worktrees.create import SLOW_TIMEOUT_S
+from veery.worktrees.create import SLOW_GIT_S
 from veery.worktrees.losses import NO_CONSENT, Consent, WouldLose, losses_in, registered
 
 
@@ -32,7 +32,7 @@ def remove(
     git, note = Git(project), metadata.load(worktree)
     with metadata.changing(project):
         # Without --force git refuses copies and submodules, both of which have been checked.
-        git.run("worktree", "remove", "--force", "--", worktree, timeout_s=SLOW_TIMEOUT_S)
+        git.run("worktree", "remove", "--force", "--", worktree, timeout_s=SLOW_GIT_S)
         branch = note.made_branch or row.branch
         if note.made_branch and is_merged(git, f"refs/heads/{branch}", note.base):
             git.attempt("branch", "-D", "--", note.made_branch)

@@ -154,9 +154,8 @@ class Scanner:
         at_rest = status is not None and status.state is State.IDLE
         began = _began(agent, own, events)
         conversation = Conversation(self._context, agent, path, events, began, at_rest=at_rest)
-        claims = conversation.claims(
-            status.at if status and status.state is State.WAITING else None
-        )
+        asked_at = status.at if status and status.state is State.WAITING else None
+        claims = conversation.claims(asked_at)
         life = Life.SUSPENDED if agent.suspended else Life.ALIVE
         if conversation.hooks and (ended := conversation.hooks.ended) and not file:
             # The process is about to exit, or to open its next conversation.

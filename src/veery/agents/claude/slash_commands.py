@@ -47,7 +47,7 @@ _EVENT = "PreToolUse"
 
 
 class ClaudeSlashCommands:
-    def slash_commands(
+    def commands(
         self, plan: Plan, settings: Settings, project: str | None, executable: str | None
     ) -> None:
         roots = [os.path.join(project, ".claude")] if project else folders.config_dirs(settings)

@@ -52,9 +52,8 @@ class OpenCodeScanner(Scanner):
         events, busy = _hooked_session(agent)
         if not busy and display.is_at_home(agent.screen or ""):
             return Log("")
-        session = (
-            events[-1].session_id if events else self.syntax.value(agent.words, "-s", "--session")
-        )
+        named = self.syntax.value(agent.words, "-s", "--session")
+        session = events[-1].session_id if events else named
         if not session or (not events and self.syntax.has(agent.words, "--fork")):
             return Log("") if agent.events and agent.screen is None else None
         stored = self._database(agent)

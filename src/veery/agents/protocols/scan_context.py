@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 
+from veery.config.keys.fleet import STALE_AFTER
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.model.events import HookRecord
@@ -38,6 +39,7 @@ class ScanContext:
         only: Sequence[Process] | None = None,
     ) -> None:
         self.settings = settings
+        self.stale_after_s = settings.get(STALE_AFTER) * 60
         self.now = time.time()
         self.processes = processes
         self.panes = panes

@@ -14,7 +14,7 @@ WARNING_COMMAND = "_overlap_warning"
 class SlashCommands(Protocol):
     """Plans the commands and the hook. `executable` is the veery to run, or None to remove."""
 
-    def slash_commands(
+    def commands(
         self, plan: Plan, settings: Settings, project: str | None, executable: str | None
     ) -> None: ...
 

@@ -41,7 +41,7 @@ complete -c veery -f -a '(__veery_complete)'""",
 
 
 def candidates(words: Sequence[str]) -> list[str]:
-    """What could come next. `words` follow `veery`, the last being typed. Empty means files."""
+    """The words that could come next after `veery WORDS`. An empty list means file names."""
     *before, typed = words or [""]
     if not before:
         found = parser.command_names()

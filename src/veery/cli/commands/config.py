@@ -37,18 +37,14 @@ def _print_all(shown: list[Effective]) -> None:
     rows = [[("SETTING", "dim"), ("SOURCE", "dim"), ("VALUE", "dim")]]
     for setting in shown:
         style = "" if setting.source == "default" else "bold"
-        rows.append(
-            [(setting.key, style), (paths.tilde(setting.source), ""), (setting.written, "")]
-        )
+        source = paths.tilde(setting.source)
+        rows.append([(setting.key, style), (source, ""), (setting.written, "")])
     print(*layout(rows), sep="\n", flush=True)
     tell(f"Set them in {paths.tilde(paths.config_file())}. `veery config KEY` explains one.")
 
 
 def _print_one(setting: Effective) -> None:
-    places = [
-        paths.tilde(paths.config_file()),
-        *([paths.PROJECT_FILE] if setting.per_project else []),
-    ]
+    places = [paths.tilde(paths.config_file()), *[paths.PROJECT_FILE] * setting.per_project]
     print_fields(
         [
             ("setting", setting.key),

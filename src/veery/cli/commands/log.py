@@ -22,7 +22,7 @@ _KINDS = ("phase", "agent")
 
 
 def arguments(parser: "ArgumentParser") -> None:
-    """For the help alone: scripts call this often, so `main` does without argparse."""
+    """Describe the arguments for the help. Scripts call this often, so `main` parses by hand."""
     parser.add_argument("kind", choices=_KINDS)
     parser.add_argument("command", metavar="COMMAND", help="the step that this is part of")
     parser.add_argument("name", metavar="NAME", help="the phase, or the agent's type")

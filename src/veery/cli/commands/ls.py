@@ -10,7 +10,7 @@ examples:
 import argparse
 
 from veery.cli.console import print_json
-from veery.cli.options import add_json, state_argument
+from veery.cli.options import add_json, parse_state
 from veery.operations.ls import list_agents
 
 _NONE = """No agents are running.
@@ -22,7 +22,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
     parser.add_argument("--all", "-a", action="store_true", help="add those that stopped lately")
     parser.add_argument(
-        "--state", metavar="S", type=state_argument, action="append", help="only in this state"
+        "--state", metavar="S", type=parse_state, action="append", help="only in this state"
     )
     parser.add_argument("--project", metavar="PATH", help="only this repository's, or folder's")
     parser.add_argument("--tag", metavar="T", action="append", help="only workers with this tag")

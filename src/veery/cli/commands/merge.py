@@ -33,15 +33,13 @@ def run(args: argparse.Namespace) -> int:
     target = find_agent_or_folder(args.target, args.warn)
     try:
         mode = args.mode or MergeMode.MERGE
-        result = merge(
-            target, base=args.base, message=args.commit, mode=mode, then_clean=args.clean
-        )
+        done = merge(target, base=args.base, message=args.commit, mode=mode, then_clean=args.clean)
     except NotCleaned as error:
         if not args.json:
             print(plain(error.result.describe()), flush=True)
         return fail(error, error.result.json() if args.json else None)
     if args.json:
-        print_json(result.json())
+        print_json(done.json())
     else:
-        print(plain(result.describe()))
+        print(plain(done.describe()))
     return 0

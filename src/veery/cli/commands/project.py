@@ -47,7 +47,7 @@ def _list(found: list[project_status.ProjectStatus], as_json: bool) -> None:
         [
             (ICONS[status.state], ""),
             (paths.tilde(status.path), ""),
-            (project_status.state_text(status), ""),
+            (status.state_text, ""),
             (f"{span(age)} ago" if (age := status.seconds_since_activity) else "", "dim"),
         ]
         for status in found

@@ -20,9 +20,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     agent = find_agent(args.target, args.warn)
-    exchange = reply(agent)
-    report(
-        args, agent, exchange.reply, reply=exchange.reply, prompt=exchange.prompt, state=agent.state
-    )
+    prompt, text, *_ = reply(agent)
+    report(args, agent, text, reply=text, prompt=prompt, state=agent.state)
     if agent.is_busy:
         tell(f"veery: {agent.name} has not finished its turn, so this may not be its last word")

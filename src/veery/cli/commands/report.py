@@ -10,7 +10,7 @@ examples:
 
 import argparse
 
-from veery.cli.options import state_argument
+from veery.cli.options import parse_state
 from veery.model.errors import UsageError
 from veery.model.states import Reason
 from veery.operations import report as reports
@@ -18,7 +18,7 @@ from veery.operations import report as reports
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("state", metavar="STATE", nargs="?", type=state_argument, help="such as running or idle")
+    add("state", metavar="STATE", nargs="?", type=parse_state, help="such as running or idle")
     add("--id", help="tells it from others in the session (default: `default`)")
     add("--session", metavar="NAME", help="a tmux session (default: this one, else `default`)")
     add("--reason", choices=[reason.value for reason in Reason], metavar="R", help="such as done")

@@ -14,7 +14,7 @@ import os
 import sys
 
 from veery.cli.console import fail
-from veery.cli.options import add_json, add_target, read_text, report, timeout_argument
+from veery.cli.options import add_json, add_target, parse_seconds, read_text, report
 from veery.cli.parser import forward, parser_for
 from veery.operations.send import Receipt, send, unconfirmed
 from veery.operations.targets import find_agent
@@ -28,9 +28,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("text", metavar="TEXT", help="the text, or - for standard input")
     add("--wait", action="store_true", help="wait for a dialog or a draft to go")
     add("--force", action="store_true", help="clear a draft")
-    add(
-        "--timeout", metavar="SEC", type=timeout_argument, help="for that wait, and for the receipt"
-    )
+    add("--timeout", metavar="SEC", type=parse_seconds, help="for that wait, and for the receipt")
     add_json(parser)
 
 

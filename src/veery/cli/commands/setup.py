@@ -23,6 +23,7 @@ from veery.operations.setup import AGENTS, OPTIONAL_PARTS, SetupChanges, SetupOp
 from veery.system import paths
 
 _SET_UP = "Set up. `veery ls` lists your agents, and `veery diagnose` checks the set-up."
+_UNCHANGED = "Already set up: nothing to change."
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 
@@ -61,9 +62,7 @@ def run(args: Namespace) -> None:
     if not (asks and done.applied):
         _print_summary(done, args.diff or args.dry_run)
     if done.is_empty:
-        print(
-            "There is nothing to remove." if args.remove else "Already set up: nothing to change."
-        )
+        print("There is nothing to remove." if args.remove else _UNCHANGED)
     elif args.dry_run:
         print("Nothing was written (--dry-run).")
     else:

@@ -16,7 +16,7 @@ from contextlib import suppress
 from functools import partial
 
 from veery.cli.console import confirm, fail, print_json, tell
-from veery.cli.options import add_json, read_text, timeout_argument
+from veery.cli.options import add_json, parse_seconds, read_text
 from veery.cli.parser import parser_for
 from veery.model.errors import Refused, UsageError, VeeryError
 from veery.model.text import plain, visible
@@ -26,7 +26,7 @@ from veery.operations.spawn import Unapproved, spawn
 from veery.operations.status import agent_status
 
 
-def _variable(word: str) -> tuple[str, str]:
+def _pair(word: str) -> tuple[str, str]:
     name, equals, value = word.partition("=")
     if not (name and equals):
         raise argparse.ArgumentTypeError(f"{word!r} is not of the form NAME=VALUE")
@@ -48,17 +48,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--approve", metavar="TEXT", help="approve it only if this is its exact text")
     add("--no-setup", action="store_true", help="do not run that command")
     add("--cwd", metavar="D", default=".", help="the folder to start in")
-    add(
-        "--env", metavar="K=V", type=_variable, action="append", default=[], help="kept for respawn"
-    )
+    add("--env", metavar="K=V", type=_pair, action="append", default=[], help="kept for respawn")
     add("--tag", metavar="T", action="append", default=[], help="for `veery ls --tag`")
     prompt = parser.add_mutually_exclusive_group()
     prompt.add_argument("--prompt", metavar="TEXT", help="typed in once it is ready")
     prompt.add_argument("--prompt-file", metavar="F", help="the same from a file, or - for stdin")
     add("--ready-wait", action="store_true", help="return once it is ready and has the prompt")
-    add(
-        "--ready-timeout", metavar="SEC", type=timeout_argument, help="then exit 124 (default: 120)"
-    )
+    add("--ready-timeout", metavar="SEC", type=parse_seconds, help="then exit 124 (default: 120)")
     add("--ready-pattern", metavar="REGEX", default="", help="a line that says it is ready")
     add_json(parser)
 
@@ -120,9 +116,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _is_approved(command: str) -> bool:
-    question = (
-        f"This project's set-up command is:\n  {visible(command)}\nRun it, now and in future?"
-    )
     with suppress(Refused):
-        return confirm(question)
+        shown = f"This project's set-up command is:\n  {visible(command)}"
+        return confirm(f"{shown}\nRun it, now and in future?")
     return False

@@ -60,7 +60,7 @@ def _print_project(found: project_status.ProjectStatus, now: float, as_json: boo
     table.print_fields(
         [
             ("folder", tilde(found.path)),
-            ("state", f"{ICONS[found.state]} {project_status.state_text(found)}"),
+            ("state", f"{ICONS[found.state]} {found.state_text}"),
             ("detail", found.detail),
             ("activity", seconds and f"{span(seconds)} ago"),
             ("program", found.program),

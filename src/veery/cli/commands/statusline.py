@@ -16,11 +16,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser
 
-_MAX_INPUT_BYTES = 16 << 20
+_MAX_BYTES = 16 << 20
 
 
 def arguments(parser: "ArgumentParser") -> None:
-    """For the help alone: `main` does without argparse, which is slow and exits 2."""
+    """Describe the options for the help. `main` avoids argparse, which is slow and exits 2."""
     parser.add_argument("--wrap", metavar="COMMAND", help="run this too, and show its output")
     parser.add_argument(
         "--inherit", action="store_true", help="wrap the status line in your own settings"
@@ -49,8 +49,6 @@ def main(argv: list[str]) -> int:
 
 def _input() -> bytes:
     try:
-        return (
-            b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read(_MAX_INPUT_BYTES)
-        )
+        return b"" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read(_MAX_BYTES)
     except OSError:
         return b""

@@ -10,7 +10,7 @@ examples:
 import argparse
 
 from veery.cli import table
-from veery.cli.options import add_json, add_target, positive_argument, report
+from veery.cli.options import add_json, add_target, parse_positive, report
 from veery.model.codec import to_json
 from veery.model.times import clock, duration, parse_iso
 from veery.operations.targets import find_agent
@@ -20,7 +20,7 @@ from veery.operations.timeline import HOURS, timeline
 def arguments(parser: argparse.ArgumentParser) -> None:
     add_target(parser)
     parser.add_argument(
-        "--hours", type=positive_argument, default=HOURS, help="how far back (default: 4)"
+        "--hours", type=parse_positive, default=HOURS, help="how far back (default: 4)"
     )
     add_json(parser)
 

@@ -13,7 +13,7 @@ import argparse
 import time
 
 from veery.cli.console import fail, print_json
-from veery.cli.options import add_json, state_argument, timeout_argument
+from veery.cli.options import add_json, parse_seconds, parse_state
 from veery.model.agent import Fleet
 from veery.model.errors import TimedOut
 from veery.model.loose import Json
@@ -26,7 +26,7 @@ from veery.overview.fleet import with_features
 
 
 def _state(word: str) -> State | Reason:
-    return Reason(word) if word in list(Reason) else state_argument(word)
+    return Reason(word) if word in list(Reason) else parse_state(word)
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("targets", metavar="TARGET", nargs="+", help="a name, an id or its start, or a pane id")
     add("--for", dest="until", metavar="STATE", type=_state, help="this state, or this reason")
     add("--any", action="store_true", help="return with the first of them")
-    add("--timeout", metavar="SEC", type=timeout_argument, help="give up after this long")
+    add("--timeout", metavar="SEC", type=parse_seconds, help="give up after this long")
     add_json(parser)
 
 

@@ -16,7 +16,7 @@ import time
 
 from veery.cli.agent_table import print_agents, state_cell
 from veery.cli.console import styled
-from veery.cli.options import add_json, positive_argument
+from veery.cli.options import add_json, parse_positive
 from veery.model.agent import Agent, Fleet
 from veery.model.loose import Json
 from veery.model.states import ICONS, State
@@ -29,7 +29,7 @@ from veery.operations.watcher import Change, watch
 def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
     about = "with --json, also print a line of type `heartbeat` about this often"
-    parser.add_argument("--heartbeat", metavar="SEC", type=positive_argument, help=about)
+    parser.add_argument("--heartbeat", metavar="SEC", type=parse_positive, help=about)
 
 
 def run(args: argparse.Namespace) -> None:

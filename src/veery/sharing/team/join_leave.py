@@ -22,7 +22,7 @@ _MAX_NAME = 80
 def propose_team(
     place: Checkout, name: str | None, remote: str, branch: str, warn: Warn = ignore
 ) -> Membership:
-    """What is not given stays as it is, or gets its default. It changes nothing."""
+    """The membership that joining would make. What is not given stays, or gets its default."""
     git = Git(worktrees.require_git(place).worktree)
     before = membership.load(place.repository, warn)
     if name is None:
@@ -76,7 +76,7 @@ def _remote(git: Git, wanted: str) -> str:
 
 
 def join(place: Checkout, joined: Membership, agents: Sequence[Agent], warn: Warn) -> None:
-    """With the remote out of reach it joins all the same, and the next sync catches up."""
+    """Join the team. If the remote is out of reach, the next sync catches up."""
     repository = place.repository
     failure = None
     with store.locked(repository, store.TEAM, sync.LOCK_TIMEOUT_S):
@@ -101,7 +101,7 @@ def join(place: Checkout, joined: Membership, agents: Sequence[Agent], warn: War
 
 
 def leave(place: Checkout, warn: Warn) -> Membership | None:
-    """Returns the membership that has ended, if there was one."""
+    """Leave the team, and return the membership that has ended, if there was one."""
     repository = place.repository
     with store.locked(repository, store.TEAM, sync.LOCK_TIMEOUT_S):
         if joined := membership.load(repository, warn):

@@ -47,7 +47,7 @@ class Member(NamedTuple):
         return now - (self.heard_at or now) > _GONE_AFTER_S
 
     def status(self, change: Change, now: float) -> str:
-        """What a machine said before it fell silent is no longer known to be so."""
+        """The state of a member's worktree, which is unknown once the member falls silent."""
         silent = now - (self.updated_at or now) > _SILENT_AFTER_S
         live = change.agent_status != State.STOPPED
         return State.UNKNOWN.value if silent and live else change.agent_status
@@ -68,7 +68,7 @@ class Member(NamedTuple):
 
 
 class Team(NamedTuple):
-    """As of the last sync."""
+    """A team as of the last sync."""
 
     members: tuple[Member, ...] = ()
     synced_at: float | None = None
@@ -106,7 +106,7 @@ def _change(id: str, source: Json, shared: Activity) -> Change:
 
 
 def cached(repository: str, warn: Warn) -> Team:
-    """Empty unless the repository has joined."""
+    """The team as of the last sync; empty unless the repository has joined."""
     if not store.has(repository, store.JOINED):
         return Team()
     stored = store.read(repository, store.TEAM, warn)
@@ -121,7 +121,7 @@ def cached(repository: str, warn: Warn) -> Team:
 
 
 def for_cache(name: str, data: bytes | str, now: float) -> Json:
-    """What `cached` reads for one file. `data` is its content, or why it was not read."""
+    """The cache's entry for one file. `data` is its content, or why it was not read."""
     warnings: list[str] = []
     try:
         if isinstance(data, str):

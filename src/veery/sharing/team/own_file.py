@@ -22,14 +22,14 @@ _QUERY = r"(?i)(\b[a-z][a-z0-9+.-]*://[^\s?]*)\?\S*"  # where tokens travel too
 
 
 def public_url(url: str) -> str:
-    """Without credentials. Of a remote that is a folder, only its name."""
+    """The URL without credentials. Of a remote that is a folder, only the name is kept."""
     if url.startswith("file://") or ":" not in url.partition("/")[0]:
         return os.path.basename(url.rstrip("/"))
     return re.sub(_QUERY, r"\1", without_credentials(url))
 
 
 def public_text(text: str, worktree: str) -> str:
-    """Without URLs' credentials, and with no more of a path on this machine than its end."""
+    """The text without URLs' credentials, and with only the end of each local path."""
 
     def shortened(found: re.Match[str]) -> str:
         is_path = os.path.isdir(found[1])  # `/api/users` and `/review` are not
@@ -48,7 +48,7 @@ def describe(
     agents: Sequence[Agent],
     warn: Warn,
 ) -> Json:
-    """Without its time. The worktrees with the latest activity come first."""
+    """This member's file without its time. The worktrees with the latest activity come first."""
     trunk = changes.trunk(place, joined.remote)
     listed = [_change(work, trunk, joined, agents, warn) for work in works]
     listed.sort(key=lambda change: change["activity"]["updated_at"] or "", reverse=True)

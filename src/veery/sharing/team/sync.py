@@ -37,7 +37,7 @@ def sync(
     warn: Warn,
     works: Sequence[WorktreeChanges] | None = None,
 ) -> bool:
-    """Returns whether it pushed. A failure is raised, and noted beside the cached state."""
+    """Exchange files, and return whether it pushed. A failure is also noted in the cache."""
     repository = place.repository
     with store.locked(repository, store.TEAM, LOCK_TIMEOUT_S):
         joined = require(place, warn)
@@ -70,7 +70,7 @@ def withdraw(place: Checkout, joined: Membership) -> None:
 def _push(
     branch: Branch, name: str, content: bytes | None, is_settled: Callable[[Tip], bool]
 ) -> bool:
-    """Whoever loses a race builds again on the winner's commit."""
+    """Push a file unless it is settled. The loser of a race builds on the winner's commit."""
     began, refusals, pause_s = time.monotonic(), 0, 0.05
     tip = branch.fetch()
     while not is_settled(tip):
