@@ -87,8 +87,24 @@ def test_a_dead_pane_and_a_background_worker(box, crew, call):
     until(lambda: crew.panes("#{pane_dead}") == ["1"], "a dead pane")
     with pytest.raises(VeeryError, match="has stopped"):
         typist.paste("this would crash the server")
+    with pytest.raises(VeeryError, match="has stopped"):
+        typist.press(["Enter"])
     assert "respawn" in call("send", "w", "x", code=1).stderr
     assert (crew.panes("#{pane_dead}"), box.tmux("list-buffers")) == (["1"], "")
+
+
+def test_keys_for_a_pane_that_has_closed_reach_no_other(box, crew, call):
+    crew.recorder("w")
+    got = crew.recorder("other")
+    agent = resolve(scan_fleet(), "w")
+    box.tmux("kill-pane", "-t", agent.tmux.pane)
+    typist = keyboard.Keyboard(agent)
+    for typing, what in ((typist.paste, "stray"), (typist.press, ["x"])):
+        with pytest.raises(VeeryError, match="has stopped"):
+            typing(what)
+    call("send", "other", "end")
+    until(lambda: got().endswith(b"end\r"), "the next text")
+    assert got() == b"end\r"
 
 
 def test_a_stalled_server_is_a_timeout_and_nothing_is_sent_twice(box, crew, call, monkeypatch):
@@ -97,7 +113,6 @@ def test_a_stalled_server_is_a_timeout_and_nothing_is_sent_twice(box, crew, call
     os.kill(server, signal.SIGSTOP)
     with monkeypatch.context() as patch, pytest.raises(TimedOut):
         patch.setattr(keyboard, "_TIMEOUT_S", 0.2)
-        patch.setattr(typist, "_pane_state", list)
         typist.paste("once")
     os.kill(server, signal.SIGCONT)
     call("send", "w", "end")

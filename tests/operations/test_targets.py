@@ -17,6 +17,7 @@ from veery.operations import targets
 from veery.operations.status import agent_status
 from veery.operations.targets import find_agent, refresh_agent
 from veery.overview.fleet import current_fleet
+from veery.system import files
 
 
 @pytest.fixture
@@ -49,6 +50,8 @@ def test_one_agent_is_found_and_followed_without_the_others(box, settle, whole_s
         assert find_agent(target).pid == tax.pid
     agent = find_agent("tax")
     other.hook("UserPromptSubmit", prompt="More")
+    files.write_atomic(str(other.presence_file), other.presence_file.read_bytes())
+    assert find_agent("tax").pid == tax.pid
     tax.asking().hook("PermissionRequest", tool_name="Bash")
     fresh = refresh_agent(agent)
     assert not whole_scans.called
@@ -108,6 +111,7 @@ def test_a_pane_that_has_moved_and_an_exit(box, settle):
     settle("tax")
     agent = find_agent("tax")
     box.tmux("join-pane", "-d", "-s", tax.pane, "-t", other)
+    assert refresh_agent(agent, ask_tmux=False).tmux == agent.tmux
     assert refresh_agent(agent).tmux.session == "other"
     agent = find_agent("tax")
     tax.kill()

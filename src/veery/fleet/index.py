@@ -7,7 +7,7 @@ afresh, and the index is not used once another agent may have come by the name.
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -55,7 +55,7 @@ def save(fleet: Fleet, began_at: float, settings: Settings) -> None:
     with suppress(OSError, VeeryError):
         with suppress(*MALFORMED):
             old = _FORMAT.load() or {}
-            is_same = old | {"at": index["at"]} == index and not _has_new_files(old)
+            is_same = old | {"at": index["at"]} == index and _rewritten_files(old) == set()
             if is_same and 0 < began_at - old["at"] < _RENEWED_AFTER_S:
                 return
         _FORMAT.save(index)
@@ -72,10 +72,10 @@ def find(targets: Sequence[str], settings: Settings, *, neighbours: bool) -> lis
         rows = [row for row in index["rows"] if any(target in row[0] for target in targets)]
         if index["at"] > time.time():  # the clock has been set back
             return None
-        if not set(targets) <= {word for row in rows for word in row[0]} or _has_new_files(index):
+        if not set(targets) <= {word for row in rows for word in row[0]}:
             return None
         agents = [_agent(row) for row in rows]
-        if any(_new_namesakes(agents, index, settings)):
+        if _has_namesake(agents, index, settings):
             return None
         worktrees = {row[1] for row in rows} if neighbours else set()
         near = (row for row in index["rows"] if row[1] in worktrees and row not in rows)
@@ -88,20 +88,25 @@ def _is_newer(path: str, index: Json, *, otherwise: bool = False) -> bool:
     return otherwise if modified_at is None else modified_at >= index["at"]
 
 
-def _has_new_files(index: Json) -> bool:
-    folders = (*index["folders"], paths.state("workers"), paths.state("status"))
-    return any(_is_newer(folder, index) for folder in folders)
+def _rewritten_files(index: Json) -> set[str] | None:
+    """The known presence files that have been written since. None if an agent may have come."""
+    listed = (f"{folder}/{name}" for folder in index["folders"] for name in files.names_in(folder))
+    others = (paths.state("workers"), paths.state("status"))
+    newer = {path for path in (*listed, *others) if _is_newer(path, index)}
+    return newer if newer <= {row[6] for row in index["rows"]} else None
 
 
-def _new_namesakes(agents: list[Agent], index: Json, settings: Settings) -> Iterator[bool]:
-    """An agent gets a name in its presence file, which is written in place, or as an argument."""
-    names, own = {agent.name for agent in agents}, {agent.presence for agent in agents}
-    quoted = {json.dumps(name, ensure_ascii=on).encode() for name in names for on in (True, False)}
-    for folder in index["folders"]:
-        for path in (f"{folder}/{name}" for name in files.names_in(folder)):
-            if _is_newer(path, index) and path not in own:
-                yield any(map(files.read_bytes(path).__contains__, quoted))
+def _has_namesake(agents: list[Agent], index: Json, settings: Settings) -> bool:
+    """Whether another may have such a name by now: by its presence file, or by an argument."""
+    if (rewritten := _rewritten_files(index)) is None:
+        return True
+    names = {agent.name for agent in agents}
+    words = {*names, *(agent.session_id for agent in agents if agent.session_id)}
+    quoted = {json.dumps(word, ensure_ascii=on).encode() for word in words for on in (True, False)}
+    for path in rewritten - {agent.presence for agent in agents}:
+        if any(map(files.read_bytes(path).__contains__, quoted)):
+            return True
     processes, reader = Processes(), readers(settings)[PROGRAMS[0]]
-    for pid in set(processes.system.pids()) - {row[4][0] for row in index["rows"] if row[4]}:
-        if names & {word.rpartition("=")[2] for word in processes.argv(pid)}:
-            yield bool((process := processes.get(pid)) and reader.is_program(process, processes))
+    new = set(processes.system.pids()) - {row[4][0] for row in index["rows"] if row[4]}
+    named = (pid for pid in new if names & {w.rpartition("=")[2] for w in processes.argv(pid)})
+    return any(reader.is_program(p, processes) for p in map(processes.get, named) if p)

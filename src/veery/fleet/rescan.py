@@ -16,8 +16,9 @@ from veery.fleet.scan import all_panes, complete_and_sort, make_agent, observe
 from veery.fleet.spool_reader import SpoolReader
 from veery.model.agent import Agent, Fleet
 from veery.model.errors import VeeryError, ignore
-from veery.model.evidence import Life
+from veery.model.evidence import Life, Source
 from veery.model.process import short_id
+from veery.model.states import State
 from veery.store import spool
 from veery.store import workers as stored_workers
 from veery.system.processes import Processes
@@ -26,13 +27,19 @@ from veery.system.tmux import Tmux
 _MAX_AGENTS = 8  # agents; each costs a call of tmux, where a whole scan makes one for all
 
 
-def rescan(agents: Sequence[Agent], settings: Settings) -> Fleet | None:
-    """A fleet of just these agents as they are now, or None if that takes a whole scan."""
+def rescan(agents: Sequence[Agent], settings: Settings, *, ask_tmux: bool = True) -> Fleet | None:
+    """A fleet of just these agents as they are now, or None if that takes a whole scan.
+
+    A call of tmux takes longer the more windows it has. Without `ask_tmux`, agents whose presence
+    files tell their states keep their last known places, which will do for waiting, not for typing.
+    """
+    ask_tmux = ask_tmux or not all(agent.presence for agent in agents)
     if len(agents) > _MAX_AGENTS or settings.get(DEBUG) or not all(a.standalone for a in agents):
         return None
     try:
         own_workers = [stored_workers.read(agent.id) for agent in agents if agent.worker]
-        panes = [pane for a in agents if a.tmux for pane in Tmux(a.tmux.socket).panes(a.tmux)]
+        places = [agent.tmux for agent in agents if agent.tmux and ask_tmux]
+        panes = [pane for place in places for pane in Tmux(place.socket).panes(place)]
     except VeeryError:
         return None
     processes, warnings = Processes(), list[str]()
@@ -46,10 +53,19 @@ def rescan(agents: Sequence[Agent], settings: Settings) -> Fleet | None:
     own_records = [records[id] for id in ids & records.keys()]
     context = ScanContext(settings, processes, panes, own_records, own_workers, only=only)
     fresh = _read(agents, context)
+    if not ask_tmux:
+        if not all(map(_tells_its_state, fresh)):
+            return rescan(agents, settings)
+        before = {agent.id: agent.tmux for agent in agents}
+        fresh = [agent._replace(tmux=before[agent.id]) for agent in fresh]
     if set(map(_identity, fresh)) != set(map(_identity, agents)):
         return None
     fleet = Fleet(tuple(fresh), (), (), context.now)
     return fleet.with_warnings(*settings.warnings, *warnings, *context.warnings)
+
+
+def _tells_its_state(agent: Agent) -> bool:
+    return any(c.source is Source.PRESENCE and c.state is not State.UNKNOWN for c in agent.claims)
 
 
 def _identity(agent: Agent) -> tuple[object, ...]:

@@ -49,7 +49,7 @@ def answer(agent: Agent, choice: str | int, *, dialog_id: str | None = None) -> 
         option = _option(agent, driver, view, choice)
         if len(view.options) > 1:
             _select(agent, driver, keyboard, view, option)
-        _require_dialog(refresh_agent(agent), agent.dialog_id)
+        _require_dialog(refresh_agent(agent, ask_tmux=False), agent.dialog_id)
         before = keyboard.screen()
         if option is not None and driver.view(before) != view._replace(selected=option):
             raise _changed(agent)
@@ -135,7 +135,7 @@ def _marked(agent: Agent, driver: Driver, keyboard: Keyboard, menu: ScreenView) 
 def _await_answered(agent: Agent, driver: Driver, keyboard: Keyboard, before: str) -> None:
     """Wait for the dialog to close, so that a `wait` that follows does not meet it."""
     for waited in poll(_TIMEOUT_S, first_s=0.05):
-        if refresh_agent(agent).state is not State.WAITING:
+        if refresh_agent(agent, ask_tmux=False).state is not State.WAITING:
             return
         with suppress(VeeryError):
             screen = keyboard.screen()

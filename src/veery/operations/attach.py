@@ -6,6 +6,7 @@ from typing import NamedTuple
 from veery.fleet.attention import mark_seen, next_needing_you
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
+from veery.operations.targets import refresh_agent
 from veery.overview.fleet import current_fleet
 from veery.remote import ssh
 from veery.system import tmux
@@ -25,7 +26,7 @@ def attach(agent: Agent, *, has_terminal: bool = True) -> list[str] | None:
     """
     if agent.host:
         return ssh.agent_command(agent, "attach", terminal=True)
-    server, pane = pane_of(agent)
+    server, pane = pane_of(agent := refresh_agent(agent))
     assert agent.tmux is not None
     session, window = tmux.checked(agent.tmux.session_id), tmux.checked(agent.tmux.window)
     select = [["select-window", "-t", f"{session}:{window}"], ["select-pane", "-t", pane]]

@@ -16,12 +16,12 @@ from veery.system import checkout, paths
 
 def agent_status(target: str, warn: Warn = ignore) -> Agent:
     """One agent, with its workflow and activity."""
-    return resolve(with_features(scan_for([target], warn, neighbours=True), warn), target)
+    return resolve(with_features(scan_for([target], warn, to_show=True), warn), target)
 
 
 def status(target: str, warn: Warn = ignore) -> Agent | ProjectStatus:
     """The status of an agent, or of a folder if that is what the target means."""
-    fleet = with_features(scan_for([target], warn, neighbours=True), warn)
+    fleet = with_features(scan_for([target], warn, to_show=True), warn)
     found = resolve_or_folder(fleet, target)
     if isinstance(found, Agent):
         return found

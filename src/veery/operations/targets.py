@@ -13,11 +13,15 @@ from veery.model.evidence import Life
 from veery.model.states import State
 
 
-def scan_for(targets: Sequence[str], warn: Warn = ignore, *, neighbours: bool = False) -> Fleet:
-    """A fleet with at least the agents that these targets can mean."""
+def scan_for(targets: Sequence[str], warn: Warn = ignore, *, to_show: bool = False) -> Fleet:
+    """A fleet with at least the agents that these targets can mean.
+
+    `to_show` adds their neighbours, and has tmux confirm their places. An operation that acts on
+    a pane calls `refresh_agent` for that.
+    """
     settings = Settings.load()
-    known = index.find(targets, settings, neighbours=neighbours) if targets else None
-    fleet = rescan(known, settings) if known else None
+    known = index.find(targets, settings, neighbours=to_show) if targets else None
+    fleet = rescan(known, settings, ask_tmux=to_show) if known else None
     if fleet is None or {a.name for a in fleet.agents} != {a.name for a in known or ()}:
         fleet = scan_fleet(settings)
     for warning in fleet.warnings:
@@ -70,15 +74,16 @@ def workers_named(fleet: Fleet, names: Iterable[str]) -> list[Agent]:
     return list(found.values()) or workers
 
 
-def refresh_agents(agents: Sequence[Agent]) -> list[Agent]:
+def refresh_agents(agents: Sequence[Agent], *, ask_tmux: bool = True) -> list[Agent]:
     """The agents as they are now. One that is no longer listed has stopped."""
     settings = Settings.load()
-    listed = {a.id: a for a in (rescan(agents, settings) or scan_fleet(settings)).agents}
+    fleet = rescan(agents, settings, ask_tmux=ask_tmux) or scan_fleet(settings)
+    listed = {agent.id: agent for agent in fleet.agents}
     return [listed.get(agent.id) or _gone(agent) for agent in agents]
 
 
-def refresh_agent(agent: Agent) -> Agent:
-    return refresh_agents([agent])[0]
+def refresh_agent(agent: Agent, *, ask_tmux: bool = True) -> Agent:
+    return refresh_agents([agent], ask_tmux=ask_tmux)[0]
 
 
 def _gone(agent: Agent) -> Agent:

@@ -57,7 +57,7 @@ def wait(
     results = {agent.id: WaitResult(agent, Outcome.PENDING) for agent in agents}
     pending = {agent.id: _Waiter(until) for agent in agents}
     for _ in poll(timeout_s, first_s=0.05):
-        for agent in refresh_agents([results[id].agent for id in pending]):
+        for agent in refresh_agents([results[id].agent for id in pending], ask_tmux=False):
             results[agent.id] = pending[agent.id].judge(agent, time.time())
             if results[agent.id].outcome is not Outcome.PENDING:
                 del pending[agent.id]

@@ -1,6 +1,7 @@
 """Types into a pane, past the ways in which tmux loses or misdirects input."""
 
 import os
+import shlex
 import sys
 import termios
 from collections.abc import Sequence
@@ -62,21 +63,20 @@ class Keyboard:
         if agent.headless:
             raise VeeryError(f"{agent.name} runs without an input box, and reads no keys")
 
-    def _pane_state(self) -> list[str]:
-        """The pane's terminal device, and whether it is synchronized with its siblings."""
-        fields = ("id", "dead", "input_off", "tty", "synchronized")
+    def _require_input(self) -> str:
+        """The pane's terminal device. Raises if the pane is dead or gone, or its input is off."""
         listing = ["list-panes", "-t", self._pane, "-f", f"#{{==:#{{pane_id}},{self._pane}}}"]
         rows = []
         with suppress(tmux.TmuxError):  # the pane has gone
-            rows = self._tmux.rows(listing, [f"#{{pane_{field}}}" for field in fields])
-        if not rows or rows[0][1] == "1":
+            rows = self._tmux.rows(listing, ["#{pane_dead}", "#{pane_input_off}", "#{pane_tty}"])
+        if not rows or rows[0][0] == "1":
             raise _ended(self._agent)
-        if rows[0][2] == "1":
+        if rows[0][1] == "1":
             raise VeeryError(
                 f"input to the pane of {self._agent.name} is switched off",
                 f"`tmux select-pane -e -t {self._pane}` switches it on.",
             )
-        return rows[0][3:]
+        return rows[0][2]
 
     def screen(self) -> str:
         return self._tmux.run(["capture-pane", "-pe", "-t", self._pane], timeout_s=_TIMEOUT_S)
@@ -86,7 +86,7 @@ class Keyboard:
         longest = max(map(len, text.encode().split(b"\n")))
         if longest <= MAX_LINE_BYTES:
             return
-        descriptor = os.open(self._pane_state()[0], os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        descriptor = os.open(self._require_input(), os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
         try:
             line_mode = termios.tcgetattr(descriptor)[3] & termios.ICANON
         finally:
@@ -98,26 +98,35 @@ class Keyboard:
                 "Break the line, or hand the text over in a file.",
             )
 
+    def _guarded(self, command: str, *unless: str, otherwise: str = "") -> list[str]:
+        """A command that prints `refused` instead, if the pane takes no input or has such a flag.
+
+        The check is part of the command, since a paste into a dead pane crashes some servers.
+        """
+        pane = self._pane
+        unfit = "".join(f"#{{?pane_{flag},1,}}" for flag in ("dead", "input_off", *unless))
+        unfit += f"#{{?#{{==:#{{pane_id}},{pane}}},,1}}"
+        accept = f"copy-mode -q -t {pane} ; {command}"
+        return ["if", "-F", "-t", pane, unfit, f"{otherwise}display -p refused", accept]
+
     def paste(self, text: str) -> None:
-        """The check is part of the command, since a paste into a dead pane crashes some servers."""
-        self._pane_state()
-        buffer, pane = f"veery-{os.urandom(6).hex()}", self._pane
-        refuse = f"delete-buffer -b {buffer} ; display -p dead"
-        paste = f"copy-mode -q -t {pane} ; paste-buffer -dpr -b {buffer} -t {pane}"
-        is_gone = f"#{{||:#{{pane_dead}},#{{!=:#{{pane_id}},{pane}}}}}"
-        load, use = ["load-buffer", "-b", buffer, "-"], ["if", "-F", "-t", pane, is_gone]
-        said = self._tmux.run(
-            load, [*use, refuse, paste], stdin=text.encode(), timeout_s=_TIMEOUT_S
-        )
-        if said.strip() == "dead":
+        buffer = f"veery-{os.urandom(6).hex()}"
+        paste = f"paste-buffer -dpr -b {buffer} -t {self._pane}"
+        guarded = self._guarded(paste, otherwise=f"delete-buffer -b {buffer} ; ")
+        load = ["load-buffer", "-b", buffer, "-"]
+        if "refused" in self._tmux.run(load, guarded, stdin=text.encode(), timeout_s=_TIMEOUT_S):
+            self._require_input()  # which names the cause
             raise _ended(self._agent)
 
     def press(self, keys: Sequence[str]) -> None:
-        target = ["-t", self._pane]
-        commands = [["copy-mode", "-q", *target], ["send-keys", *target, *keys]]
-        if self._pane_state()[1] == "1":  # the keys would go to its siblings too
-            option = "synchronize-panes"
-            own = self._tmux.run(["show", "-pqv", *target, option]).strip()
-            restore = ["set", "-p" if own else "-pu", *target, option, *filter(None, [own])]
-            commands = [["set", "-p", *target, option, "off"], *commands, restore]
-        self._tmux.run(*commands, timeout_s=_TIMEOUT_S)
+        target, option = ["-t", self._pane], "synchronize-panes"
+        send = ["send-keys", *target, *keys]
+        with suppress(tmux.NoServer):
+            guarded = self._guarded(shlex.join(send), "synchronized")
+            if "refused" not in self._tmux.run(guarded, timeout_s=_TIMEOUT_S):
+                return
+        self._require_input()  # which raises, unless the keys would just go to its siblings too
+        own = self._tmux.run(["show", "-pqv", *target, option]).strip()
+        restore = ["set", "-p" if own else "-pu", *target, option, *filter(None, [own])]
+        alone = (["set", "-p", *target, option, "off"], ["copy-mode", "-q", *target], send, restore)
+        self._tmux.run(*alone, timeout_s=_TIMEOUT_S)

@@ -20,7 +20,7 @@ from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.text import plain
 from veery.model.wire import agent_json
-from veery.operations.targets import find_agents
+from veery.operations.targets import find_agents, refresh_agent
 from veery.operations.wait import Outcome, WaitResult, wait
 from veery.overview.fleet import with_features
 
@@ -58,7 +58,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _json(result: WaitResult) -> Json:
-    agent = with_features(Fleet((result.agent,), (), (), time.time())).agents[0]
+    agent = result.agent
+    agent = agent if agent.has_ended else agent._replace(tmux=refresh_agent(agent).tmux)
+    agent = with_features(Fleet((agent,), (), (), time.time())).agents[0]
     return {**agent_json(agent), "outcome": result.outcome, "note": result.note or None}
 
 
