@@ -24,7 +24,7 @@ from veery.store import workers as stored_workers
 from veery.system.processes import Processes
 from veery.system.tmux import Tmux
 
-_MAX_AGENTS = 8  # agents; each costs a call of tmux, where a whole scan makes one for all
+_MAX_AGENTS = 8  # each costs a call of tmux, where a whole scan makes one for all
 
 
 def rescan(agents: Sequence[Agent], settings: Settings, *, ask_tmux: bool = True) -> Fleet | None:
