@@ -190,6 +190,7 @@ def test_claude_alone_and_among_others(box, change, standalone):
 
 
 def test_a_scan_of_one_lists_neither_agents_nor_processes(box, monkeypatch):
+    monkeypatch.setenv("VEERY_PROCESS_BACKEND", "native")  # psutil lists all to find children
     agent = StandIn(box).working()
     scan = observe(only=agent.pid)
     monkeypatch.setattr(files, "readable_names_in", None)

@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.support.api import say
 from tests.support.claude import bash
 from tests.support.sandbox import BIN, until
+from veery.system import files
 
 
 def put_on_path(box, executable):
@@ -20,11 +21,15 @@ def put_on_path(box, executable):
 
 
 def upgrade(box, executable, wheel):
-    before = box.json("watcher", "status")["pid"]
+    def announced_at():  # it restarts under the same pid
+        return files.modified_at(str(box.state / "watcher.pid"))
+
+    before = until(announced_at, "the watcher")
     alone = ("--no-deps", "--no-index", "--no-cache", "--no-config")
     box.run(BIN / "uv", "pip", "install", *alone, "--python", executable.with_name("python"), wheel)
     assert box.veery("--version").stdout == "veery 999.0\n"
-    until(lambda: box.json("watcher", "status")["pid"] not in (None, before), "a fresh watcher")
+    until(lambda: announced_at() not in (None, before), "a fresh watcher")
+    assert box.json("watcher", "status")["pid"]
 
 
 def test_set_up_spawn_list_answer_upgrade_and_move(claude, box):

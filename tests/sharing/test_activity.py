@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 import time
 
 import pytest
@@ -127,3 +128,10 @@ def test_a_broken_file_is_named_outside_git_too(box, call):
     (file := box.home / "notes/.claude/activity.json").parent.mkdir(parents=True)
     file.write_text('{"skill": "build",}')
     assert f"{file} is left out: not JSON" in call("activity", cwd=box.home / "notes").stderr
+
+
+def test_broadcast_loads_nothing_heavy(box, shop):
+    command = (sys.executable, "-X", "importtime", box.bin / "veery", "broadcast", "Renaming cart")
+    loaded = box.run(*command, env={"VEERY_PROCESS_BACKEND": "native"}).stderr.split()
+    assert "json" in loaded
+    assert not {"dataclasses", "pathlib", "psutil", "rich", "wcwidth"} & set(loaded)
