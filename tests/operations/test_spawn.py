@@ -80,7 +80,7 @@ def test_arguments_environment_and_folder_arrive_exactly(box, crew, call, mode):
     wanted.pop("CI", None)  # `call` leaves it out
     assert env == {name: value for name, value in wanted.items() if name != "TERM"}
     assert entry["worker"]["started_by_agent"]
-    stored = b"".join(file.read_bytes() for file in box.state.rglob("*") if file.is_file())
+    stored = box.stored()
     assert b"a=b" in stored
     assert b"s3cr3t" not in stored
 

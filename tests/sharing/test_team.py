@@ -121,8 +121,8 @@ def test_a_remote_that_wants_a_login_gets_no_question(box, call):
         )
         server.shutdown()
     assert "nothing is shared yet" in done.stderr and not (box.root / "asked").exists()
-    kept = [file.read_text() for file in box.state.rglob("*") if file.is_file()]
-    assert "t0ken" not in "".join([done.stdout, done.stderr, *kept])
+    assert "t0ken" not in done.stdout + done.stderr
+    assert b"t0ken" not in box.stored()
 
 
 def test_it_takes_over_no_other_branch(box, remote, call, ask):

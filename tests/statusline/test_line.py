@@ -183,6 +183,6 @@ def test_a_slow_wrapped_line_shows_at_the_next_refresh(box):
     command = ("statusline", "--wrap", f"cat {gate}")
     assert box.veery(*command, input=payload(box)).stdout == f"{HEAD}\n"
     gate.write_text("late")
-    (stored,) = until(lambda: list(box.state.glob("cache/*.json")), "its output")
+    (stored,) = until(lambda: list(box.state.glob("cache/statusline-*.json")), "its output")
     with files.lock(f"{stored}.lock"):  # as while another run is under way
         assert box.veery(*command, input=payload(box)).stdout == f"{HEAD} | late\n"

@@ -151,6 +151,11 @@ class Sandbox:
         file.write_text(toml)
         return file
 
+    def stored(self):
+        """All that is in the state folder. It ends the sandbox's processes, which write there."""
+        self.kill_processes()
+        return b"".join(file.read_bytes() for file in self.state.rglob("*") if file.is_file())
+
     def processes(self):
         """Those that were started in this sandbox, which alone have its variables."""
         found = []
