@@ -16,6 +16,7 @@ from veery.workers.keyboard import Keyboard
 ALLOW, DENY = "allow", "deny"
 _TIMEOUT_S = 20.0
 _DIALOG_KEY_DELAY_S = 0.5  # the least time for which a new dialog is left alone
+_DEAF_S = 0.3  # Claude Code ignores Enter for 0.1 to 0.2 s after it has drawn a dialog
 _KEY_TIMEOUT_S = 0.7
 _NEXT_PAGE_S = 1.0
 
@@ -49,6 +50,8 @@ def answer(agent: Agent, choice: str | int, *, dialog_id: str | None = None) -> 
         option = _option(agent, driver, view, choice)
         if len(view.options) > 1:
             _select(agent, driver, keyboard, view, option)
+        else:
+            time.sleep(_DEAF_S)
         _require_dialog(refresh_agent(agent, ask_tmux=False), agent.dialog_id)
         before = keyboard.screen()
         if option is not None and driver.view(before) != view._replace(selected=option):
@@ -107,12 +110,13 @@ def _option(agent: Agent, driver: Driver, view: ScreenView, choice: str | int) -
 def _select(
     agent: Agent, driver: Driver, keyboard: Keyboard, menu: ScreenView, option: int | None
 ) -> None:
-    """A new dialog ignores keys, and does not show when that ends. An arrow can be pressed until
-    it moves the mark. That proves it is listening, so the answer is pressed only once."""
+    """A new dialog ignores keys, and does not show when that ends. The answer can be pressed only
+    once, but an arrow until it moves the mark. The pause counts from then, since a busy machine
+    draws a dialog long after the evidence has announced it."""
     at, has_moved = menu.selected or 0, False
     for _ in poll(_TIMEOUT_S, first_s=0.005, max_s=0.005):
         if has_moved and option in (None, at):
-            time.sleep(0.1)  # for an arrow that was taken to be lost, and is only late
+            time.sleep(_DEAF_S)  # also for an arrow that was taken to be lost, and is only late
             if (at := _marked(agent, driver, keyboard, menu)) == option or option is None:
                 return
         upwards = at > 0 if option in (None, at) else (option or 0) < at
