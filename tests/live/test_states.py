@@ -38,7 +38,7 @@ def test_turns_dialogs_and_interruptions(claude, box, sources):
     dialogs = set()
     for job in (first, second):
         agent.see("Do you want to")
-        dialogs.add(expect(agent, ASKS, f"Bash: {job.command}").dialog_id)
+        dialogs.add(expect(agent, ASKS, job.command).dialog_id)
         agent.answer()
         agent.reach(job)
         expect(agent, "running")
@@ -237,7 +237,7 @@ def test_teammates(claude, box, call, mode, hooks):
     else:
         assert (inside, others) == ([("teammate", "mate: Help out")], [])
     thinking.release()
-    expect(lead, ASKS, "Bash: touch made")
+    expect(lead, ASKS, "touch made")
     lead.answer()
     expect(lead, "idle/done")
     assert {a.state for a in scan_fleet().agents} == {"idle"}

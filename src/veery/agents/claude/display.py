@@ -1,12 +1,14 @@
-"""What Claude Code's screen shows, for a process that has left no other evidence."""
+"""What Claude Code's screen shows, where the other evidence leaves a gap."""
 
 import re
+from itertools import takewhile
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.evidence import Claim, Observation, Source
 from veery.model.states import Reason, State
 from veery.model.text import one_line
 
+SIDE_PANEL = r" +│.*"  # which a wide pane has beside a dialog
 _RULE = "─" * 20
 _REPLY = ("● ", "⏺ ", "❯ ")  # what the lines of a conversation begin with
 _CHOICE = r"[│\s]*[❯>] \S"
@@ -26,8 +28,8 @@ def at_prompt(screen: str) -> bool:
     return any(_RULE in row for row in rows[marks[-1] + 1 :][-8:])
 
 
-def dialog(screen: str) -> str | None:
-    """The heading of the dialog that is open, if one is."""
+def dialog(screen: str) -> list[str] | None:
+    """The rows from the open dialog's heading to its mark, or None if no dialog is open."""
     rows = _bottom(screen)
     if at_prompt(screen):
         return None
@@ -37,17 +39,22 @@ def dialog(screen: str) -> str | None:
     chosen = [i for i, row in enumerate(rows) if re.match(_CHOICE, row)]
     end = (numbered or chosen or [len(rows)])[-1]
     top = max((i for i, row in enumerate(rows[:end]) if _RULE in row), default=max(end - 3, -1))
-    return one_line(rows[top + 1].strip("│ ")) if top + 1 < end else ""
+    texts = (re.sub(SIDE_PANEL, "", row).strip("│╌ ") for row in rows[top + 1 : end])
+    return list(filter(None, texts))
+
+
+def _reason(rows: list[str]) -> Reason:
+    asks = any(re.search("Do you want to|Would you like to", row) for row in rows)
+    return Reason.PERMISSION if asks else Reason.DIALOG
 
 
 def screen_claim(screen: str, started_at: float) -> Claim:
     """The state on the screen of an agent with no conversation, or an unknown config folder."""
-    heading, rows = dialog(screen), _bottom(screen)
+    shown, rows = dialog(screen), _bottom(screen)
+    heading = None if shown is None else one_line("".join(shown[:1]))
     guess = Claim(Source.SCREEN, State.WAITING, started_at, certain=False)
     if heading is not None and any(row.startswith(_REPLY) for row in rows):
-        asks = any(re.search("Do you want to|Would you like to", row) for row in rows)
-        reason = Reason.PERMISSION if asks else Reason.DIALOG
-        return guess._replace(reason=reason, detail=heading, note="a dialog")
+        return guess._replace(reason=_reason(rows), detail=heading, note="a dialog")
     if at_prompt(screen) and any("esc to interrupt" in row for row in rows[-2:]):
         return guess._replace(state=State.RUNNING, note="the offer to interrupt")
     if heading is not None:
@@ -74,7 +81,12 @@ def add_screen_claims(observations: list[Observation], context: ScanContext) -> 
 
 def _needs_screen(observation: Observation) -> bool:
     usable = [claim for claim in observation.claims if claim.state is not State.UNKNOWN]
-    return all(claim.source is Source.TRANSCRIPT and claim.call for claim in usable)
+    own = next((claim for claim in usable if claim.source is Source.PRESENCE), None)
+    if own and own.state is State.WAITING and own.reason is not Reason.DIALOG:
+        return not any(c.call or c.state is State.WAITING for c in usable if c is not own)
+    return all(
+        c.source is Source.TRANSCRIPT and (c.call or c.state is State.RUNNING) for c in usable
+    )
 
 
 def _with_screen(observation: Observation, screen: str) -> Observation:
@@ -82,11 +94,16 @@ def _with_screen(observation: Observation, screen: str) -> Observation:
     if all(claim.state is State.UNKNOWN for claim in observation.claims):
         shown = screen_claim(screen, observation.process.started_at)
         return observation._replace(claims=(*observation.claims, shown))
-    if dialog(screen) is None:
+    if (rows := dialog(screen)) is None:
         return observation
-    # A transcript cannot tell a tool call that runs from one that waits for permission.
-    asking = (
-        c._replace(state=State.WAITING, note=f"{c.note}, and a dialog") if c.call else c
-        for c in observation.claims
-    )
-    return observation._replace(claims=tuple(asking))
+    return observation._replace(claims=tuple(_asking(c, rows) for c in observation.claims))
+
+
+def _asking(claim: Claim, rows: list[str]) -> Claim:
+    """A transcript cannot tell a tool call that runs from one that waits for permission. Now and
+    then it even lacks the call until the dialog has closed, and only the screen has the words."""
+    if claim.source is not Source.TRANSCRIPT or not (claim.call or claim.state is State.RUNNING):
+        return claim
+    claim = claim._replace(state=State.WAITING, note=f"{claim.note}, and a dialog on the screen")
+    words = " ".join(takewhile(lambda row: not row.startswith("1. "), rows))
+    return claim if claim.call else claim._replace(reason=_reason(rows), detail=one_line(words))

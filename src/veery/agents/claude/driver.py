@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from veery.agents.claude import presence, program
+from veery.agents.claude.display import SIDE_PANEL
 from veery.agents.claude.folders import CONFIG_VARIABLE, default_config_dir
 from veery.agents.claude.transcript import content_text, locate, passages_of, text_of
 from veery.agents.common import screens
@@ -27,7 +28,6 @@ from veery.system.processes import Processes
 
 _READ_LIMIT = 32 << 20
 _BOX_RULE = re.compile(r"─{3}.*─$")
-_SIDE_PANEL = re.compile(r" +│.*")  # which a wide pane has beside a dialog
 _HINT = re.compile(r'Try ".*"|Press up to edit queued messages')  # without colour, nothing is dim
 
 
@@ -128,7 +128,7 @@ def _command_receipt(config_dir: str, sent: SentPrompt) -> PromptReceipt | None:
 
 def _menu(rows: list[str]) -> ScreenView:
     """The numbered menu, or else the rows around the mark whose text starts in the same column."""
-    rows = [_SIDE_PANEL.sub("", row) for row in rows]
+    rows = [re.sub(SIDE_PANEL, "", row) for row in rows]
     unquoted = (row for row in rows if not row.startswith("❯"))  # that is a past prompt
     numbered = screens.menu(unquoted, "❯", scrolls=False, columns=False)
     if numbered.options or (marked := screens.last(rows, r" +❯ \S")) < 0:
