@@ -14,7 +14,8 @@ def without_watcher(box):
     stop_watcher(box)
 
 
-def test_new_worker_allow_merge_and_delete(claude, box):
+def test_new_worker_allow_merge_and_delete(claude, box, call):
+    call("setup", "--yes")
     claude.api.script(bash("echo noted >NOTES.md"), say("It is there."), cue="zq")
 
     async def visit(user):
@@ -23,6 +24,7 @@ def test_new_worker_allow_merge_and_delete(claude, box):
         await user.see("New worker")
         await user.press("w", "enter", "z", "q", "enter")
         await user.see("waiting: permission")
+        await user.until(lambda: user.app.agent.detail.startswith("Bash: "), "the call")
         await user.press("a")
         await user.see("y  Allow")
         assert user.app.screen.text.plain == "Bash: echo noted >NOTES.md"
@@ -69,7 +71,7 @@ def test_send_deny_kill_and_respawn(claude, box, call):
         await user.see("Respawn w?")
         await user.press("y")
         await user.see("idle: ready")
-        assert user.app.agent.session_id == first["session_id"]
+        await user.until(lambda: user.app.agent.session_id == first["session_id"], "it resumed")
 
     use_dashboard(box, visit)
     assert not (box.cwd / "denied").exists()

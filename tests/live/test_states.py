@@ -66,6 +66,7 @@ def test_turns_dialogs_and_interruptions(claude, box, sources):
 
 def test_failures_and_local_commands(claude, box, sources):
     agent = claude.start()
+    expect(agent, "idle/ready")  # what ends before veery first runs counts as seen
     agent.ask(fail(429, "Slow down"))
     assert expect(agent, "error/api", "rate limit").attention == "failed"
     summary = Hold()
