@@ -84,9 +84,13 @@ def _needs_screen(observation: Observation) -> bool:
     own = next((claim for claim in usable if claim.source is Source.PRESENCE), None)
     if own and own.state is State.WAITING and own.reason is not Reason.DIALOG:
         return not any(c.call or c.state is State.WAITING for c in usable if c is not own)
-    return all(
-        c.source is Source.TRANSCRIPT and (c.call or c.state is State.RUNNING) for c in usable
-    )
+    return all(map(_may_be_asking, usable))
+
+
+def _may_be_asking(claim: Claim) -> bool:
+    """A transcript cannot tell a tool call that runs from one that waits for permission. Now and
+    then it even lacks the call until the dialog has closed."""
+    return claim.source is Source.TRANSCRIPT and (bool(claim.call) or claim.state is State.RUNNING)
 
 
 def _with_screen(observation: Observation, screen: str) -> Observation:
@@ -96,14 +100,14 @@ def _with_screen(observation: Observation, screen: str) -> Observation:
         return observation._replace(claims=(*observation.claims, shown))
     if (rows := dialog(screen)) is None:
         return observation
-    return observation._replace(claims=tuple(_asking(c, rows) for c in observation.claims))
+    claims = (_asking(c, rows) if _may_be_asking(c) else c for c in observation.claims)
+    return observation._replace(claims=tuple(claims))
 
 
 def _asking(claim: Claim, rows: list[str]) -> Claim:
-    """A transcript cannot tell a tool call that runs from one that waits for permission. Now and
-    then it even lacks the call until the dialog has closed, and only the screen has the words."""
-    if claim.source is not Source.TRANSCRIPT or not (claim.call or claim.state is State.RUNNING):
-        return claim
+    """The claim at an open dialog. Without a call, only the screen has the words."""
     claim = claim._replace(state=State.WAITING, note=f"{claim.note}, and a dialog on the screen")
+    if claim.call:
+        return claim
     words = " ".join(takewhile(lambda row: not row.startswith("1. "), rows))
-    return claim if claim.call else claim._replace(reason=_reason(rows), detail=one_line(words))
+    return claim._replace(reason=_reason(rows), detail=one_line(words))
