@@ -36,9 +36,10 @@ def test_turns_dialogs_and_interruptions(claude, box, sources):
     assert expect(agent, "running").task == "Run both jobs"
     thinking.release()
     dialogs = set()
+    named = "" if sources == "no_hooks" else "Bash: "  # the words may then be the screen's
     for job in (first, second):
         agent.see("Do you want to")
-        dialogs.add(expect(agent, ASKS, job.command).dialog_id)
+        dialogs.add(expect(agent, ASKS, named + job.command).dialog_id)
         agent.answer()
         agent.reach(job)
         expect(agent, "running")
@@ -238,7 +239,7 @@ def test_teammates(claude, box, call, mode, hooks):
     else:
         assert (inside, others) == ([("teammate", "mate: Help out")], [])
     thinking.release()
-    expect(lead, ASKS, "touch made")
+    expect(lead, ASKS, "Bash: touch made" if hooks else "touch made")
     lead.answer()
     expect(lead, "idle/done")
     assert {a.state for a in scan_fleet().agents} == {"idle"}
