@@ -9,7 +9,7 @@ from veery.model.errors import Refused, TimedOut, UsageError, VeeryError
 from veery.model.states import Reason, State
 from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
-from veery.store import sends
+from veery.store.keyboard_locks import typing_into
 from veery.system.polling import poll
 from veery.workers.keyboard import Keyboard
 
@@ -35,7 +35,7 @@ def answer(agent: Agent, choice: str | int, *, dialog_id: str | None = None) -> 
     if agent.host:
         dialog = [f"--dialog={dialog_id}"] if dialog_id is not None else []
         return call(agent, str, "answer", str(choice), *dialog, field="answer")
-    with sends.typing_into(agent.id):
+    with typing_into(agent.id):
         agent = refresh_agent(agent)
         keyboard, driver = Keyboard(agent), driver_for(agent.program)
         if driver is None:

@@ -11,7 +11,7 @@ from veery.model.states import Reason, State
 from veery.model.worker import WorkerMode
 from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
-from veery.store import sends
+from veery.store.keyboard_locks import typing_into
 from veery.system.polling import poll
 from veery.system.processes import Processes
 from veery.workers.keyboard import Keyboard
@@ -25,7 +25,7 @@ def interrupt(agent: Agent) -> bool:
     """Cut the turn off, and return whether there was one. A plain program gets its Ctrl-C."""
     if agent.host:
         return call(agent, bool, "interrupt", field="interrupted")
-    with sends.typing_into(agent.id):
+    with typing_into(agent.id):
         agent = refresh_agent(agent)
         if agent.has_ended:
             raise VeeryError(f"{agent.name} has stopped", code="stopped")

@@ -85,7 +85,7 @@ class ReadinessProbe:
         else:
             ready = False
             with suppress(VeeryError):
-                has_box = driver.view(Keyboard(agent).screen()).draft is not None
+                has_box = Keyboard(agent).view().draft is not None
                 ready = has_box and (agent.state is State.IDLE or bool(agent.session_id))
         return Stage.READY if ready else Stage.STARTING
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from veery.agents.protocols.driver import (
+    Action,
     Driver,
     PromptReceipt,
     Receipt,
@@ -22,6 +23,7 @@ from veery.model.worker import PromptStatus
 from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
 from veery.store import sends
+from veery.store.keyboard_locks import typing_into
 from veery.system.polling import poll
 from veery.system.processes import Processes
 from veery.workers.keyboard import Keyboard, typable
@@ -67,7 +69,7 @@ def send(
     limit = timeout_s if timeout_s is not None else None if wait else _START_TIMEOUT_S
     blocked_at = None
     for waited in poll(limit, first_s=0.05):
-        with sends.typing_into(agent.id):
+        with typing_into(agent.id):
             agent = refresh_agent(agent)
             keyboard, driver = Keyboard(agent), driver_for(agent.program)
             obstacle = _obstacle(agent, driver, keyboard, force, first=before_typing is not None)
@@ -98,7 +100,7 @@ def unconfirmed(agent: Agent) -> TimedOut:
 def _obstacle(
     agent: Agent, driver: Driver | None, keyboard: Keyboard, force: bool, first: bool
 ) -> Obstacle | None:
-    view = driver.view(keyboard.screen()) if driver else ScreenView()
+    view = keyboard.view()
     if agent.state is State.WAITING or view.options:
         about = f" ({agent.detail})" if agent.detail else ""
         fix = "Answer it in the pane or with `veery answer`, or pass --wait."
@@ -117,7 +119,7 @@ def _obstacle(
     if {word.partition("=")[0] for word in words} & set(driver.late_loading_flags):
         return Obstacle("has not loaded its conversation yet", "Look at its pane.", passes=True)
     if view.draft and force:
-        view = _erase(driver, keyboard, view)
+        view = keyboard.erase_draft()
         return Obstacle("has a draft that cannot be cleared") if view.draft != "" else None
     if view.draft:
         cause = f"has a draft in its input box ({one_line(view.draft, 60)})"
@@ -126,28 +128,13 @@ def _obstacle(
     return None
 
 
-def _erase(driver: Driver, keyboard: Keyboard, view: ScreenView) -> ScreenView:
-    for _ in range(100):
-        before = keyboard.screen()
-        keyboard.press(driver.erase_keys)
-        for _ in poll(3):
-            view = driver.view(screen := keyboard.screen())
-            if not view.draft:
-                return view
-            if screen != before:
-                break
-        else:
-            break
-    return view
-
-
 def _type_blindly(agent: Agent, keyboard: Keyboard, text: str) -> Receipt:
     keyboard.paste(text)
     if agent.program:  # a described one, which may take a quick Enter for part of the paste
         time.sleep(_REDRAW_S)
         now = time.time()
         sends.save(agent.id, sends.Send(now, digest(text), "", agent.pid or 0, Receipt.SENT, now))
-    keyboard.press(["Enter"])
+    keyboard.act(Action.SUBMIT)
     return Receipt.SENT
 
 
@@ -158,15 +145,15 @@ def _submit(
     send = sends.Send(time.time(), digest(text), agent.session_id, agent.pid or 0)
     sends.save(agent.id, send)
     try:
-        keyboard.paste(driver.as_typed(text))
+        keyboard.paste_prompt(text)
         for _ in poll(max(receipt_s, RECEIPT_TIMEOUT_S), first_s=0.01):
-            if driver.view(keyboard.screen()).draft:
+            if keyboard.view().draft:
                 time.sleep(driver.submit_pause_s)
-                if typed := driver.view(keyboard.screen()).draft:
+                if typed := keyboard.view().draft:
                     break
         else:
             return Receipt.UNCONFIRMED
-        keyboard.press(["Enter"])
+        keyboard.act(Action.SUBMIT)
     except TimedOut:  # a stalled tmux may still deliver it
         return Receipt.UNCONFIRMED
     next_refresh, next_enter = 1.0, _ENTER_LOST_AFTER_S
@@ -176,9 +163,9 @@ def _submit(
         taken = find_receipt(agent, driver, send)
         if refreshes and not taken:
             try:
-                view = driver.view(Keyboard(agent).screen())
+                view = Keyboard(agent).view()
                 if view.draft == typed and waited > next_enter:
-                    keyboard.press(["Enter"])
+                    keyboard.act(Action.SUBMIT)
                     next_enter *= 3
             except VeeryError:  # the agent has ended
                 break

@@ -2,12 +2,12 @@
 
 import os
 import time
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from typing import NamedTuple
 
 from veery.model.errors import VeeryError
 from veery.store.format import Format
-from veery.system import files, paths
+from veery.system import files
 
 _KEPT_FOR_S = 7 * 86400
 
@@ -22,11 +22,6 @@ class Send(NamedTuple):
 
 
 FORMAT = Format("sends/{key}.json", Send)
-
-
-def typing_into(agent_id: str) -> AbstractContextManager[None]:
-    """The lock for typing into an agent. Agents share a few, so that none is left to remove."""
-    return files.lock(paths.state("locks", f"typing-{agent_id[:2]}"), 600)
 
 
 def save(agent_id: str, send: Send) -> None:

@@ -7,12 +7,14 @@ import termios
 from collections.abc import Sequence
 from contextlib import suppress
 
+from veery.agents.protocols.driver import Action, ScreenView, driver_for
 from veery.model.agent import Agent
 from veery.model.errors import UsageError, VeeryError
 from veery.model.evidence import Life
 from veery.model.text import MAX_PROMPT_BYTES, plain
 from veery.model.worker import WorkerMode
 from veery.system import tmux
+from veery.system.polling import poll
 
 MAX_LINE_BYTES = 4095 if sys.platform == "linux" else 1023  # for a terminal in line mode
 _TIMEOUT_S = 15.0
@@ -54,7 +56,7 @@ class Keyboard:
     """The keyboard and screen of a live agent, whose entry must be fresh."""
 
     def __init__(self, agent: Agent) -> None:
-        self._agent = agent
+        self._agent, self._driver = agent, driver_for(agent.program)
         self._tmux, self._pane = pane_of(agent)
         if agent.has_ended:
             raise _ended(agent)
@@ -80,6 +82,31 @@ class Keyboard:
 
     def screen(self) -> str:
         return self._tmux.run(["capture-pane", "-pe", "-t", self._pane], timeout_s=_TIMEOUT_S)
+
+    def view(self) -> ScreenView:
+        return self._driver.view(self.screen()) if self._driver else ScreenView()
+
+    def act(self, action: Action) -> None:
+        self.press([action.value[1]])
+
+    def paste_prompt(self, text: str) -> None:
+        """Paste into the input box, so that SUBMIT submits the text and does nothing else."""
+        self.paste(self._driver.as_typed(text) if self._driver else text)
+
+    def erase_draft(self) -> ScreenView:
+        assert self._driver
+        for _ in range(100):
+            before = self.screen()
+            self.press(self._driver.erase_keys)
+            for _ in poll(3):
+                view = self._driver.view(screen := self.screen())
+                if not view.draft:
+                    return view
+                if screen != before:
+                    break
+            else:
+                break
+        return view
 
     def check_line_lengths(self, text: str) -> None:
         """Refuse a line whose end a terminal in line mode would silently drop."""

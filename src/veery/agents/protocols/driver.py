@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
+from enum import Enum, StrEnum
 from typing import NamedTuple, Protocol
 
 from veery.agents import PROGRAMS, role
@@ -37,6 +37,19 @@ class PromptReceipt(NamedTuple):
     at: float
 
 
+class Action(Enum):
+    """What a key does in an agent, each with the key that does it unless its settings differ."""
+
+    SUBMIT = "submit", "Enter"  # in the input box; all the others are for a dialog
+    CHOOSE = "choose", "Enter"
+    DISMISS = "dismiss", "Escape"
+    TOGGLE = "toggle", "Space"
+    UP = "up", "Up"
+    DOWN = "down", "Down"
+    LEFT = "left", "Left"
+    RIGHT = "right", "Right"
+
+
 class ScreenView(NamedTuple):
     """The input box or the menu on an agent's screen."""
 
@@ -46,6 +59,7 @@ class ScreenView(NamedTuple):
     sideways: bool = False  # they stand in a row
     queued: bool = False  # it shows prompts that wait for their turn
     blank: bool = False  # no conversation shows, where one that has been loaded would
+    covered_by: str = ""  # what shows in place of the box and is no dialog, such as "a pager"
 
 
 class Launch(NamedTuple):
