@@ -48,6 +48,22 @@ def overlap_warning() -> None:
             print(json.dumps(slash_commands().warning_reply(text)))
 
 
+def hold_dialog(program: str, pid: str, config_dir: str) -> None:
+    """The hook that waits beside a dialog, and prints the answer that `veery answer` hands it."""
+    import json
+    import signal
+
+    from veery.model import loose
+    from veery.model.errors import VeeryError
+    from veery.operations.answer_by_hook import hold
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that it removes its file
+    with suppress(ValueError, VeeryError, OSError):
+        payload = loose.parse_object(sys.stdin.buffer.read())
+        if decision := hold(program, int(pid), config_dir, payload):
+            print(json.dumps(decision))
+
+
 def wake() -> None:
     """Start the watcher, for the hook."""
     from veery.watcher import control

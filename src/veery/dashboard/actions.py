@@ -17,10 +17,11 @@ from veery.dashboard.background import off_thread
 from veery.dashboard.dialogs import Choice, MergeForm, NewWorker, PromptForm, WorkerForm
 from veery.dashboard.palette import palette
 from veery.model.agent import Agent
+from veery.model.answers import ALLOW, DENY
 from veery.model.errors import VeeryError
 from veery.model.states import Reason, State
 from veery.model.text import one_line, plain, visible
-from veery.operations.answer import ALLOW, DENY, answer
+from veery.operations.answer import answer
 from veery.operations.attach import attach
 from veery.operations.clean import Consent, WouldLose, delete, kill, would_lose
 from veery.operations.delegate import run_detached

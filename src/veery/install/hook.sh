@@ -3,6 +3,8 @@
 # An agent program's shell sources it, with an event on stdin and three arguments: the program's
 # name, and the values of its pid variable and its config folder variable. It drops the event into
 # the spool and sees to it that a watcher runs. As a rule, the only program that it starts is `cat`.
+#
+# With a fourth argument the event is a dialog, beside which veery waits for an answer to print.
 
 veery=@VEERY@
 most_files=2000
@@ -111,7 +113,9 @@ wake_watcher() {
 
 PATH=${PATH:+$PATH:}/usr/bin:/bin
 find_state
-if is_installed && store "$@"; then
+if [ -n "$4" ]; then
+    is_installed && "$veery" _hold_dialog "$1" "${2:-$PPID}" "$3" 2>/dev/null || cat >/dev/null
+elif is_installed && store "$@"; then
     thorough=
     if tally_is_full; then
         thorough=1

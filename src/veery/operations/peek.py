@@ -1,20 +1,21 @@
 """Shows one agent closely: its conversation's end, its dialog and its pane."""
 
-import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from veery.agents.protocols.dialogs import dialogs_for
 from veery.agents.protocols.reader import readers
 from veery.config.settings import Settings
-from veery.fleet.verdict import SETTLE_S
 from veery.model.agent import Agent
+from veery.model.answers import Question, listing, numbered
 from veery.model.errors import VeeryError
 from veery.model.evidence import Exchange
-from veery.model.states import State
+from veery.model.states import Reason, State
 from veery.model.text import plain
-from veery.operations import answer
+from veery.operations.answer import settled
+from veery.operations.answer_by_hook import held_dialog
+from veery.operations.answer_by_keys import shown_page
 from veery.operations.logs import logs
-from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
 from veery.system import tmux
 
@@ -25,10 +26,20 @@ class Dialog(NamedTuple):
     text: str  # the command, question or plan
     whole: bool  # false if `text` is only the agent's shortened detail
     options: tuple[str, ...]  # as `answer` counts them
+    questions: tuple[
+        Question, ...
+    ] = ()  # all of a form, while `options` are of the page that shows
+
+    @property
+    def is_form(self) -> bool:
+        """Whether one number would not answer all of it."""
+        return len(self.questions) > 1 or any(each.multiple for each in self.questions)
 
     def numbered(self) -> str:
         """The text, with the numbered options below it."""
-        return "\n".join([self.text, *(f"  {n}. {text}" for n, text in enumerate(self.options, 1))])
+        if self.is_form:
+            return listing(self.questions)
+        return "\n".join(filter(None, [self.text, numbered(self.options)]))
 
 
 class Peek(NamedTuple):
@@ -44,18 +55,27 @@ class Screen(NamedTuple):
 def peek(agent: Agent) -> Peek:
     if agent.host:
         return call(agent, Peek, "peek")
-    if agent.state is State.WAITING:
-        time.sleep(min(max(agent.since + SETTLE_S - time.time(), 0), SETTLE_S))  # transcripts lag
-        agent = refresh_agent(agent)
+    agent = settled(agent) if agent.state is State.WAITING else agent
     reader = readers(Settings.load()).get(agent.program)
-    exchange, dialog = reader.exchange(agent) if reader else Exchange(), None
-    if agent.state is State.WAITING:
-        options = exchange.options
-        with suppress(VeeryError):
-            options = answer.options(agent) or options
-        text, whole = plain(exchange.pending or agent.detail), bool(exchange.pending)
-        dialog = Dialog(agent.dialog_id, agent.reason, text, whole, tuple(map(plain, options)))
+    exchange = reader.exchange(agent) if reader else Exchange()
+    dialog = _dialog(agent, exchange) if agent.state is State.WAITING else None
     return Peek(plain(exchange.prompt), plain(exchange.reply), dialog)
+
+
+def _dialog(agent: Agent, exchange: Exchange) -> Dialog:
+    options, dialogs = exchange.options, dialogs_for(agent.program)
+    questions: tuple[Question, ...] = ()
+    if dialogs and agent.reason is Reason.QUESTION:
+        held = held_dialog(agent)
+        questions = held.questions if held else dialogs.questions(agent)
+    with suppress(VeeryError):
+        options = (shown_page(agent, dialogs).options if dialogs else ()) or options
+    text, whole = plain(exchange.pending or agent.detail), bool(exchange.pending)
+    safe = tuple(
+        Question(plain(each.text), tuple(map(plain, each.options)), each.multiple)
+        for each in questions
+    )
+    return Dialog(agent.dialog_id, agent.reason, text, whole, tuple(map(plain, options)), safe)
 
 
 def peek_screen(agent: Agent) -> Screen:

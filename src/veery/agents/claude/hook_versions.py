@@ -38,6 +38,7 @@ _EVENTS: dict[str, tuple[Kind, Version]] = {
 KINDS = {event: kind for event, (kind, _) in _EVENTS.items()}
 SINCE = {event: since for event, (_, since) in _EVENTS.items()}
 LONG_STANDING: Version = (2, 0, 0)
+_WITH_PRESENCE: Version = (2, 1, 139)  # by which a waiting hook knows that its dialog is open
 
 
 def events_for(version: str, *, long_standing: bool = False) -> list[str]:
@@ -46,3 +47,9 @@ def events_for(version: str, *, long_standing: bool = False) -> list[str]:
     if long_standing:
         release = min(release, LONG_STANDING)
     return [event for event, since in SINCE.items() if since <= release]
+
+
+def answering_event(version: str) -> str | None:
+    """The event whose hook can answer a dialog, if this version lets it wait."""
+    waits = version and tuple(map(int, version.split("."))) >= _WITH_PRESENCE
+    return "PermissionRequest" if waits else None

@@ -21,13 +21,20 @@ MANAGED = (
 _OFF_PATH = (".local/bin", ".claude/local")  # where its own installers put it
 _HOOKLESS_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
 HOOK_TIMEOUT_S = 10
+_ARGUMENTS = (program.NAME, "CLAUDE_PID", folders.CONFIG_VARIABLE)
+_ANSWERING = {
+    "type": "command",
+    "command": hook_command(*_ARGUMENTS, hook_table.ANSWERING),
+    "timeout": 7 * 86400,
+}
+_KEYS_ONLY = "Its dialogs can be answered only in tmux, until you run `veery setup` again."
 # A wrapper, such as a version manager's, may print versions of its own first.
 _VERSION = r"^(\d+\.\d+\.\d+)\S*(?: \(Claude Code\))?\s*$"
 
 
 class ClaudeInstaller:
     title = "Claude Code"
-    command = hook_command(program.NAME, "CLAUDE_PID", folders.CONFIG_VARIABLE)
+    command = hook_command(*_ARGUMENTS)
     hookless_flags: tuple[str, ...] = ("--bare", "--safe-mode")
 
     def find(self, settings: Settings) -> Installation:
@@ -49,8 +56,10 @@ class ClaudeInstaller:
     ) -> None:
         events = hook_versions.events_for(found.version, long_standing=bool(project))
         handler = {"type": "command", "command": self.command, "timeout": HOOK_TIMEOUT_S}
+        answering = None if project else hook_versions.answering_event(found.version)
         for file in settings_files(plan, settings, project):
             hook_table.register(file, events, handler)
+            hook_table.register_answering(file, answering, _ANSWERING)
 
     def remove_hooks(self, plan: Plan, settings: Settings, project: str | None) -> None:
         for file in settings_files(plan, settings, project):
@@ -84,12 +93,16 @@ class ClaudeInstaller:
         present = {e for file in own or hooked for e in hook_table.registered(file, self.command)}
         named = {event for file in hooked for event in hook_table.named(file)}
         unknown = named - set(hook_versions.events_for(found.version))
+        can_answer = not hook_versions.answering_event(found.version) or any(
+            map(hook_table.answering, own)
+        )
         return Registration(
             path,
             registered=tuple(sorted(present)),
             missing=tuple(event for event in wanted if event not in present),
             unsupported=tuple(sorted(unknown)) if found.version else (),
             obstacles=(*obstacles, *_switches(layers, managed)),
+            notes=(_KEYS_ONLY,) if own and not can_answer else (),
             project_only=project_only,
         )
 

@@ -12,6 +12,8 @@ from veery.model.loose import Json
 from veery.model.text import count
 from veery.store.json_draft import JsonDraft, Path
 
+ANSWERING = "hold_dialog"  # the last argument of the entry that waits beside a dialog
+
 
 class _Entry(NamedTuple):
     event: str
@@ -36,6 +38,14 @@ def _entries(file: JsonDraft, sign: str = HOOK_SCRIPT) -> Iterator[_Entry]:
                     yield _Entry(event, path, command, narrowed)
 
 
+def _reporting(file: JsonDraft) -> Iterator[_Entry]:
+    return (entry for entry in _entries(file) if ANSWERING not in entry.command)
+
+
+def answering(file: JsonDraft) -> list[_Entry]:
+    return [entry for entry in _entries(file) if ANSWERING in entry.command]
+
+
 def paths_of(file: JsonDraft, sign: str) -> list[Path]:
     return [entry.path for entry in _entries(file, sign)]
 
@@ -58,18 +68,29 @@ def registered(file: JsonDraft, command: str) -> set[str]:
 def register(file: JsonDraft, events: Sequence[str], handler: Json) -> None:
     """Leave one entry for each of these events, and none for any other."""
     before = registered(file, handler["command"])
-    kept = {entry.event: entry.path for entry in _entries(file) if not entry.narrowed}
+    kept = {entry.event: entry.path for entry in _reporting(file) if not entry.narrowed}
     for event in events:
         if event in kept:
             file.put((*kept[event], "command"), handler["command"])
         else:
             file.append(("hooks", event), {"hooks": [handler]})
-    kept = {e.event: e.path for e in _entries(file) if e.event in events and not e.narrowed}
-    surplus = [entry for entry in _entries(file) if entry.path != kept.get(entry.event)]
+    kept = {e.event: e.path for e in _reporting(file) if e.event in events and not e.narrowed}
+    surplus = [entry for entry in _reporting(file) if entry.path != kept.get(entry.event)]
     if added := [event for event in events if event not in before]:
         file.draft.summary.append(_sentence("register the hook for", added))
     _drop(file, surplus, "drop the surplus entries of the hook for")
     file.draft.memo["hook"] = True
+
+
+def register_answering(file: JsonDraft, event: str | None, handler: Json) -> None:
+    """Leave one entry that waits beside this event's dialogs, or with None leave none."""
+    entries = answering(file)
+    wanted = (e for e in entries if (e.event, e.command) == (event, handler["command"]))
+    kept = next(wanted, None)
+    _drop(file, [e for e in entries if e != kept], "drop the hook that takes answers from")
+    if event and not kept:
+        file.append(("hooks", event), {"hooks": [handler]})
+        file.draft.summary.append("register the hook that takes answers to dialogs")
 
 
 def unregister(file: JsonDraft) -> None:

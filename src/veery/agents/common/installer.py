@@ -26,13 +26,14 @@ from veery.system import paths, programs
 _VERSION = r"^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\S*\s*$"
 
 
-def hook_command(program: str, pid_variable: str, config_variable: str) -> str:
+def hook_command(program: str, pid_variable: str, config_variable: str, *more: str) -> str:
     """The hook's command. Users commit it and some programs hash it, so it must never change.
 
     It sources the script, which keeps the agent as `$PPID` and saves starting a second shell. The
     trap covers a damaged script, for which the shell would exit 2 and so block the agent.
     """
-    values = " ".join(f'"${name}"' if name else '""' for name in (pid_variable, config_variable))
+    variables = (f'"${name}"' if name else '""' for name in (pid_variable, config_variable))
+    values = " ".join([*variables, *more])
     return (
         f"trap 'exit 0' EXIT; f=\"$HOME/{HOOK_SCRIPT}\"; set -- {program} {values}; "
         'if [ -r "$f" ]; then . "$f"; else cat >/dev/null; fi'

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from veery.model import loose
+from veery.model.answers import Question
 from veery.model.events import Event, Kind
 from veery.model.loose import Json
 from veery.model.states import Reason
@@ -61,8 +62,8 @@ def dialog_reason(tool: str) -> Reason:
 
 def describe(tool: str, arguments: Json, subjects: str = _SUBJECTS) -> str:
     """A tool call's command, question or plan, in full."""
-    if questions := loose.tables(arguments, "questions"):
-        return "\n".join(loose.text(each, "question") for each in questions)
+    if asked := questions(arguments):
+        return "\n".join(question.text for question in asked)
     if dialog_reason(tool) is Reason.PLAN:
         return loose.text(arguments, "plan") or "a plan is ready"
     subject = next(filter(None, (loose.text(arguments, key) for key in subjects.split())), "")
@@ -91,7 +92,21 @@ def failure(text: str) -> str:
     return one_line(text) or "API error"
 
 
+def questions(arguments: Json) -> tuple[Question, ...]:
+    """What a tool call asks the user."""
+    return tuple(map(_question, loose.tables(arguments, "questions")))
+
+
+def _question(asked: Json) -> Question:
+    labels = tuple(loose.text(option, "label") for option in loose.tables(asked, "options"))
+    return Question(
+        loose.text(asked, "question"),
+        {"yesno": ("Yes", "No"), "text": ()}.get(loose.text(asked, "type"), labels),
+        True in (asked.get("multiSelect"), asked.get("multiple")),
+        loose.text(asked, "placeholder"),
+    )
+
+
 def options(arguments: Json) -> tuple[str, ...]:
     """The answers that the first question offers."""
-    first = next(iter(loose.tables(arguments, "questions")), {})
-    return tuple(loose.text(option, "label") for option in loose.tables(first, "options"))
+    return next((question.options for question in questions(arguments)), ())

@@ -1,0 +1,81 @@
+"""How veery reads and answers an agent program's dialogs."""
+
+from typing import NamedTuple, Protocol, cast
+
+from veery.agents import PROGRAMS, load_role
+from veery.agents.protocols.driver import Action, ScreenView
+from veery.model.agent import Agent
+from veery.model.answers import Answer, Question
+from veery.model.loose import Json
+from veery.model.process import Process
+from veery.model.states import Reason
+from veery.store.held_dialogs import HeldDialog
+
+
+class Page(NamedTuple):
+    """What the screen shows of a dialog: a menu, or one question of a form."""
+
+    options: tuple[str, ...] = ()
+    first: int = 1  # the number of the first of them, in a list that has scrolled
+    at: int | None = None  # the number of the marked one
+    above: tuple[str, ...] = ()  # the dialog's rows above the options; all, if it has none
+    below: tuple[str, ...] = ()  # the rest
+    sideways: bool = False
+    scrolls: bool = False  # it may have more options than these
+
+    @property
+    def numbered(self) -> dict[int, str]:
+        return dict(enumerate(self.options, self.first))
+
+
+class Hold(Protocol):
+    """A hook's view of the dialog that it was run for."""
+
+    def dialog(self) -> HeldDialog | None:
+        """The dialog, or None once it has closed."""
+
+    def decision(self, answer: Answer) -> Json:
+        """What the hook prints to give this answer."""
+
+
+class Channel(Protocol):
+    """Answers dialogs without keys, through a hook that waits beside them."""
+
+    def hold(self, payload: Json, agent: Process, config_dir: str) -> Hold | None:
+        """None where a hook that waits would hold up the dialog or the agent."""
+
+    def yes(self, reason: Reason | None) -> str:
+        """The words of the option that has the effect of allowing through the hook."""
+
+    def taken(self, agent: Agent, call: str, answer: Answer) -> bool | None:
+        """Whether the call went on as this answer says. None while its log does not tell."""
+
+
+class Dialogs(Protocol):
+    channel: Channel | None = None
+    toggle: Action = Action.TOGGLE  # ticks a check box
+    field_opens: bool = False  # the option for words must be chosen before it takes any
+
+    def page(self, screen: str, view: ScreenView) -> Page: ...
+
+    def questions(self, agent: Agent) -> tuple[Question, ...]:
+        """Those of the open form. Empty if the agent's log does not have them."""
+
+    def allowing(self, page: Page, reason: Reason | None) -> int | None:
+        """The yes that grants the least, if this is a permission, a plan or a trust question."""
+
+    def remembers_dismissal(self, page: Page) -> bool:
+        """Whether the program takes dismissing this dialog for an answer, and stores that."""
+
+    def field(self, page: Page, placeholder: str = "") -> int | None:
+        """The option that takes words, if it shows and nobody has typed into it."""
+
+    def is_review(self, page: Page) -> bool:
+        """Whether this is the page that submits a form."""
+
+    def leaving(self, page: Page) -> Action:
+        """The next key on the way out of a page of check boxes. Only DOWN is not the last."""
+
+
+def dialogs_for(program: str) -> Dialogs | None:
+    return cast(Dialogs, load_role(program, "dialogs")) if program in PROGRAMS else None
