@@ -10,9 +10,10 @@ class ClaudeDialogs(CommonDialogs):
     top_pattern = "[─▔]{20}"
     yes_pattern = r"Yes(?!, (allow|and allow|during))"
     field_pattern = "Type something( else)?"
-    trust_pattern = "Yes, I trust this folder|Do you trust the files in this folder"
+    trust_pattern = "Yes, I trust this |Do you trust the files in this folder"
     remembered_pattern = (
         r"Detected a custom API key|(\d+ new|New) MCP servers? found|Allow external CLAUDE\.md"
+        r"|.*\besc to (reject|disable)\b"
     )
     review_pattern = r"\W*1\. Submit answers$"
     done_pattern = "❯ +(Next|Submit)$"
