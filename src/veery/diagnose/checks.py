@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from veery.diagnose import agents, environment, features, hooks
+from veery.diagnose import agents, environment, features, hooks, keys
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
@@ -23,6 +23,7 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("mcp", features.mcp_server),
     ("team", features.teams),
     ("agents", agents.agents),
+    ("keys", keys.keys),
     ("state_files", agents.state_files),
     ("tmux", environment.tmux_sessions),
     ("tmux_pane", environment.tmux_pane),

@@ -34,8 +34,13 @@ def _weigh(claims: Sequence[Claim], now: float) -> Verdict | None:
     history = _best_history_claim(others, now)
     if display := next((claim for claim in claims if claim.source is Source.DISPLAY), None):
         return _displayed(display, history, others, now)
+    screen = next((claim for claim in claims if claim.source is Source.SCREEN), None)
+    asks = screen if screen and screen.state is State.WAITING else None
     if presence is None:
-        screen = next((claim for claim in claims if claim.source is Source.SCREEN), None)
+        if history and history.source is Source.TRANSCRIPT and asks:  # which shows no dialogs
+            about = history if history.call else asks._replace(since=history.since)
+            rule = f"The screen shows a dialog. What for is from the {about.source}."
+            return _verdict(about._replace(state=State.WAITING, certain=history.certain), rule)
         if history:
             return _verdict(history, f"There is no presence file; {_history_rule(history, others)}")
         return screen and _verdict(screen, "Nothing but the screen says anything.")
@@ -43,7 +48,7 @@ def _weigh(claims: Sequence[Claim], now: float) -> Verdict | None:
         rule = "Every other source is newer than the presence file, and contradicts it."
         return _verdict(history, rule)._replace(certain=False)
     if presence.state is State.WAITING:
-        return _dialog(presence, others)
+        return _dialog(presence, [*others, *filter(None, [asks])])
     if presence.state is State.IDLE:
         return _at_prompt(presence, history, now)
     verdict = _verdict(presence, f"The agent's own presence says {presence.state}.")

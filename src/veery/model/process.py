@@ -33,3 +33,10 @@ class Process(NamedTuple):
     @property
     def pid(self) -> int:
         return self.id.pid
+
+
+class Tty(NamedTuple):
+    """A process's controlling terminal."""
+
+    device: int  # as `st_rdev`
+    in_foreground: bool  # keys go to the process's group

@@ -1,13 +1,16 @@
 """The process back end for systems without `/proc`, on psutil."""
 
+import os
 from collections.abc import Callable
 from typing import TypeVar
 
 import psutil
 
-from veery.model.process import Process, ProcessId
+from veery.model.process import Process, ProcessId, Tty
+from veery.system import programs
 
 START_TOLERANCE_S = 3.0  # psutil's start times move when the clock is set
+_PS_TIMEOUT_S = 10.0
 T = TypeVar("T")
 
 
@@ -44,6 +47,16 @@ def _describe(process: psutil.Process) -> Process | None:
 
 def read(pid: int) -> Process | None:
     return _ask(pid, _describe, None)
+
+
+def tty(pid: int) -> Tty | None:
+    """From `ps`: psutil knows neither the foreground group nor terminals that are newer than it."""
+    command = ["ps", "-o", "tty=", "-o", "pgid=", "-o", "tpgid=", "-p", str(pid)]
+    try:
+        name, group, foreground = programs.run(command, timeout_s=_PS_TIMEOUT_S).out.split()
+        return Tty(os.stat(f"/dev/{name}").st_rdev, group == foreground)
+    except (OSError, ValueError):
+        return None
 
 
 def children(pid: int) -> list[int] | None:

@@ -3,7 +3,7 @@
 import os
 import time
 
-from veery.model.process import Process, ProcessId
+from veery.model.process import Process, ProcessId, Tty
 
 START_TOLERANCE_S = 0.001
 TICKS = os.sysconf("SC_CLK_TCK")
@@ -33,9 +33,14 @@ def pids() -> list[int]:
     return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
-def read(pid: int) -> Process | None:
+def _stat(pid: int) -> tuple[bytes, list[bytes]]:
+    """What stands before the end of the name, and the fields after it."""
     head, _, tail = (_read(f"/proc/{pid}/stat") or b"").rpartition(b")")
-    fields = tail.split(None, 20)
+    return head, tail.split(None, 20)
+
+
+def read(pid: int) -> Process | None:
+    head, fields = _stat(pid)
     if not head or fields[0] in (b"Z", b"X"):
         return None
     start = int(fields[19]) / TICKS
@@ -46,6 +51,11 @@ def read(pid: int) -> Process | None:
         started_at=time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + start,
         suspended=fields[0] == b"T",
     )
+
+
+def tty(pid: int) -> Tty | None:
+    head, fields = _stat(pid)
+    return Tty(int(fields[4]), fields[2] == fields[5]) if head and int(fields[4]) else None
 
 
 def children(pid: int) -> list[int] | None:

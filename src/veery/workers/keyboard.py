@@ -4,20 +4,28 @@ import os
 import shlex
 import sys
 import termios
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property, partial
+from typing import NamedTuple
 
-from veery.agents.protocols.driver import Action, ScreenView, driver_for
+from veery.agents.protocols.driver import USUAL_KEYS, Action, Binding, ScreenView, Setup, driver_for
 from veery.model.agent import Agent
-from veery.model.errors import UsageError, VeeryError
+from veery.model.errors import Refused, UsageError, VeeryError
 from veery.model.evidence import Life
+from veery.model.states import State
 from veery.model.text import MAX_PROMPT_BYTES, plain
 from veery.model.worker import WorkerMode
 from veery.system import tmux
 from veery.system.polling import poll
+from veery.system.processes import Processes
+from veery.workers import foreground
 
 MAX_LINE_BYTES = 4095 if sys.platform == "linux" else 1023  # for a terminal in line mode
 _TIMEOUT_S = 15.0
+_REDRAW_S = 0.5
+_KEY_GAP_S = 0.3  # sooner, Escape and the next key are read as one
 
 
 def typable(text: str) -> str:
@@ -52,12 +60,27 @@ def _ended(agent: Agent) -> VeeryError:
     return VeeryError(f"{cause}: its pane is dead or gone", fix, code="stopped")
 
 
+def no_key(action: Action, binding: Binding) -> str:
+    return f"has no key that veery can press to {action.value}, by {binding.setting}"
+
+
+class _Pane(NamedTuple):
+    pid: int
+    tty: str
+    device: int
+    screen: str
+
+
 class Keyboard:
-    """The keyboard and screen of a live agent, whose entry must be fresh."""
+    """The keyboard and screen of a live agent, whose entry must be fresh.
+
+    Whatever types raises Refused instead, unless the agent would get the keys.
+    """
 
     def __init__(self, agent: Agent) -> None:
         self._agent, self._driver = agent, driver_for(agent.program)
         self._tmux, self._pane = pane_of(agent)
+        self._capture = ["capture-pane", "-pe", "-t", self._pane]
         if agent.has_ended:
             raise _ended(agent)
         if agent.life is Life.SUSPENDED:
@@ -65,44 +88,124 @@ class Keyboard:
         if agent.headless:
             raise VeeryError(f"{agent.name} runs without an input box, and reads no keys")
 
-    def _require_input(self) -> str:
-        """The pane's terminal device. Raises if the pane is dead or gone, or its input is off."""
+    def _look(self) -> _Pane:
+        """Raises if the pane is dead or gone, or its input is off."""
         listing = ["list-panes", "-t", self._pane, "-f", f"#{{==:#{{pane_id}},{self._pane}}}"]
-        rows = []
-        with suppress(tmux.TmuxError):  # the pane has gone
-            rows = self._tmux.rows(listing, ["#{pane_dead}", "#{pane_input_off}", "#{pane_tty}"])
-        if not rows or rows[0][0] == "1":
+        listing += ["-F", "#{pane_dead} #{pane_input_off} #{pane_pid} #{pane_tty}"]
+        try:
+            shown = self._tmux.run(listing, self._capture, timeout_s=_TIMEOUT_S)
+            fields, _, screen = shown.partition("\n")
+            dead, input_off, pid, tty = fields.split(" ", 3)
+            device = os.stat(tty).st_rdev
+        except (tmux.TmuxError, OSError):  # the pane has gone
+            raise _ended(self._agent) from None
+        if dead == "1":
             raise _ended(self._agent)
-        if rows[0][1] == "1":
+        if input_off == "1":
             raise VeeryError(
                 f"input to the pane of {self._agent.name} is switched off",
                 f"`tmux select-pane -e -t {self._pane}` switches it on.",
             )
-        return rows[0][2]
+        return _Pane(int(pid), tty, device, screen)
 
     def screen(self) -> str:
-        return self._tmux.run(["capture-pane", "-pe", "-t", self._pane], timeout_s=_TIMEOUT_S)
+        return self._tmux.run(self._capture, timeout_s=_TIMEOUT_S)
 
     def view(self) -> ScreenView:
-        return self._driver.view(self.screen()) if self._driver else ScreenView()
+        return self._view(self._look())
+
+    def _view(self, pane: _Pane) -> ScreenView:
+        if other := self._in_the_way(pane):
+            return ScreenView(covered_by=other)
+        return self._driver.view(pane.screen) if self._driver else ScreenView()
+
+    def _in_the_way(self, pane: _Pane) -> str:
+        processes, driver, own = Processes(), self._driver, self._agent.process
+        process = processes.find(own) if own else processes.get(pane.pid)
+        if process is None:
+            raise _ended(self._agent)
+        if driver and driver.is_detached(process, processes):
+            process = foreground.in_front(
+                pane.pid, pane.device, processes, lambda p: driver.starts(processes.argv(p.pid))
+            )
+        if process is None:
+            return "another program"
+        return foreground.in_the_way(process, pane.device, processes, jobs=not (own and driver))
+
+    def _listening(self, *, in_box: bool = False) -> str:
+        """The screen of an agent that would get a key now. Raises Refused if it would not."""
+        for _ in poll(_REDRAW_S):
+            view = self._view(pane := self._look())
+            if view.covered_by:
+                break
+            asks = view.options or self._agent.state is State.WAITING
+            if self._driver is None or view.draft is not None or (asks and not in_box):
+                return pane.screen
+        shown = view.covered_by or ("a dialog" if view.options else "another view")
+        raise Refused(
+            f"the pane of {self._agent.name} shows {shown}; nothing was typed",
+            f"Look at it with `veery attach {self._agent.name}`.",
+            code="dialog_open" if view.options else "not_listening",
+        )
+
+    @cached_property
+    def bindings(self) -> Mapping[Action, Binding]:
+        """The actions that this agent's settings have moved from their usual keys."""
+        agent, processes = self._agent, Processes()
+        if self._driver is None or agent.process is None:
+            return {}
+        pid = agent.process.pid
+        variables = partial(processes.system.variable, pid)
+        setup = Setup(
+            agent.config_dir, agent.cwd, agent.project_path, variables, processes.argv(pid)
+        )
+        return self._driver.bindings(setup)
+
+    def _bound(self, action: Action) -> Sequence[str]:
+        binding = self.bindings.get(action, Binding((USUAL_KEYS[action],), ""))
+        if not binding.keys:
+            raise Refused(
+                f"{self._agent.name} {no_key(action, binding)}; nothing was typed",
+                "Bind a key to it there.",
+                code="not_listening",
+            )
+        return binding.keys
+
+    def _keys(self, action: Action, screen: str) -> Sequence[str]:
+        bound = self._bound(action)
+        return self._driver.keys(action, bound, screen) if self._driver else bound
 
     def act(self, action: Action) -> None:
-        self.press([action.value[1]])
+        first, *rest = self._keys(action, self._listening(in_box=action is Action.SUBMIT))
+        self._send([first])
+        for key in rest:
+            time.sleep(_KEY_GAP_S)
+            self.press([key])
 
     def paste_prompt(self, text: str) -> None:
         """Paste into the input box, so that SUBMIT submits the text and does nothing else."""
-        self.paste(self._driver.as_typed(text) if self._driver else text)
+        self._bound(Action.SUBMIT)
+        screen = self._listening(in_box=True)
+        if self._driver and self._driver.may_hide_draft(screen):
+            self._send(["End"])  # which moves the cursor in a draft, and not in a hint
+            if any(self.view().draft for _ in poll(_REDRAW_S)):
+                cause = f"{self._agent.name} has a draft in its input box; nothing was typed"
+                raise Refused(cause, code="draft_present")
+            self._listening(in_box=True)
+        self._paste(self._driver.as_typed(text) if self._driver else text)
 
     def erase_draft(self) -> ScreenView:
-        assert self._driver
+        """Not with Ctrl-C, which would end a turn if the draft had just gone."""
         for _ in range(100):
-            before = self.screen()
-            self.press(self._driver.erase_keys)
+            before = self._listening(in_box=True)
+            right, left = self._bound(Action.ERASE_RIGHT), self._bound(Action.ERASE_LEFT)
+            keys = [*self._keys(Action.ERASE_RIGHT, before), *[*right] * 19, *[*left] * 20]
+            self._send([*keys, *self._bound(Action.BACKSPACE)])
             for _ in poll(3):
-                view = self._driver.view(screen := self.screen())
+                view = self._view(pane := self._look())
                 if not view.draft:
                     return view
-                if screen != before:
+                if pane.screen != before:
                     break
             else:
                 break
@@ -113,7 +216,7 @@ class Keyboard:
         longest = max(map(len, text.encode().split(b"\n")))
         if longest <= MAX_LINE_BYTES:
             return
-        descriptor = os.open(self._require_input(), os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        descriptor = os.open(self._look().tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
         try:
             line_mode = termios.tcgetattr(descriptor)[3] & termios.ICANON
         finally:
@@ -137,22 +240,30 @@ class Keyboard:
         return ["if", "-F", "-t", pane, unfit, f"{otherwise}display -p refused", accept]
 
     def paste(self, text: str) -> None:
+        self._listening()
+        self._paste(text)
+
+    def press(self, keys: Sequence[str]) -> None:
+        self._listening()
+        self._send(keys)
+
+    def _paste(self, text: str) -> None:
         buffer = f"veery-{os.urandom(6).hex()}"
         paste = f"paste-buffer -dpr -b {buffer} -t {self._pane}"
         guarded = self._guarded(paste, otherwise=f"delete-buffer -b {buffer} ; ")
         load = ["load-buffer", "-b", buffer, "-"]
         if "refused" in self._tmux.run(load, guarded, stdin=text.encode(), timeout_s=_TIMEOUT_S):
-            self._require_input()  # which names the cause
+            self._look()  # which names the cause
             raise _ended(self._agent)
 
-    def press(self, keys: Sequence[str]) -> None:
+    def _send(self, keys: Sequence[str]) -> None:
         target, option = ["-t", self._pane], "synchronize-panes"
-        send = ["send-keys", *target, *keys]
+        send = ["send-keys", *target, "--", *keys]
         with suppress(tmux.NoServer):
             guarded = self._guarded(shlex.join(send), "synchronized")
             if "refused" not in self._tmux.run(guarded, timeout_s=_TIMEOUT_S):
                 return
-        self._require_input()  # which raises, unless the keys would just go to its siblings too
+        self._look()  # which raises, unless the keys would just go to its siblings too
         own = self._tmux.run(["show", "-pqv", *target, option]).strip()
         restore = ["set", "-p" if own else "-pu", *target, option, *filter(None, [own])]
         alone = (["set", "-p", *target, option, "off"], ["copy-mode", "-q", *target], send, restore)

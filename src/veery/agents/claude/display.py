@@ -9,23 +9,41 @@ from veery.model.states import Reason, State
 from veery.model.text import one_line
 
 SIDE_PANEL = r" +│.*"  # which a wide pane has beside a dialog
-_RULE = "─" * 20
-_REPLY = ("● ", "⏺ ", "❯ ")  # what the lines of a conversation begin with
+_RULE = re.compile("─{20}|▔{20}")
+_REPLY = ("● ", "⏺ ", "claude: ")  # what the lines of a conversation begin with
+_PROMPT = ("❯ ", "you: ")
 _CHOICE = r"[│\s]*[❯>] \S"
-_KEYS = r"enter to (confirm|continue|select)|esc to (cancel|close|exit)|press enter|paste code here"
+_KEYS = r"\S to (confirm|continue|select|cancel|close|exit|go back)\b|press enter|paste code here"
+_BEFORE_DIALOG = r"(you|claude|tool): |\[Screen Reader|[~/]\S*$|Waiting…|\w+ for \d.* · done"
+_MODE = r"\b(mode|edits|permissions|ask) on\b"
 
 
 def _bottom(screen: str) -> list[str]:
     return [line.rstrip() for line in screen.split("\n") if line.strip()][-40:]
 
 
+def bare_prompt(rows: list[str]) -> int | None:
+    """The row of the `$` that a screen reader gets for an input box, below the permission mode."""
+    marks = (i for i in reversed(range(len(rows))) if re.match(r"\$(\s\s|$)", rows[i]))
+    mark = next(marks, 0)
+    return mark if any(re.search(_MODE, row) for row in rows[max(mark - 6, 0) : mark]) else None
+
+
+def number_prompt(rows: list[str]) -> int | None:
+    """The row in which a screen reader's menu asks for a number."""
+    last = range(max(len(rows) - 5, bare_prompt(rows) or 0), len(rows))
+    return next((i for i in last if rows[i].startswith("Select with numbers")), None)
+
+
 def at_prompt(screen: str) -> bool:
     """Whether the input box shows: a prompt mark under a rule, and another rule below."""
     rows = _bottom(screen)
+    if bare_prompt(rows) is not None:
+        return True
     marks = [i for i, row in enumerate(rows) if re.match(r"(│ )?[❯>](\s|$)", row)]
-    if not marks or marks[-1] == 0 or _RULE not in rows[marks[-1] - 1]:
+    if not marks or marks[-1] == 0 or not _RULE.search(rows[marks[-1] - 1]):
         return False
-    return any(_RULE in row for row in rows[marks[-1] + 1 :][-8:])
+    return any(map(_RULE.search, rows[marks[-1] + 1 :][-8:]))
 
 
 def dialog(screen: str) -> list[str] | None:
@@ -33,12 +51,17 @@ def dialog(screen: str) -> list[str] | None:
     rows = _bottom(screen)
     if at_prompt(screen):
         return None
+    if (asks := number_prompt(rows)) is not None:
+        said = (i for i, row in enumerate(rows[:asks]) if re.match(_BEFORE_DIALOG, row))
+        return rows[max(said, default=-1) + 1 : asks]
     numbered = [i for i, row in enumerate(rows) if re.match(r"[│\s]*❯ (✔ )?\d+\. ", row)]
     if not numbered and not any(re.search(_KEYS, row, re.I) for row in rows[-3:]):
         return None
     chosen = [i for i, row in enumerate(rows) if re.match(_CHOICE, row)]
-    end = (numbered or chosen or [len(rows)])[-1]
-    top = max((i for i, row in enumerate(rows[:end]) if _RULE in row), default=max(end - 3, -1))
+    rules = [i for i, row in enumerate(rows) if _RULE.search(row)]
+    below = [i for i in chosen if not (rules and rows[i].startswith("❯") and i < rules[-1])]
+    end = (numbered or below or [len(rows)])[-1]
+    top = max((i for i in rules if i < end), default=max(end - 3, -1))
     texts = (re.sub(SIDE_PANEL, "", row).strip("│╌ ") for row in rows[top + 1 : end])
     return list(filter(None, texts))
 
@@ -53,15 +76,15 @@ def screen_claim(screen: str, started_at: float) -> Claim:
     shown, rows = dialog(screen), _bottom(screen)
     heading = None if shown is None else one_line("".join(shown[:1]))
     guess = Claim(Source.SCREEN, State.WAITING, started_at, certain=False)
-    if heading is not None and any(row.startswith(_REPLY) for row in rows):
+    if heading is not None and any(row.startswith(_REPLY + _PROMPT) for row in rows):
         return guess._replace(reason=_reason(rows), detail=heading, note="a dialog")
-    if at_prompt(screen) and any("esc to interrupt" in row for row in rows[-2:]):
+    if at_prompt(screen) and any(" to interrupt" in row for row in rows[-3:]):
         return guess._replace(state=State.RUNNING, note="the offer to interrupt")
     if heading is not None:
         note = "a dialog, before any conversation"
         return Claim(Source.SCREEN, State.WAITING, started_at, Reason.STARTUP, heading, note)
     if at_prompt(screen):
-        fresh = None if any(row.startswith(_REPLY[:2]) for row in rows) else Reason.READY
+        fresh = None if any(row.startswith(_REPLY) for row in rows) else Reason.READY
         return guess._replace(state=State.IDLE, reason=fresh, note="the input box")
     return Claim(Source.SCREEN, State.UNKNOWN, started_at, note="neither a dialog nor a prompt")
 
@@ -82,7 +105,9 @@ def add_screen_claims(observations: list[Observation], context: ScanContext) -> 
 def _needs_screen(observation: Observation) -> bool:
     usable = [claim for claim in observation.claims if claim.state is not State.UNKNOWN]
     own = next((claim for claim in usable if claim.source is Source.PRESENCE), None)
-    if own and own.state is State.WAITING and own.reason is not Reason.DIALOG:
+    if own and own.state is State.WAITING:
+        if own.reason is Reason.DIALOG:
+            return True
         return not any(c.call or c.state is State.WAITING for c in usable if c is not own)
     return all(map(_may_be_asking, usable))
 
@@ -100,14 +125,11 @@ def _with_screen(observation: Observation, screen: str) -> Observation:
         return observation._replace(claims=(*observation.claims, shown))
     if (rows := dialog(screen)) is None:
         return observation
-    claims = (_asking(c, rows) if _may_be_asking(c) else c for c in observation.claims)
-    return observation._replace(claims=tuple(claims))
-
-
-def _asking(claim: Claim, rows: list[str]) -> Claim:
-    """The claim at an open dialog. Without a call, only the screen has the words."""
-    claim = claim._replace(state=State.WAITING, note=f"{claim.note}, and a dialog on the screen")
-    if claim.call:
-        return claim
-    words = " ".join(takewhile(lambda row: not row.startswith("1. "), rows))
-    return claim._replace(reason=_reason(rows), detail=one_line(words))
+    at = max(claim.at for claim in observation.claims)
+    shown = Claim(Source.SCREEN, State.WAITING, at, Reason.DIALOG, note="a dialog")
+    if any(claim.reason is Reason.DIALOG for claim in observation.claims):  # a menu or an offer
+        shown = shown._replace(detail=one_line(re.split(r"\s{2}", "".join(rows[:1]))[0]))
+    else:
+        words = " ".join(takewhile(lambda row: not row.startswith("1. "), rows))
+        shown = shown._replace(reason=_reason(rows), detail=one_line(words))
+    return observation._replace(claims=(*observation.claims, shown))

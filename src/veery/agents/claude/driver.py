@@ -7,17 +7,22 @@ repository, whichever of its worktrees it is started in.
 import os
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 
-from veery.agents.claude import presence, program
-from veery.agents.claude.display import SIDE_PANEL
+from veery.agents.claude import boxes, keymap, presence, program
 from veery.agents.claude.folders import CONFIG_VARIABLE, default_config_dir
 from veery.agents.claude.transcript import content_text, locate, passages_of, text_of
 from veery.agents.common import screens
-from veery.agents.common.driver import CommonDriver, env_override, since_sent
+from veery.agents.common.driver import CommonDriver, env_override, past_vim_mode, since_sent
 from veery.agents.common.logs import timestamp
 from veery.agents.protocols import driver
-from veery.agents.protocols.driver import Launch, PromptReceipt, Receipt, ScreenView, SentPrompt
+from veery.agents.protocols.driver import (
+    Action,
+    Launch,
+    PromptReceipt,
+    Receipt,
+    ScreenView,
+    SentPrompt,
+)
 from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.process import Process
@@ -27,13 +32,12 @@ from veery.system import lines
 from veery.system.processes import Processes
 
 _READ_LIMIT = 32 << 20
-_BOX_RULE = re.compile(r"─{3}.*─$")
-_HINT = re.compile(r'Try ".*"|Press up to edit queued messages')  # without colour, nothing is dim
 
 
 class ClaudeDriver(CommonDriver):
     completion_signs = "@/:#"
     parse = staticmethod(passages_of)
+    bindings = staticmethod(keymap.bindings)
     start_command = ("claude",)
 
     def conversation(self, process: Process, config_dir: str) -> Conversation | None:
@@ -53,19 +57,24 @@ class ClaudeDriver(CommonDriver):
         return Launch(program.resume_command(command, conversation.session_id), env)
 
     def view(self, screen: str) -> ScreenView:
+        return boxes.view(screen)
+
+    def may_hide_draft(self, screen: str) -> bool:
+        return boxes.may_hide_draft(screen)
+
+    def is_detached(self, process: Process, processes: Processes) -> bool:
+        return "--bg-pty-host" in processes.argv(process.parent)
+
+    def keys(self, action: Action, bound: Sequence[str], screen: str) -> Sequence[str]:
         rows = screens.rows(screen)
-        rules = [number for number, row in enumerate(rows) if _BOX_RULE.match(row)]
-        if rules:
-            top = rules[-2] + 1 if len(rules) > 1 else 0
-            box, footer = rows[top : rules[-1]], rows[rules[-1] + 1 :]
-            indented = [not row[:2].strip() for row in box]
-            if top and box and box[0][:2].rstrip() in ("❯", ">", "!") and all(indented[1:]):
-                return ScreenView(draft=_draft("\n".join(screen.split("\n")[top : rules[-1]])))
-            # The start of a tall draft scrolls out of the box, or the box out of the pane.
-            scrolled = "↑" in rows[top - 1] if top else sum(map(bool, footer)) <= 2
-            if scrolled and any(box) and all(indented) and not _menu(footer).options:
-                return ScreenView(draft="…" + "\n".join(box).strip())
-        return _menu(rows)
+        if (typed := boxes.typed_number(rows)) is not None:
+            number = int(typed or 1) + (action is Action.DOWN) - (action is Action.UP)
+            retyped = [*["BSpace"] * len(typed), *str(number)]
+            by_number = {Action.UP: retyped, Action.DOWN: retyped, Action.DISMISS: ["Escape"]}
+            by_number[Action.CHOOSE] = ["Enter"] if typed else [*retyped, "Enter"]
+            return by_number.get(action, bound)
+        footer = plain(screen).rpartition("─")[2]
+        return past_vim_mode(action, bound, inserts=bool(re.search("-- (INSERT|VISUAL)", footer)))
 
     def allowing(self, view: ScreenView) -> int | None:
         yes = [number for number, option in enumerate(view.options) if option.startswith("Yes")]
@@ -75,11 +84,6 @@ class ClaudeDriver(CommonDriver):
     def choosing(self, view: ScreenView, option: int) -> Sequence[str]:
         """The keys that choose an option. A check box is ticked, and then left."""
         return ("Space", "Right") if view.options[option].startswith("[") else ("Enter",)
-
-    def interrupting(self, screen: str) -> Sequence[str]:
-        """The keys that end a turn. With vim keys, the first Escape only leaves insert mode."""
-        footer = plain(screen).rpartition("─")[2]
-        return ("Escape",) * (2 if "-- INSERT --" in footer else 1)
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         config_dir = agent.config_dir or default_config_dir()
@@ -124,37 +128,6 @@ def _command_receipt(config_dir: str, sent: SentPrompt) -> PromptReceipt | None:
         if ours and driver.is_command(shown) and (_is(shown, sent) or "[Pasted text #" in shown):
             return PromptReceipt(Receipt.DELIVERED, at)
     return None
-
-
-def _menu(rows: list[str]) -> ScreenView:
-    """The numbered menu, or else the rows around the mark whose text starts in the same column."""
-    rows = [re.sub(SIDE_PANEL, "", row) for row in rows]
-    unquoted = (row for row in rows if not row.startswith("❯"))  # that is a past prompt
-    numbered = screens.menu(unquoted, "❯", scrolls=False, columns=False)
-    if numbered.options or (marked := screens.last(rows, r" +❯ \S")) < 0:
-        return numbered
-    column = rows[marked].index("❯") + 2
-    is_sibling = re.compile(rf" {{{column}}}\S").match
-    above = list(takewhile(is_sibling, reversed(rows[:marked])))
-    options = [*reversed(above), rows[marked], *takewhile(is_sibling, rows[marked + 1 :])]
-    return ScreenView(None, tuple(row[column:] for row in options), len(above))
-
-
-def _draft(box: str) -> str:
-    """The typed text. Hints are dim, except for a first letter that the cursor stands on."""
-    solid, under_cursor, has_hint = "", "", False
-    for row in screens.runs(box):
-        for run in row:
-            if run.dim and solid:
-                has_hint = has_hint or bool(run.text.strip())
-            else:
-                solid += run.text
-                under_cursor += run.text if run.inverse else ""
-        solid += "" if row[-1].dim else "\n"
-    mark, text = solid[:1], solid[1:].strip()
-    if mark == "!":  # shell mode, in which a prompt would run as a command
-        return f"!{text}"
-    return "" if _HINT.fullmatch(text) or (has_hint and text == under_cursor) else text
 
 
 DRIVER = ClaudeDriver(program.PROGRAM)

@@ -7,7 +7,16 @@ from veery.agents.common import screens
 from veery.model.evidence import Claim
 from veery.model.states import Reason, State
 
-_KEYS = r"(?i)\benter\b.*\besc\b|press enter to"
+_KEYS = (  # with the usual keys, and with any
+    r"(?i)\benter\b.*\besc\b|press enter to"
+    r"|press .{1,20} to confirm|\S (select|confirm|submit answer|submit all) [·|] \S"
+)
+_COVERS = {  # by one of the last two rows
+    r"reverse-i-search:": "its history search",
+    r"Find:|.* to scroll · |\S+ close · ": "its transcript view",
+    r".* keep & next · ": "its list of warnings",
+    r"\? help · .*│": "its list of agents",
+}
 _BOX = r"[›!]( |$)"
 _BANNER = ">_ OpenAI Codex"
 _RULE = "─{20}"
@@ -28,16 +37,21 @@ def names(title: str, name: str) -> bool:
     return any(part == name or (len(part) > 20 and name.startswith(part)) for part in parts if part)
 
 
+def cover(rows: list[str]) -> str:
+    """The name of a view that has the keyboard, and is no dialog."""
+    return screens.cover([row for row in rows if row][-2:], _COVERS)
+
+
 def has_dialog(rows: list[str]) -> bool:
     bottom = [row for row in rows if row][-3:]
     under_box = bottom[screens.last(bottom, _RULE) + 1 :]
-    return bool(re.search(_KEYS, " ".join(under_box)))
+    return bool(re.search(_KEYS, " ".join(under_box))) and not cover(rows)
 
 
 def input_box(rows: list[str]) -> range:
     """The rows of the input box. It ends at a rule, or in a theme without rules at an empty row."""
     top = screens.last(rows, _BOX)
-    if top < 0 or has_dialog(rows):
+    if top < 0 or has_dialog(rows) or cover(rows):
         return range(0)
     ruled = screens.last(rows, _RULE)
     return range(top, ruled if ruled > top else [*rows, ""].index("", top))
@@ -86,6 +100,6 @@ def claim(title: str, screen: str) -> Claim | None:
         return screens.shows(State.RUNNING, note)
     if re.match(r"Ready( \||$)", title):
         return screens.shows(State.IDLE, note)
-    if any("esc to interrupt)" in row for row in rows[max(box.start - 12, 0) : box.start]):
+    if any(" to interrupt)" in row for row in rows[max(box.start - 12, 0) : box.start]):
         return screens.shows(State.RUNNING, "the screen offers to interrupt")
     return screens.shows(State.IDLE, "the input box")._replace(certain=False) if box else None

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Sequence
 
-from veery.agents.codex import display, program, rollouts
+from veery.agents.codex import display, keymap, program, rollouts
 from veery.agents.common import screens
-from veery.agents.common.driver import CommonDriver, env_override
-from veery.agents.protocols.driver import Launch, PromptReceipt, ScreenView, SentPrompt
+from veery.agents.common.driver import CommonDriver, env_override, past_vim_mode
+from veery.agents.protocols.driver import Action, Launch, PromptReceipt, ScreenView, SentPrompt
 from veery.model.agent import Agent
 from veery.model.process import Process
 from veery.model.worker import Conversation
@@ -19,6 +19,7 @@ _QUEUE = r"\W*(Messages to be submitted|Queued follow-up)"
 class CodexDriver(CommonDriver):
     yes_pattern = "Yes|Allow|Trust"
     passages, parse = staticmethod(rollouts.passages), staticmethod(rollouts.passages_of)
+    bindings = staticmethod(keymap.bindings)
     # The shared daemon would run a worker's tools with another pane's variables, and go on with
     # its turn after `veery kill`.
     start_command = ("codex", "--no-daemon")
@@ -43,14 +44,23 @@ class CodexDriver(CommonDriver):
 
     def view(self, screen: str) -> ScreenView:
         rows = screens.rows(screen)
+        if cover := display.cover(rows):
+            return ScreenView(covered_by=cover)
         if display.has_dialog(rows):
             return screens.menu(rows, "›")
         if not (box := display.input_box(rows)):
             return ScreenView()
         styled = screens.runs(screen)[box.start : box.stop]
+        if next(run for run in styled[0] if run.text).dim:  # the mark of an earlier prompt
+            return ScreenView()
         typed = "\n".join("".join(run.text for run in row if not run.dim) for row in styled)
         queued = any(re.match(_QUEUE, row) for row in rows[: box.start])
         return ScreenView(typed.removeprefix("›").strip(), queued=queued)
+
+    def keys(self, action: Action, bound: Sequence[str], screen: str) -> Sequence[str]:
+        footer = " ".join([row for row in screens.rows(screen) if row][-1:])
+        inserts, commands = (bool(re.search(rf"\b{m}\b", footer)) for m in ("INSERT", "NORMAL"))
+        return past_vim_mode(action, bound, inserts=inserts, commands=commands)
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         """The receipt from the rollout, which appears only with the first prompt."""

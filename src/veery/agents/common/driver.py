@@ -8,7 +8,14 @@ from typing import TypeVar
 
 from veery.agents.common.logs import Passage, Role, render
 from veery.agents.common.program import Program
-from veery.agents.protocols.driver import Driver, PromptReceipt, Receipt, ScreenView, SentPrompt
+from veery.agents.protocols.driver import (
+    Action,
+    Driver,
+    PromptReceipt,
+    Receipt,
+    ScreenView,
+    SentPrompt,
+)
 from veery.model import loose
 from veery.model.agent import Agent
 from veery.system import lines
@@ -79,6 +86,16 @@ def _holds(text: str, sent: SentPrompt) -> bool:
     cuts = range(len(parts) + 1) if len(parts) <= _MAX_JOINED else (0, len(parts))
     pieces = ("".join(parts[first:end]) for first in cuts for end in cuts if first < end)
     return any(map(sent.matches, pieces))
+
+
+def past_vim_mode(
+    action: Action, bound: Sequence[str], *, inserts: bool, commands: bool = False
+) -> Sequence[str]:
+    """With vim keys, Escape only leaves a mode that `inserts`, and in one that takes `commands`
+    the keys that erase do not."""
+    if inserts and action is Action.INTERRUPT and bound[0] == "Escape":
+        return ("Escape", *bound)
+    return ("i", *bound) if commands and action is Action.ERASE_RIGHT else bound
 
 
 def env_override(variable: str, value: str, own: str) -> dict[str, str]:

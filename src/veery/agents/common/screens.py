@@ -1,7 +1,7 @@
 """Parses an agent's screen: its rows, styles and menus."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from veery.agents.protocols.driver import ScreenView
@@ -49,6 +49,12 @@ def last(lines: list[str], pattern: str) -> int:
     """The number of the last line that begins like this, or -1."""
     matches = re.compile(pattern).match
     return next((n for n in reversed(range(len(lines))) if matches(lines[n])), -1)
+
+
+def cover(lines: Iterable[str], covers: Mapping[str, str]) -> str:
+    """The name of the view that is open, by a pattern for the start of one of these lines."""
+    texts = [line.strip() for line in lines]
+    return next((name for pattern, name in covers.items() if last(texts, pattern) >= 0), "")
 
 
 def menu(

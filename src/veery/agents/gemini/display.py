@@ -7,14 +7,27 @@ from veery.agents.common import payloads, screens
 from veery.model.evidence import Claim
 from veery.model.states import Reason, State
 
-INPUT = r"│? [>!*](?: |$)"
+INPUT = r"│? [>!*](?: |$)|[>!*](?:  |$)"  # the second is for a screen reader
+MARK = r"●|\(checked\)"
+_COVERS = {
+    r"│.*(to unfocus\)|\(Focused\))": "a shell that has the focus",
+    r"│? ?\(r:\)": "its history search",
+}
 _TITLES = {"◇": State.IDLE, "✦": State.RUNNING, "⏲": State.RUNNING, "✋": State.WAITING}
+_UNFRAMED_ROWS = 8  # above the mark, where nothing shows the top of a dialog
 _STARTUP = r"Do you trust|Get started|authenticate|API Key|Do you want to connect|New Agents"
 _PERMISSION = r"Allow execution|Apply this change|Do you want to proceed|Allow once|Allow for"
 
 
+def cover(rows: list[str]) -> str:
+    """The name of a view that has the keyboard, and is no dialog."""
+    return screens.cover(rows, _COVERS)
+
+
 def dialog_rows(rows: list[str]) -> list[str]:
     """The rows inside the frame that has taken the place of the input box, if one has."""
+    if (marked := screens.last(rows, r"\(checked\) ")) > screens.last(rows, INPUT):
+        return _unframed(rows, marked)
     bottom = screens.last(rows, " ?╰")
     if bottom < 0 or screens.last(rows, r" [>!*]( |$)") > bottom:
         return []
@@ -22,6 +35,13 @@ def dialog_rows(rows: list[str]) -> list[str]:
     inside = [text for row in framed if (text := row.strip().strip("│").strip())]
     asks = any(re.search(r"^● |\bEsc\b", row) for row in inside)
     return inside if asks else []
+
+
+def _unframed(rows: list[str], marked: int) -> list[str]:
+    """A dialog for a screen reader. It follows the footer, whose last item is the model."""
+    model = screens.last(rows[:marked], r".*/model$")
+    top = model + 2 if model >= 0 else max(marked - _UNFRAMED_ROWS, 0)
+    return [row.strip() for row in rows[top:] if row.strip()]
 
 
 def _dialog(rows: list[str]) -> Claim:

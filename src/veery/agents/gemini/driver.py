@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from veery.agents.common import screens
-from veery.agents.common.driver import CommonDriver, env_override
-from veery.agents.gemini import chats, display, program
-from veery.agents.protocols.driver import Launch, ScreenView
+from veery.agents.common.driver import CommonDriver, env_override, past_vim_mode
+from veery.agents.gemini import chats, display, keymap, program
+from veery.agents.protocols.driver import Action, Launch, ScreenView
 from veery.model.worker import Conversation
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
@@ -19,6 +19,7 @@ _SESSION_OPTIONS = "-r --resume --session-id --session-file -i --prompt-interact
 class GeminiDriver(CommonDriver):
     yes_pattern = "Allow once|Trust folder|Yes(?!, auto)"
     passages, parse = staticmethod(chats.passages), staticmethod(chats.new_passages_of)
+    bindings = staticmethod(keymap.bindings)
     start_command = ("gemini",)
     late_loading_flags = ("-r", "--resume")
     submit_pause_s = 0.3
@@ -35,12 +36,16 @@ class GeminiDriver(CommonDriver):
     def view(self, screen: str) -> ScreenView:
         rows = screens.rows(screen)
         if inside := display.dialog_rows(rows):
-            return screens.menu(inside, "●")
+            return screens.menu(inside, display.MARK)
+        if cover := display.cover(rows):
+            return ScreenView(covered_by=cover)
         if (top := screens.last(rows, display.INPUT)) < 0:
             return ScreenView()
         mark, _, first = rows[top].strip("│ ").partition(" ")
-        rest = takewhile(lambda row: not row[:3].strip(), rows[top + 1 :])
-        text = "\n".join([first, *(row[3:] for row in rest)]).strip()
+        rest = [row[3:] for row in takewhile(lambda row: not row[:3].strip(), rows[top + 1 :])]
+        if rows[top][0] not in "│ ":  # for a screen reader, the box is last and has no margin
+            rest = rows[top + 1 :]
+        text = "\n".join([first, *rest]).strip()
         text = "" if re.fullmatch(_HINT, text) else text
         queued = any(row.lstrip().startswith("Queued (") for row in rows[:top])
         # It draws its box before it has resumed, and a prompt typed then goes without the history.
@@ -48,9 +53,10 @@ class GeminiDriver(CommonDriver):
         blank = len(above) < _BANNER_ROWS and not any(row.startswith(("> ", "✦")) for row in above)
         return ScreenView(f"!{text}" if mark == "!" else text, queued=queued, blank=blank)
 
-    def interrupting(self, screen: str) -> Sequence[str]:
-        """The keys that end a turn. With vim keys, the first Escape only leaves insert mode."""
-        return ("Escape",) * (2 if "[INSERT]" in "".join(screens.rows(screen)[-12:]) else 1)
+    def keys(self, action: Action, bound: Sequence[str], screen: str) -> Sequence[str]:
+        bottom = "".join([row for row in screens.rows(screen) if row][-12:])
+        inserts = bool(re.search(r"\[INSERT]|' for NORMAL mode", bottom))
+        return past_vim_mode(action, bound, inserts=inserts, commands="[NORMAL]" in bottom)
 
 
 DRIVER = GeminiDriver(program.PROGRAM)

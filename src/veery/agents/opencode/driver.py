@@ -9,18 +9,23 @@ from contextlib import closing, suppress
 from veery.agents.common import logs, screens
 from veery.agents.common.driver import CommonDriver, env_override
 from veery.agents.common.screens import Run
-from veery.agents.opencode import database, display, program
-from veery.agents.protocols.driver import Launch, ScreenView
+from veery.agents.opencode import database, display, keymap, program
+from veery.agents.protocols.driver import Action, Launch, ScreenView
 from veery.model.worker import Conversation
 
 _HINT = r"(Ask anything|Run a command)(…|\.\.\.).*"
 _BUTTON = r"Allow once|Allow always|Reject|Confirm|Cancel"
+_COVERS = {  # by one of the last rows
+    r"┃.* Parent .* Prev .* Next ": "a subagent's conversation",
+    r"[A-Z]+ .* cmd$|Allow once .* reject$": "its minimal interface (--mini)",
+}
 _SESSION_OPTIONS = "-c --continue -s --session --fork --prompt"
 
 
 class OpenCodeDriver(CommonDriver):
     yes_pattern = "Allow once|Confirm"
     passages = staticmethod(database.passages)
+    bindings = staticmethod(keymap.bindings)
     start_command = ("opencode",)
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
@@ -39,17 +44,16 @@ class OpenCodeDriver(CommonDriver):
         if panel := display.dialog_rows(rows):
             return _menu(screens.runs(screen)[panel.start : panel.stop])
         if not (box := display.input_box(rows)):
-            return ScreenView()
+            return ScreenView(covered_by=screens.cover([row for row in rows if row][-3:], _COVERS))
         width = len(rows[box.stop + 1].partition("▀ ")[0]) + 1  # a side panel may follow
         text = "\n".join(rows[number][:width].partition("┃")[2].strip() for number in box).strip()
         text = "" if re.fullmatch(_HINT, text, re.DOTALL) else text
         in_shell = display.inside(rows[box.stop]).startswith("Shell")
         return ScreenView(f"!{text}" if in_shell else text)
 
-    def interrupting(self, screen: str) -> Sequence[str]:
-        """The keys that end a turn. A turn takes a second Escape, and a dialog does not."""
-        armed = display.dialog_rows(screens.rows(screen)) or self.asks_to_confirm(screen)
-        return ("Escape",) * (1 if armed else 2)
+    def keys(self, action: Action, bound: Sequence[str], screen: str) -> Sequence[str]:
+        twice = action is Action.INTERRUPT and not self.asks_to_confirm(screen)
+        return [*bound, *bound] if twice else bound
 
     def asks_to_confirm(self, screen: str) -> bool:
         """Whether it wants one more Escape. It can after two, as its count restarts every 5 s."""

@@ -1,7 +1,7 @@
 """How veery starts an agent program and types into it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, StrEnum
 from typing import NamedTuple, Protocol
 
@@ -38,16 +38,53 @@ class PromptReceipt(NamedTuple):
 
 
 class Action(Enum):
-    """What a key does in an agent, each with the key that does it unless its settings differ."""
+    """What a key does in an agent."""
 
-    SUBMIT = "submit", "Enter"  # in the input box; all the others are for a dialog
-    CHOOSE = "choose", "Enter"
-    DISMISS = "dismiss", "Escape"
-    TOGGLE = "toggle", "Space"
-    UP = "up", "Up"
-    DOWN = "down", "Down"
-    LEFT = "left", "Left"
-    RIGHT = "right", "Right"
+    SUBMIT = "submit a prompt"
+    INTERRUPT = "cut a turn off"
+    ERASE_RIGHT = "erase after the cursor"
+    ERASE_LEFT = "erase before the cursor"
+    BACKSPACE = "erase a line break"
+    CHOOSE = "choose an option"  # this and all below are for a dialog
+    DISMISS = "dismiss a dialog"
+    TOGGLE = "tick a box"
+    UP = "move up"
+    DOWN = "move down"
+    LEFT = "move left"
+    RIGHT = "move right"
+
+
+USUAL_KEYS = {
+    Action.SUBMIT: "Enter",
+    Action.INTERRUPT: "Escape",
+    Action.ERASE_RIGHT: "C-k",
+    Action.ERASE_LEFT: "C-u",
+    Action.BACKSPACE: "BSpace",
+    Action.CHOOSE: "Enter",
+    Action.DISMISS: "Escape",
+    Action.TOGGLE: "Space",
+    Action.UP: "Up",
+    Action.DOWN: "Down",
+    Action.LEFT: "Left",
+    Action.RIGHT: "Right",
+}
+
+
+class Binding(NamedTuple):
+    """The key for an action, where an agent's settings have taken the usual one away."""
+
+    keys: tuple[str, ...]  # several for a chord; none if there is no key that veery can press
+    setting: str  # its name and its file
+
+
+class Setup(NamedTuple):
+    """What decides which settings a running agent has."""
+
+    config_dir: str
+    cwd: str
+    project: str  # its repository's main folder, or empty
+    variables: Callable[[str], str | None]
+    argv: Sequence[str]
 
 
 class ScreenView(NamedTuple):
@@ -100,8 +137,6 @@ class Starter(Protocol):
 class Driver(Starter, Protocol):
     """Types into a program, and reads what became of it. Keys have tmux's names."""
 
-    # These remove some of a draft, and do no harm without one. Not C-c, which would end a turn.
-    erase_keys: Sequence[str] = (*["C-k"] * 20, *["C-u"] * 20, "BSpace")
     dismiss_keys: Sequence[str] = ("Escape",)
     late_loading_flags: Sequence[str] = ()  # with these, the input box precedes the conversation
     submit_pause_s: float = 0.05  # seconds from a paste showing to an Enter that is no part of it
@@ -109,8 +144,23 @@ class Driver(Starter, Protocol):
     def view(self, screen: str) -> ScreenView:
         """The input box or menu on `screen`, which is the pane's rows with their colour codes."""
 
+    def may_hide_draft(self, screen: str) -> bool:
+        """Whether what `view` takes for a hint could be a draft with the cursor at its start."""
+        return False
+
+    def is_detached(self, process: Process, processes: Processes) -> bool:
+        """Whether a daemon holds the agent's terminal, and another process shows it in a pane."""
+        return False
+
+    def bindings(self, setup: Setup) -> Mapping[Action, Binding]:
+        """The actions that do not have their usual key in this agent."""
+
+    def keys(self, action: Action, bound: Sequence[str], screen: str) -> Sequence[str]:
+        """The keys that do an action on this screen, given those that are `bound` to it."""
+        return bound
+
     def as_typed(self, text: str) -> str:
-        """The text to paste, so that Enter submits `text` and does nothing else."""
+        """The text to paste, so that SUBMIT submits `text` and does nothing else."""
 
     def allowing(self, view: ScreenView) -> int | None:
         """The option that says yes to the dialog and grants the least besides."""
@@ -118,10 +168,6 @@ class Driver(Starter, Protocol):
     def choosing(self, view: ScreenView, option: int) -> Sequence[str]:
         """The keys that choose an option, once it is selected."""
         return ("Enter",)
-
-    def interrupting(self, screen: str) -> Sequence[str]:
-        """The keys that cut a turn off. They are pressed one by one, a moment apart."""
-        return ("Escape",)
 
     def asks_to_confirm(self, screen: str) -> bool:
         """Whether the agent has taken a key for the first of two that cut a turn off."""

@@ -1,0 +1,110 @@
+"""Finds the input box or the menu on Claude Code's screen."""
+
+import re
+from itertools import takewhile
+
+from veery.agents.claude import display
+from veery.agents.common import screens
+from veery.agents.protocols.driver import ScreenView
+from veery.model.text import plain
+
+_BOX_RULE = re.compile(r"─{3}.*─$")
+_HINT = re.compile(r'Try ".*"|Press up to edit queued messages')  # without colour, nothing is dim
+_COLOUR = re.compile(r"\x1b\[([0-9;]*;)?(3[0-8]|9[0-7])[;:m]")
+_CURSOR = "\x1b[7m"
+_WHILE_EMPTY = re.compile(r"\? for shortcuts|← for agents")
+_COVERS = {  # by the row of keys at the bottom
+    r"Showing detailed transcript": "its transcript view",
+    r".* to change scope · ": "its history search",
+    r".* to close · .* to remove$": "its list of background jobs",
+}
+_OTHER_BOXES = {  # by a row under a box that is not the conversation's, or lacks the focus
+    r"search prompts:|no matching prompt:": "its history search",
+    r"\S+ to (create|open|return|expand|collapse) ·|.* to reply ·": "its list of background jobs",
+    r"(❯ )?◯ main$": "a subagent's conversation",
+    r"❯ [●◯] |↑/↓ to select$|\S+ to view( tasks)?( ·|$)": "its list of tasks",
+}
+
+
+def view(screen: str) -> ScreenView:
+    rows = screens.rows(screen)
+    filled = list(filter(None, rows))
+    if cover := screens.cover(filled[-2:], _COVERS):
+        return ScreenView(covered_by=cover)
+    if (asks := display.number_prompt(filled)) is not None:  # the first option, until one is typed
+        numbered = screens.menu(filled[:asks], "", scrolls=False, columns=False)
+        return numbered._replace(selected=int(typed_number(filled) or 1) - 1)
+    if (top := display.bare_prompt(filled)) is not None:
+        return _box("\n".join(filled[top:])[1:].strip(), filled[max(top - 3, 0) : top])
+    if rules := [number for number, row in enumerate(rows) if _BOX_RULE.match(row)]:
+        top = rules[-2] + 1 if len(rules) > 1 else 0
+        box, footer = rows[top : rules[-1]], rows[rules[-1] + 1 :]
+        indented = [not row[:2].strip() for row in box]
+        if top and box and box[0][:2].rstrip() in ("❯", ">", "!") and all(indented[1:]):
+            styled = "\n".join(screen.split("\n")[top : rules[-1]])
+            return _box("" if _suggests(screen) else _draft(styled), footer)
+        # The start of a tall draft scrolls out of the box, or the box out of the pane.
+        scrolled = "↑" in rows[top - 1] if top else sum(map(bool, footer)) <= 2
+        if scrolled and any(box) and all(indented) and not _menu(footer).options:
+            return _box("…" + "\n".join(box).strip(), footer)
+    return _menu(rows)
+
+
+def _box(draft: str, footer: list[str]) -> ScreenView:
+    cover = screens.cover(footer, _OTHER_BOXES)
+    return ScreenView(covered_by=cover) if cover else ScreenView(draft)
+
+
+def may_hide_draft(screen: str) -> bool:
+    return _suggests(screen) and not _WHILE_EMPTY.search(screen.rpartition("─")[2])
+
+
+def _suggests(screen: str) -> bool:
+    """Without colour, only the cursor and the footer tell a suggested prompt from a draft."""
+    above, _, footer = screen.rpartition("─")
+    box = above[above.rfind("\n❯") :]
+    if not box.startswith("\n❯") or _COLOUR.search(box):
+        return False
+    if _CURSOR in box:
+        return box[3:].startswith(_CURSOR) and bool(plain(box[3:])[:1].strip())
+    return bool(_WHILE_EMPTY.search(footer))  # the terminal draws the cursor
+
+
+def typed_number(rows: list[str]) -> str | None:
+    """What stands after a screen reader's request for a number; None if there is no request."""
+    rows = list(filter(None, rows))
+    if (asks := display.number_prompt(rows)) is None:
+        return None
+    typed = re.search(r": (\d+)$", "\n".join(rows[asks:]), re.MULTILINE)
+    return typed[1] if typed else ""
+
+
+def _menu(rows: list[str]) -> ScreenView:
+    """The numbered menu, or else the rows around the mark whose text starts in the same column."""
+    rows = [re.sub(display.SIDE_PANEL, "", row) for row in rows]
+    unquoted = (row for row in rows if not row.startswith("❯"))  # that is a past prompt
+    numbered = screens.menu(unquoted, "❯", scrolls=False, columns=False)
+    if numbered.options or (marked := screens.last(rows, r" +❯ \S")) < 0:
+        return numbered
+    column = rows[marked].index("❯") + 2
+    is_sibling = re.compile(rf" {{{column}}}\S").match
+    above = list(takewhile(is_sibling, reversed(rows[:marked])))
+    options = [*reversed(above), rows[marked], *takewhile(is_sibling, rows[marked + 1 :])]
+    return ScreenView(None, tuple(row[column:] for row in options), len(above))
+
+
+def _draft(box: str) -> str:
+    """The typed text. Hints are dim, except for a first letter that the cursor stands on."""
+    solid, under_cursor, has_hint = "", "", False
+    for row in screens.runs(box):
+        for run in row:
+            if run.dim and solid:
+                has_hint = has_hint or bool(run.text.strip())
+            else:
+                solid += run.text
+                under_cursor += run.text if run.inverse else ""
+        solid += "" if row[-1].dim else "\n"
+    mark, text = solid[:1], solid[1:].strip()
+    if mark == "!":  # shell mode, in which a prompt would run as a command
+        return f"!{text}"
+    return "" if _HINT.fullmatch(text) or (has_hint and text == under_cursor) else text

@@ -1,0 +1,82 @@
+"""The keys of an OpenCode, by `keybinds` in its `tui.json` files. Its dialogs have fixed keys."""
+
+import os
+
+from veery.agents.common import keys
+from veery.agents.common.keys import Chord
+from veery.agents.protocols.driver import Action, Binding, Setup
+from veery.model import loose
+from veery.system import paths
+
+_NAMES = {
+    Action.SUBMIT: "input_submit",
+    Action.INTERRUPT: "session_interrupt",
+    Action.ERASE_RIGHT: "input_delete_to_line_end",
+    Action.ERASE_LEFT: "input_delete_to_line_start",
+    Action.BACKSPACE: "input_backspace",
+}
+_DEFAULTS = {
+    "leader": "ctrl+x",
+    "input_submit": "return",
+    "prompt_submit": "none",
+    "session_interrupt": "escape",
+    "input_delete_to_line_end": "ctrl+k",
+    "input_delete_to_line_start": "ctrl+u",
+    "input_backspace": "backspace",
+}
+
+
+def bindings(setup: Setup) -> dict[Action, Binding]:
+    values: dict[str, object] = dict(_DEFAULTS)
+    sources: dict[str, str] = {}
+    for path in _files(setup):
+        if isinstance(file := keys.read_json(path, comments=True), dict):
+            values |= (keybinds := loose.table(file, "keybinds"))
+            sources |= dict.fromkeys(keybinds, path)
+    leader = next(iter(_specs(values["leader"])), "none")
+    found = {}
+    for action, name in _NAMES.items():
+        chords = _chords(values[name], leader)
+        # A key that the user has given to another command would run that one.
+        rivals = {
+            each: other
+            for other in sources.keys() - {name, "prompt_submit"}
+            if "." not in other and not other.startswith("diff_")  # those are for other views
+            for each in _chords(values[other], leader)
+        }
+        if action is Action.SUBMIT:
+            chords += _chords(values["prompt_submit"], leader)
+        cause = name if name in sources else next((rivals[c] for c in chords if c in rivals), "")
+        if cause:
+            free = [each for each in chords if each not in rivals]
+            found[action] = free, keys.setting(f"keybinds.{cause}", sources[cause])
+    return keys.bindings(found)
+
+
+def _files(setup: Setup) -> list[str]:
+    """The files that it reads, the weakest first."""
+    home = setup.variables("HOME") or paths.home()
+    config = os.path.join(setup.variables("XDG_CONFIG_HOME") or f"{home}/.config", "opencode")
+    is_alone = (setup.variables("OPENCODE_DISABLE_PROJECT_CONFIG") or "").lower() in ("1", "true")
+    above = [] if is_alone else keys.folders_down_to(setup.cwd)
+    hidden = [f"{folder}/.opencode" for folder in (*reversed(above), home)]
+    later = filter(None, [*above, *hidden, setup.variables("OPENCODE_CONFIG_DIR")])
+    found = [f"{folder}/tui.{kind}" for folder in (config, *later) for kind in ("json", "jsonc")]
+    found[2:2] = filter(None, [setup.variables("OPENCODE_TUI_CONFIG")])
+    return [os.path.join(setup.cwd, path) for path in found]
+
+
+def _specs(value: object) -> list[str]:
+    """A binding is a text with commas, a table, or a list of those. `false` is none."""
+    if isinstance(value, list):
+        return [spec for item in value for spec in _specs(item)]
+    if isinstance(value, dict) and "key" in value:
+        return _specs(value["key"])
+    if isinstance(value, dict):
+        held = [modifier for modifier in ("ctrl", "shift", "meta", "super") if value.get(modifier)]
+        return ["+".join([*held, loose.text(value, "name")])]
+    return value.split(",") if isinstance(value, str) and value != "none" else []
+
+
+def _chords(value: object, leader: str) -> list[Chord]:
+    return [keys.chord(spec.replace("<leader>", f"{leader} ")) for spec in _specs(value)]

@@ -1,0 +1,143 @@
+"""The real programs under settings that change their keys and looks, and behind other views."""
+
+import json
+import os
+import shutil
+import signal
+
+import pytest
+
+from tests.support import settings
+from tests.support.api import Hold, say
+from tests.support.claude import subagent
+from tests.support.others import EVERY
+from tests.support.sandbox import require
+from tests.support.terminal import Terminal
+from tests.support.truth import entry, expect
+from tests.support.workers import Crew
+from veery.agents.protocols.driver import Action
+from veery.fleet.scan import scan_fleet
+from veery.model.errors import Refused
+from veery.workers.keyboard import Keyboard
+
+TRANSCRIPT_KEYS = {"claude": ("C-o", "C-o"), "codex": ("F3", "Escape")}  # to open and to close
+
+
+@pytest.fixture
+def provide(box, api):
+    box.repository()
+    made = []
+
+    def provide(name, *names):
+        made.append(EVERY[name](box, api))
+        settings.apply(made[-1], *names)
+        os.environ.update(box.env)
+        return made[-1]
+
+    yield provide
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    for program in made:
+        program.close()
+
+
+def refuses(pane, cause):
+    """Nothing can be typed, for this cause."""
+    keyboard = Keyboard(entry(pane.pid))
+    pane.until(lambda: cause in keyboard.view().covered_by, cause)
+    for typing, what in ((keyboard.paste_prompt, "stray"), (keyboard.act, Action.INTERRUPT)):
+        with pytest.raises(Refused) as refusal:
+            typing(what)
+        assert (refusal.value.code, cause in refusal.value.cause) == ("not_listening", True)
+
+
+def shows(pane, **fields):
+    def holds():
+        view = Keyboard(entry(pane.pid)).view()
+        return view._replace(**fields) == view
+
+    pane.until(holds, str(fields))
+
+
+@pytest.mark.parametrize(
+    ("name", "names"),
+    [
+        ("claude", "subscription ctrl-enter dialog-keys vim status-line no-colour suggestions"),
+        ("claude", "screen-reader no-submit-key cancel-key erase-keys"),
+        ("codex", "ctrl-enter cancel-key erase-keys dialog-keys vim no-status-line no-colour"),
+        ("gemini", "submit-key erase-keys dialog-keys vim screen-reader fixed-title"),
+        ("opencode", "ctrl-enter cancel-key erase-keys system-theme"),
+    ],
+)
+def test_a_life_under_settings(box, api, call, provide, name, names):
+    program, crew, hold = provide(name, *names.split()), Crew(box, call), Hold()
+    first = api.script(program.shell("touch made"), say("Made."))
+    box.veery("spawn", "w", "--agent", name, "--ready-wait", "--prompt", first, timeout=120)
+    call("wait", "w", "--timeout", 60, code=4)
+    asking = crew.entry("w")
+    assert asking["reason"] == "permission"
+    pane = program.adopt(asking["tmux"]["pane"], asking["pid"])
+    keyboard = Keyboard(entry(pane.pid))
+    expect(pane, "waiting_for_input/permission", "touch made")
+    moves = (Action.RIGHT, Action.LEFT) if keyboard.view().sideways else (Action.DOWN, Action.UP)
+    for move, selected in zip(moves, (1, 0), strict=True):
+        keyboard.act(move)
+        shows(pane, selected=selected)
+    keyboard.act(Action.CHOOSE)
+    pane.see("Made.")
+    call("wait", "w", "--timeout", 60)
+    assert (box.cwd / "made").exists()
+
+    if "vim" in names:
+        pane.press("Escape")
+        shows(pane, draft="")
+    keyboard.paste("an old\ndraft")
+    pane.until(lambda: (keyboard.view().draft or "").split() == ["an", "old", "draft"], "the draft")
+    call("send", "w", api.script(say().held(before=hold)), "--force")
+    pane.reach(hold)
+    assert not any("an old" in request.said for request in api.requests)
+    assert call("interrupt", "w", "--json").stdout.count("true") == 1
+    expect(pane, "idle")
+
+    call("send", "w", api.script(program.shell("touch denied")), "--force")
+    expect(pane, "waiting_for_input/permission")
+    call("interrupt", "w")
+    assert (entry(pane.pid).state, (box.cwd / "denied").exists()) == ("idle", False)
+
+    if name in TRANSCRIPT_KEYS:
+        pane.press(TRANSCRIPT_KEYS[name][0])
+        refuses(pane, "its transcript view")
+        pane.press(TRANSCRIPT_KEYS[name][1])
+        shows(pane, draft="")
+    if name != "opencode":
+        pane.press(*["i"] * ("vim" in names), "C-r")
+        refuses(pane, "its history search")
+
+
+def test_claude_codes_own_views_behind_a_relay(box, api, call, provide):
+    program, hold = provide("claude"), Hold()
+    require(shutil.which("script") and shutil.which("vim"), "script or vim is not installed")
+    pane = program.adopt(Terminal.running(box, "script", "-qc", "exec claude", "/dev/null").pane)
+    (agent,) = pane.until(lambda: [a for a in scan_fleet().agents if a.session_id], "the agent")
+    pane.pid = agent.pid
+    assert call("send", agent.id, api.script(say("Through."))).stdout == "delivered\n"
+    pane.see("Through.")
+
+    call("send", agent.id, "/model")
+    assert expect(pane, "waiting_for_input/dialog").detail == "Select model"
+    why = json.loads(call("why", agent.id, "--json").stdout)
+    assert "What for is from the screen" in json.dumps(why)
+    Keyboard(entry(pane.pid)).act(Action.DISMISS)
+    shows(pane, draft="")
+
+    pane.press("C-g")
+    refuses(pane, "an editor (vi")
+    pane.press(":q", "Enter")
+    shows(pane, draft="")
+
+    looks = subagent(api.script(say().held(before=hold)))
+    call("send", agent.id, api.script(looks, say("Started.")))
+    pane.see("Started.")
+    pane.press("Down")
+    refuses(pane, "its list of tasks")
+    pane.press("Down", "Enter")
+    refuses(pane, "a subagent's conversation")
