@@ -16,6 +16,7 @@ from veery.dashboard import tabs
 from veery.dashboard.background import off_thread
 from veery.dashboard.dialogs import Choice, MergeForm, NewWorker, PromptForm, WorkerForm
 from veery.dashboard.palette import palette
+from veery.dashboard.questions import QuestionsForm
 from veery.model.agent import Agent
 from veery.model.answers import ALLOW, DENY
 from veery.model.errors import VeeryError
@@ -27,7 +28,7 @@ from veery.operations.clean import Consent, WouldLose, delete, kill, would_lose
 from veery.operations.delegate import run_detached
 from veery.operations.interrupt import interrupt
 from veery.operations.merge import diff, merge
-from veery.operations.peek import peek, peek_screen
+from veery.operations.peek import Dialog, peek, peek_screen
 from veery.operations.respawn import respawn
 from veery.operations.send import Receipt, send, unconfirmed
 from veery.operations.setup import SetupOptions, setup
@@ -71,17 +72,26 @@ class Actions:
         if not (dialog := (await off_thread(lambda: peek(agent))).dialog):
             raise VeeryError(f"{agent.target} has no dialog open")
         text = Text(plain(dialog.text).expandtabs(4))
-        if not dialog.whole:  # then its own screen is the only place that has it all
+        if not (
+            dialog.whole or dialog.is_form
+        ):  # then its own screen is the only place that has it all
             screen = (await off_thread(lambda: peek_screen(agent))).screen or ""
             text = Text(plain(screen).strip("\n")) or text
-        is_question = agent.reason is Reason.QUESTION
-        choices = {"n": "Dismiss"} if is_question else {"y": "Allow", "n": "Deny"}
         options = [one_line(option, 400) for option in dialog.options]
-        question = Choice(f"{agent.target} asks", text, choices, options)
-        if key := await self._app.push_screen_wait(question):
-            choice = int(key) if key.isdecimal() else ALLOW if key == "y" else DENY
-            chosen = await _run(answer, agent, choice, dialog_id=dialog.id or "")
-            self._tell(f"answered {agent.target}: {chosen}")
+        heading = f"{agent.target} asks"
+        key = await self._app.push_screen_wait(Choice(heading, text, _answers(dialog), options))
+        choices: Sequence[str] | None = [{"y": ALLOW, "n": DENY}.get(key, key)] if key else None
+        words = None
+        if key == "f":
+            choices = await self._app.push_screen_wait(QuestionsForm(heading, dialog.questions))
+        elif key == "t":
+            asks = dialog.reason == Reason.QUESTION
+            heading = f"Answer {agent.target}" if asks else f"Tell {agent.target} why not"
+            words = await self._app.push_screen_wait(PromptForm(heading, ""))
+            choices = None if words is None else [] if asks else [DENY]
+        if choices is not None:
+            chosen = await _run(answer, agent, *choices, text=words, dialog_id=dialog.id or "")
+            self._tell(f"answered {agent.target}: {one_line(chosen)}")
 
     async def send(self, agent: Agent) -> None:
         form = PromptForm(f"To {agent.target}", self._drafts.get(agent.id, ""))
@@ -172,6 +182,15 @@ class Actions:
         if await self._confirm("Install the hooks?", text, "Install"):
             await _run(setup, SetupOptions(), confirm=shown.covers)
             self._tell("The hooks are installed.")
+
+
+def _answers(dialog: Dialog) -> dict[str, str]:
+    """The keys that answer a dialog, besides the numbers of its options."""
+    if dialog.reason == Reason.QUESTION:
+        return ({"f": "Fill in"} if dialog.is_form else {"t": "Answer in words"}) | {"n": "Dismiss"}
+    keys = {"y": "Allow", "n": "Deny"} if dialog.takes_allow else {"n": "Dismiss"}
+    of_a_call = dialog.reason in (Reason.PERMISSION, Reason.PLAN)
+    return keys | {"t": "Deny, and say why"} if of_a_call else keys
 
 
 def _ending(agent: Agent) -> str:

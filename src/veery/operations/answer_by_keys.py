@@ -58,7 +58,7 @@ class DialogKeys:
         if answer.picks == (Pick((1,)),) and self._dialogs.is_review(page):
             return 1
         if not page.options:
-            raise self._unreadable(f"cannot make out the options of the dialog of {self._name}")
+            raise self._unreadable()
         if answer.verb == ALLOW and (yes := self._dialogs.allowing(page, self._agent.reason)):
             return yes
         listed = "\n".join([*page.above[-8:], numbered(page.options, page.first)])
@@ -109,13 +109,18 @@ class DialogKeys:
     def _answer_page(self, page: Page, pick: Pick, question: Question | None) -> str:
         """Do all but press the last key of a question, and return the words of its answer."""
         placeholder, boxes = question.placeholder if question else "", _boxes(page)
+        field = self._dialogs.field(page, placeholder)
+        if not page.options and field is None:
+            raise self._unreadable()
         shown = [_BOX.sub("", text, 1) for text in page.options]
-        labels = question.options if question and (page.scrolls or page.first > 1) else shown
+        labels = question.options if question and page.scrolls else shown
+        if page.first > 1 and not question:
+            raise self._unreadable()
         pick.check(labels, multiple=bool(boxes))
-        if (field := self._dialogs.field(page, placeholder)) in pick.numbers:
+        if field in pick.numbers:
             raise UsageError(f"option {field} takes words", "Pass them with --text.")
-        if pick.words and page.options and not (field or page.scrolls):
-            raise self._unreadable(f"finds no empty field for words in the dialog of {self._name}")
+        if pick.words and field is None and not page.scrolls:
+            raise self._unreadable("an empty field for words")
         self._select(page, pick.numbers[0] if pick.numbers else field)
         for number in sorted({*pick.numbers, *boxes}) if boxes else ():
             if boxes.get(number, False) != (number in pick.numbers):
@@ -130,12 +135,10 @@ class DialogKeys:
         return pick.spelled(labels)
 
     def _type(self, page: Page, words: str, placeholder: str) -> None:
-        while page.options and not (field := self._dialogs.field(now := self._page(), placeholder)):
+        while (field := self._dialogs.field(now := self._page(), placeholder)) is None:
             if not now.scrolls or now.at is None or not self._step(page, now.at, forwards=True):
-                raise self._unreadable(
-                    f"finds no empty field for words in the dialog of {self._name}"
-                )
-        if page.options:
+                raise self._unreadable("an empty field for words")
+        if field:
             self._move(page, field)
         self._require_open()
         if self._dialogs.field_opens:
@@ -272,8 +275,9 @@ class DialogKeys:
     def _still_open(self) -> TimedOut:
         return TimedOut(f"the answer was pressed, but the dialog of {self._name} is still open")
 
-    def _unreadable(self, cause: str) -> VeeryError:
-        return VeeryError(f"veery {cause}", f"Answer it in the pane: `veery attach {self._name}`.")
+    def _unreadable(self, what: str = "the options") -> VeeryError:
+        cause = f"veery cannot make out {what} in the dialog of {self._name}; {self._outcome()}"
+        return VeeryError(cause, f"Answer it in the pane: `veery attach {self._name}`.")
 
 
 def _boxes(page: Page) -> dict[int, bool]:

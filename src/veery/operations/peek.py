@@ -29,6 +29,7 @@ class Dialog(NamedTuple):
     questions: tuple[
         Question, ...
     ] = ()  # all of a form, while `options` are of the page that shows
+    takes_allow: bool = True
 
     @property
     def is_form(self) -> bool:
@@ -68,14 +69,18 @@ def _dialog(agent: Agent, exchange: Exchange) -> Dialog:
     if dialogs and agent.reason is Reason.QUESTION:
         held = held_dialog(agent)
         questions = held.questions if held else dialogs.questions(agent)
+    allows = agent.reason in (Reason.PERMISSION, Reason.PLAN)
     with suppress(VeeryError):
-        options = (shown_page(agent, dialogs).options if dialogs else ()) or options
+        if dialogs and (page := shown_page(agent, dialogs)).options:
+            options, allows = page.options, dialogs.allowing(page, agent.reason) is not None
     text, whole = plain(exchange.pending or agent.detail), bool(exchange.pending)
     safe = tuple(
         Question(plain(each.text), tuple(map(plain, each.options)), each.multiple)
         for each in questions
     )
-    return Dialog(agent.dialog_id, agent.reason, text, whole, tuple(map(plain, options)), safe)
+    return Dialog(
+        agent.dialog_id, agent.reason, text, whole, tuple(map(plain, options)), safe, allows
+    )
 
 
 def peek_screen(agent: Agent) -> Screen:

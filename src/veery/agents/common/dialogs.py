@@ -69,12 +69,14 @@ class CommonDialogs(Dialogs):
         return next(narrow, None)
 
     def remembers_dismissal(self, page: Page) -> bool:
-        return _has(self.remembered_pattern, page.above[:1])
+        return _has(self.remembered_pattern, page.above + page.below)
 
     def field(self, page: Page, placeholder: str = "") -> int | None:
         if re.search(self.draft_pattern, "\n".join(page.below)):
             return None
         empty = rf"(\[ \] +)?({self.field_pattern}|{re.escape(placeholder) or _NEVER})\W*$"
+        if not page.options:
+            return 0 if _has(f"> {empty}", page.above) else None
         return max((n for n, text in page.numbered.items() if re.match(empty, text)), default=None)
 
     def is_review(self, page: Page) -> bool:

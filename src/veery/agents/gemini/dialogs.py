@@ -6,7 +6,7 @@ from veery.agents.common.dialogs import CommonDialogs
 class GeminiDialogs(CommonDialogs):
     top_pattern = "╭"
     yes_pattern = "Allow once|Trust folder|Yes, manually"
-    field_pattern = "Enter a custom value"
+    field_pattern = "Enter a custom value|Enter your response"
     trust_pattern = "Trust folder"
     review_pattern = "Review your answers:"
     done_pattern = "● +Done$"

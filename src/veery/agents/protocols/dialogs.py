@@ -68,7 +68,7 @@ class Dialogs(Protocol):
         """Whether the program takes dismissing this dialog for an answer, and stores that."""
 
     def field(self, page: Page, placeholder: str = "") -> int | None:
-        """The option that takes words, if it shows and nobody has typed into it."""
+        """The option for words, if it shows and is empty. 0 where the page has only the field."""
 
     def is_review(self, page: Page) -> bool:
         """Whether this is the page that submits a form."""
