@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from veery.model.errors import UsageError
-from veery.model.text import count
+from veery.model.text import count, one_line
 
 ALLOW, DENY, TEXT = "allow", "deny", "text="
 _PICK = re.compile(rf"(\d{{1,9}}(?:,\d{{1,9}})*)?(?:(?(1),){TEXT}(.*))?", re.DOTALL)
@@ -34,7 +34,7 @@ class Pick(NamedTuple):
             raise UsageError(f"the dialog has no option {wrong[0]}", fix)
         if not multiple and len(self.numbers) + bool(self.words) > 1:
             raise UsageError(
-                f"{self.argument()!r} is several answers to a question that takes one",
+                f"{one_line(self.argument(), 40)!r} is several answers to a question that takes one",
                 f"Give words, or one number:\n{numbered(options)}",
             )
 

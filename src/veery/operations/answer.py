@@ -10,7 +10,7 @@ from veery.model.errors import Refused, UsageError, VeeryError
 from veery.model.evidence import Life
 from veery.model.states import Reason, State
 from veery.operations.answer_by_hook import deliver, held_dialog
-from veery.operations.answer_by_keys import DialogKeys
+from veery.operations.answer_by_keys import DialogKeys, same_dialog
 from veery.operations.send import Receipt, send, unconfirmed
 from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
@@ -42,9 +42,9 @@ def answer(
     if (agent := settled(agent)).has_ended or agent.life is Life.SUSPENDED:
         Keyboard(agent)  # which says why it takes no input
     _require_dialog(agent, dialog_id)
-    meant = agent.dialog_id
     with answering(agent.id, _LOCK_TIMEOUT_S):
-        _require_dialog(agent := refresh_agent(agent), meant)
+        meant, agent = agent, refresh_agent(agent)
+        _require_dialog(agent, None if same_dialog(agent, meant) else meant.dialog_id)
         if given.reason and agent.reason not in _OF_A_TURN:
             raise UsageError("this dialog takes no reason", "Leave out --text.")
         if (chosen := _by_hook(agent, dialogs, given)) is not None:

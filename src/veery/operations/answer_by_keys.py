@@ -33,6 +33,12 @@ def shown_page(agent: Agent, dialogs: Dialogs) -> Page:
     return page._replace(options=page.options or (SUBMIT,)) if dialogs.is_review(page) else page
 
 
+def same_dialog(now: Agent, before: Agent) -> bool:
+    """A menu is about no call, so its id is made from a time that can differ between scans."""
+    menus = now.reason is before.reason is Reason.DIALOG
+    return now.dialog_id == before.dialog_id or (menus and now.detail == before.detail)
+
+
 class DialogKeys:
     """The keys for one dialog, which the agent's entry shows as open."""
 
@@ -101,9 +107,9 @@ class DialogKeys:
         if whole and self._dialogs.is_review(page):
             self._choose(page, 1)
             self._await_closed(page)
-        elif whole and not left and self._asks() and self._is_open():
-            cause = f"the form of {self._name} has more questions than were answered"
-            raise Refused(cause, "`veery peek` shows the next.", code="needs_input")
+        elif whole and page.above and self._is_open():
+            cause = f"the answers were given, but the form of {self._name} asks for more"
+            raise Refused(cause, "Look at it with `veery peek --screen`.", code="needs_input")
         return "; ".join(chosen)
 
     def _answer_page(self, page: Page, pick: Pick, question: Question | None) -> str:
@@ -221,7 +227,7 @@ class DialogKeys:
         """The page after a question, once it is whole. It means nothing if the form has closed."""
         headings, last = [letters("".join(page.above)) for page in before], None
         for _ in poll(_TIMEOUT_S, first_s=0.1):
-            if not self._asks():
+            if not self._asks() and not self._dialogs.is_review(self._page()):
                 return Page()
             page = self._page()
             drawn = page == last and self._keyboard.view().draft is None
@@ -251,11 +257,12 @@ class DialogKeys:
         return refresh_agent(self._agent, ask_tmux=False).reason is Reason.QUESTION
 
     def _is_open(self) -> bool:
-        return refresh_agent(self._agent, ask_tmux=False).dialog_id == self._agent.dialog_id
+        return same_dialog(refresh_agent(self._agent, ask_tmux=False), self._agent)
 
     def _require_open(self) -> None:
         """A form's id can change from page to page."""
-        if not (self._asks() if self._pages else self._is_open()):
+        goes_on = self._pages and (self._asks() or self._dialogs.is_review(self._page()))
+        if not (goes_on or self._is_open()):
             raise self._changed()
 
     @property

@@ -8,6 +8,7 @@ class CodexDialogs(CommonDialogs):
     yes_pattern = "Yes|Allow|Trust"
     field_pattern = "None of the above"
     trust_pattern = r"\W*(Hooks need review|Folder access|Do you trust)|Trust (all )?and continue"
+    remembered_pattern = r"(› )?\d\. Try new model|enter/esc confirm"
     draft_pattern = r"(?m)^› (?!\d+\. |Add notes)"
 
 

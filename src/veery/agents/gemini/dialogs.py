@@ -8,7 +8,7 @@ class GeminiDialogs(CommonDialogs):
     yes_pattern = "Allow once|Trust folder|Yes, manually"
     field_pattern = "Enter a custom value|Enter your response"
     trust_pattern = "Trust folder"
-    review_pattern = "Review your answers:"
+    review_pattern = "Review your answers:|Enter to submit .* to edit answers"
     done_pattern = "● +Done$"
 
 
