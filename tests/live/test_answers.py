@@ -160,20 +160,23 @@ def test_each_of_several_dialogs_gets_its_own_answer(box, hooked, api, call):
         outside[name] = box.root / f"{name}.txt"
         outside[name].write_text(f"The {name} text.\n")
     reads = [tool("Read", file_path=str(file)) for file in outside.values()]
-    child = api.script(bash("touch by-subagent"), say("Touched."))
-    pane.ask(reads[0] + reads[1], subagent(child), say("Started."), say("Over."))
+    children = [api.script(bash(f"touch {name}"), say("Touched.")) for name in outside]
+    pane.ask(reads[0] + reads[1], subagent(children[0]) + subagent(children[1]), *[say()] * 4)
     until(lambda: len(held()) == 2, "both hooks")
     for _ in outside:
         dialog = waited(call)
         words = ["allow"] if "wanted" in dialog["detail"] else ["deny", "--text", "Not that"]
         call("answer", "w", *words, "--dialog", dialog["dialog_id"])
-    pane.see("Do you want to proceed?")  # which a hook that waited would hold back
-    assert "by-subagent" in waited(call)["detail"]
+    until(lambda: re.search(r"agent +1 of 2", pane.screen()), "both dialogs")  # none is held back
     said = "".join(turn.said for turn in api.turns)
     assert ("The wanted text." in said, "The secret text." in said) == (True, False)
-    call("answer", "w", "allow")
-    pane.see("Over.")
-    assert (box.cwd / "by-subagent").exists()
+    for _ in outside:
+        dialog = asked(call)
+        assert dialog["text"].removeprefix("Bash:") in pane.screen()
+        word = "allow" if "wanted" in dialog["text"] else "deny"
+        call("answer", "w", word, "--dialog", dialog["id"])
+    waited(call, code=0)
+    assert [name for name in outside if (box.cwd / name).exists()] == ["wanted"]
     no_hook_is_left(box)
 
 
@@ -187,12 +190,16 @@ def test_the_hook_reaches_an_editor_and_a_job_and_spares_a_script(box, hooked, a
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
     )
-    task = api.script(question("Which colour?", "Teal", "Ochre"), say("Painted."))
+    child = subagent(api.script(bash("touch never"), say("Skipped.")))
+    task = api.script(question("Which colour?", "Teal", "Ochre"), child, *[say("Painted.")] * 2)
     prompt = {"type": "user", "message": {"role": "user", "content": task}}
     os.write(editor.stdin.fileno(), f"{json.dumps(prompt)}\n".encode())
     until(held, "the hook")
     assert "Ochre" in call("answer", "w", 2).stdout
+    assert "touch never" in waited(call)["detail"]
+    call("answer", "w", "deny", "--text", "Leave it")
     assert waited(call, code=0)["detail"] == "Painted."
+    assert any("Leave it" in turn.said for turn in api.turns)
     editor.stdin.close()
 
     writing = Hold()

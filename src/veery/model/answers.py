@@ -34,7 +34,7 @@ class Pick(NamedTuple):
             raise UsageError(f"the dialog has no option {wrong[0]}", fix)
         if not multiple and len(self.numbers) + bool(self.words) > 1:
             raise UsageError(
-                f"{one_line(self.argument(), 40)!r} is several answers to a question that takes one",
+                f"{one_line(self.argument(), 40)!r} is several answers, and the question takes one",
                 f"Give words, or one number:\n{numbered(options)}",
             )
 

@@ -10,7 +10,7 @@ from veery.model.errors import Refused, UsageError, VeeryError
 from veery.model.evidence import Life
 from veery.model.states import Reason, State
 from veery.operations.answer_by_hook import deliver, held_dialog
-from veery.operations.answer_by_keys import DialogKeys, same_dialog
+from veery.operations.answer_by_keys import DialogKeys, in_front, same_dialog
 from veery.operations.send import Receipt, send, unconfirmed
 from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
@@ -41,16 +41,16 @@ def answer(
         raise VeeryError(f"veery does not know the dialogs of {agent.name}", "Use `veery send`.")
     if (agent := settled(agent)).has_ended or agent.life is Life.SUSPENDED:
         Keyboard(agent)  # which says why it takes no input
-    _require_dialog(agent, dialog_id)
+    meant = _meant(agent, dialogs, dialog_id)
     with answering(agent.id, _LOCK_TIMEOUT_S):
-        meant, agent = agent, refresh_agent(agent)
-        _require_dialog(agent, None if same_dialog(agent, meant) else meant.dialog_id)
+        agent = refresh_agent(agent)
+        agent = _meant(agent, dialogs, None if same_dialog(agent, meant) else meant.dialog_id)
         if given.reason and agent.reason not in _OF_A_TURN:
             raise UsageError("this dialog takes no reason", "Leave out --text.")
         if (chosen := _by_hook(agent, dialogs, given)) is not None:
             return chosen
-        chosen = DialogKeys(agent, dialogs).answer(given)
-    if given.reason:
+        chosen = (keys := DialogKeys(agent, dialogs)).answer(given)
+    if given.reason and not keys.gave_reason:
         _send_reason(agent, given.reason)
     return chosen
 
@@ -69,15 +69,19 @@ def _typable(given: Answer) -> Answer:
     return Answer(given.verb, given.reason and typable(given.reason), picks)
 
 
-def _require_dialog(agent: Agent, dialog_id: str | None) -> None:
+def _meant(agent: Agent, dialogs: Dialogs, dialog_id: str | None) -> Agent:
+    """The agent at the dialog with this id, or without one at that of its entry."""
     if agent.state is not State.WAITING:
         raise Refused(f"{agent.name} has no dialog open; nothing was answered", code="no_dialog")
-    if dialog_id is not None and dialog_id != agent.dialog_id:
+    if dialog_id in (None, agent.dialog_id):
+        return agent
+    if dialog_id != (agent := in_front(agent, dialogs)).dialog_id:
         raise Refused(
             f"the dialog {dialog_id} is no longer open; nothing was answered",
             f"{agent.name} now asks: {agent.detail} (dialog {agent.dialog_id}).",
             code="dialog_changed",
         )
+    return agent
 
 
 def _by_hook(agent: Agent, dialogs: Dialogs, given: Answer) -> str | None:
@@ -91,13 +95,13 @@ def _by_hook(agent: Agent, dialogs: Dialogs, given: Answer) -> str | None:
             return None
         raise VeeryError(
             f"{agent.name} is in no tmux pane that veery can reach, and no hook waits to answer",
-            "Answer it where it runs. After `veery setup`, a hook takes the answer to any dialog "
-            "but a subagent's.",
+            "Answer it where it runs. After `veery setup`, a hook takes the answer, "
+            "unless a subagent asks in a terminal or a job.",
         )
     try:
         chosen = _spelled(dialog, given) or dialogs.channel.yes(agent.reason)
     except UsageError:
-        if has_pane:
+        if has_pane and given.picks:  # which may be for the page that shows
             return None
         raise
     deliver(agent, dialogs.channel, dialog, given)

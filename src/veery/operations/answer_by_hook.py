@@ -13,7 +13,6 @@ from veery.store.held_dialogs import ANSWERS, HELD, HeldDialog, held
 from veery.system.polling import poll
 from veery.system.processes import Processes
 
-_POLL_S = 0.1
 _TIMEOUT_S = 20.0
 _LOGGED_WITHIN_S = 1.5
 
@@ -27,7 +26,7 @@ def hold(program: str, pid: int, config_dir: str, payload: Json) -> Json | None:
     held()  # which clears up after hooks that were killed
     stored, shell = None, os.getppid()
     try:
-        for _ in poll(None, _POLL_S, _POLL_S):
+        for _ in poll(None, first_s=0.05, max_s=0.2):
             answer = ANSWERS.load(stored.key) if stored else None
             if os.getppid() != shell or not Processes().find(agent.id):
                 break
@@ -46,12 +45,13 @@ def hold(program: str, pid: int, config_dir: str, payload: Json) -> Json | None:
 
 def held_dialog(agent: Agent) -> HeldDialog | None:
     """The agent's open dialog, if a hook waits beside it."""
-    if not (call := _call_asked_about(agent)):
-        return None
     own = [dialog for dialog in held() if dialog.agent_pid == agent.pid]
+    for dialog in own:
+        if short_id(agent.id, dialog.call) == agent.dialog_id:
+            return dialog
     unpaired = [dialog for dialog in own if not dialog.call and dialog.detail == agent.detail]
-    found = [dialog for dialog in own if dialog.call == call] or unpaired * (len(unpaired) == 1)
-    return found[0]._replace(call=call) if found else None
+    call = _call_asked_about(agent)
+    return unpaired[0]._replace(call=call) if call and len(unpaired) == 1 else None
 
 
 def _call_asked_about(agent: Agent) -> str:
@@ -73,7 +73,7 @@ def deliver(agent: Agent, channel: Channel, dialog: HeldDialog, answer: Answer) 
     open_at = 0.0
     for waited in poll(_TIMEOUT_S):
         now = refresh_agent(agent, ask_tmux=False)
-        taken = channel.taken(agent, dialog.call, answer) if taken is None else taken
+        taken = channel.taken(dialog, answer) if taken is None else taken
         if taken is False or (now.has_ended and not taken):
             cause = f"the dialog of {agent.name} was closed meanwhile; this answer was not taken"
             raise Refused(cause, code="dialog_changed")

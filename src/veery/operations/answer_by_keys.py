@@ -33,6 +33,13 @@ def shown_page(agent: Agent, dialogs: Dialogs) -> Page:
     return page._replace(options=page.options or (SUBMIT,)) if dialogs.is_review(page) else page
 
 
+def in_front(agent: Agent, dialogs: Dialogs) -> Agent:
+    """The agent with the dialog that keys would answer. Its entry can name one that is behind."""
+    with suppress(VeeryError):
+        return dialogs.in_front(agent, shown_page(agent, dialogs))
+    return agent
+
+
 def same_dialog(now: Agent, before: Agent) -> bool:
     """A menu is about no call, so its id is made from a time that can differ between scans."""
     menus = now.reason is before.reason is Reason.DIALOG
@@ -45,15 +52,24 @@ class DialogKeys:
     def __init__(self, agent: Agent, dialogs: Dialogs) -> None:
         self._agent, self._dialogs, self._keyboard = agent, dialogs, Keyboard(agent)
         self._pages = 0  # that have been answered
+        self.gave_reason = False
 
     def answer(self, answer: Answer) -> str:
-        """Give the answer, but for a denial's reason. Returns the words of what was chosen."""
+        """Give the answer, and return its words. Not every dialog has a field for a reason."""
         page = self._drawn()
+        if (front := self._dialogs.in_front(self._agent, page)).dialog_id != self._agent.dialog_id:
+            raise Refused(
+                f"the pane of {self._name} shows another dialog first; nothing was answered",
+                f"It asks: {front.detail}. Answer that with --dialog {front.dialog_id}.",
+                code="dialog_changed",
+            )
         in_form = self._agent.reason is Reason.QUESTION and not self._dialogs.is_review(page)
         if answer.picks and in_form:
             return self._fill_in(page, answer.picks)
         number = self._option(page, answer)
-        self._choose(page, number)
+        self.gave_reason = bool(answer.reason) and self._deny_with(page, answer.reason)
+        if not self.gave_reason:
+            self._choose(page, number)
         self._await_closed(page)
         return DENY if number is None else page.numbered.get(number, SUBMIT)
 
@@ -149,12 +165,31 @@ class DialogKeys:
         self._require_open()
         if self._dialogs.field_opens:
             self._act(Action.CHOOSE)
+        self._paste(words)
+        if self._dialogs.field_opens and _boxes(page):
+            self._act(Action.CHOOSE)
+
+    def _deny_with(self, page: Page, reason: str) -> bool:
+        amend, number = self._dialogs.amend, self._dialogs.reason_option(page)
+        if not (amend and number and self._agent.reason is Reason.PERMISSION):
+            return False
+        with typing_into(self._agent.id):
+            self._select(page, number)
+            self._require_open()
+            before = self._page()
+            self._keyboard.act(amend)
+            if not any(self._page() != before for _ in poll(2 * _NEXT_PAGE_S)):
+                return False
+            self._paste(reason)
+            self._require_open()
+            self._keyboard.act(Action.CHOOSE)
+        return True
+
+    def _paste(self, words: str) -> None:
         before = self._page()
         self._keyboard.paste(words + " " * words.endswith("\\"))  # or Enter would break the line
         self._until(lambda now: now != before)
         time.sleep(_DEAF_S)  # sooner, Enter can be taken for a part of the paste
-        if self._dialogs.field_opens and _boxes(page):
-            self._act(Action.CHOOSE)
 
     def _choose(self, page: Page, number: int | None) -> None:
         with typing_into(self._agent.id):
@@ -217,7 +252,10 @@ class DialogKeys:
     def _drawn(self) -> Page:
         """The screen can be behind the evidence, and a dialog held back while someone types."""
         for waited in poll(_DRAWN_WITHIN_S):
-            view = self._keyboard.view()
+            if (view := self._keyboard.view()).covered_by:
+                cause = f"the pane of {self._name} shows {view.covered_by}; nothing was answered"
+                fix = f"Look at it with `veery attach {self._name}`."
+                raise Refused(cause, fix, code="not_listening")
             if view.options or (view.draft is None and waited > _NEXT_PAGE_S):
                 return self._page()
         cause = f"{self._name} holds its dialog back behind its input box; nothing was answered"
@@ -257,7 +295,8 @@ class DialogKeys:
         return refresh_agent(self._agent, ask_tmux=False).reason is Reason.QUESTION
 
     def _is_open(self) -> bool:
-        return same_dialog(refresh_agent(self._agent, ask_tmux=False), self._agent)
+        now = refresh_agent(self._agent, ask_tmux=False)
+        return same_dialog(in_front(now, self._dialogs), self._agent)
 
     def _require_open(self) -> None:
         """A form's id can change from page to page."""

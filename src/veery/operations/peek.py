@@ -14,7 +14,7 @@ from veery.model.states import Reason, State
 from veery.model.text import plain
 from veery.operations.answer import settled
 from veery.operations.answer_by_hook import held_dialog
-from veery.operations.answer_by_keys import shown_page
+from veery.operations.answer_by_keys import in_front, shown_page
 from veery.operations.logs import logs
 from veery.remote.ssh import call
 from veery.system import tmux
@@ -57,6 +57,8 @@ def peek(agent: Agent) -> Peek:
     if agent.host:
         return call(agent, Peek, "peek")
     agent = settled(agent) if agent.state is State.WAITING else agent
+    if agent.state is State.WAITING and (dialogs := dialogs_for(agent.program)):
+        agent = in_front(agent, dialogs)
     reader = readers(Settings.load()).get(agent.program)
     exchange = reader.exchange(agent) if reader else Exchange()
     dialog = _dialog(agent, exchange) if agent.state is State.WAITING else None

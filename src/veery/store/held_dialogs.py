@@ -18,6 +18,7 @@ class HeldDialog(NamedTuple):
     agent_pid: int
     call: str  # the id of the tool call; empty until the agent has logged it
     detail: str  # as the agent's entry has it
+    log: str  # the transcript in which the call is
     questions: tuple[Question, ...] = ()
 
     @property

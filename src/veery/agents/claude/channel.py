@@ -12,7 +12,6 @@ from veery.agents.claude.events import call_summary
 from veery.agents.claude.folders import default_config_dir
 from veery.agents.common import payloads
 from veery.model import loose
-from veery.model.agent import Agent
 from veery.model.answers import ALLOW, DENY, Answer
 from veery.model.loose import Json
 from veery.model.process import Process
@@ -29,19 +28,22 @@ class ClaudeHold:
     def __init__(self, payload: Json, agent: Process, config_dir: str) -> None:
         self._tool = loose.text(payload, "tool_name")
         self._arguments = loose.table(payload, "tool_input")
-        self._transcript = loose.path(payload, "transcript_path")
+        log = loose.path(payload, "transcript_path")
+        if subagent := loose.word(payload, "agent_id"):
+            log = f"{log.removesuffix('.jsonl')}/subagents/agent-{subagent}.jsonl"
+        self._of_subagent = bool(subagent)
         self._config_dir, self._began = config_dir, time.time()
         self._opened_at: float | None = None
         detail, asked = (
             call_summary(self._tool, self._arguments),
             payloads.questions(self._arguments),
         )
-        self._dialog = HeldDialog(own_id(), agent.pid, "", detail, asked)
+        self._dialog = HeldDialog(own_id(), agent.pid, "", detail, log, asked)
 
     def dialog(self) -> HeldDialog | None:
         logged = turn.Turn()
         with suppress(OSError):
-            logged = turn.read(self._transcript)
+            logged = turn.read(self._dialog.log, subagent=self._of_subagent)
         own = presence.read(self._config_dir, self._dialog.agent_pid)
         if own is None or self._dialog.call in logged.past:
             return None
@@ -82,24 +84,25 @@ class ClaudeHold:
 
 class ClaudeChannel:
     def hold(self, payload: Json, agent: Process, config_dir: str) -> ClaudeHold | None:
-        """A subagent's dialog opens only when all hooks have ended, and `claude -p` has none."""
+        """`claude -p` has no dialogs, and in a terminal a subagent's waits for all hooks to end."""
         config_dir = config_dir or default_config_dir()
-        if loose.word(payload, "agent_id") or not (own := presence.read(config_dir, agent.pid)):
+        if not (own := presence.read(config_dir, agent.pid)):
             return None
         words = program.arguments(agent, Processes()) or []
         headless = own.text("entrypoint").startswith("sdk") or program.SYNTAX.is_headless(words)
-        if headless and program.SYNTAX.value(words, "--permission-prompt-tool") != "stdio":
+        in_editor = program.SYNTAX.value(words, "--permission-prompt-tool") == "stdio"
+        if not in_editor and (headless or loose.word(payload, "agent_id")):
             return None
         return ClaudeHold(payload, agent, config_dir)
 
     def yes(self, reason: Reason | None) -> str:
         return "Yes, manually approve edits" if reason is Reason.PLAN else "Yes"
 
-    def taken(self, agent: Agent, call: str, answer: Answer) -> bool | None:
+    def taken(self, dialog: HeldDialog, answer: Answer) -> bool | None:
         """A bare yes or no is as good from whoever was first. Words must be the hook's."""
-        allowed = decided = None
+        call, allowed, decided = dialog.call, None, False
         with suppress(OSError):
-            about = (row for row in lines.backwards(agent.transcript) if call.encode() in row)
+            about = (row for row in lines.backwards(dialog.log) if call.encode() in row)
             for entry in loose.objects(about):
                 results = transcript.blocks(entry, "tool_result")
                 if any(result.get("tool_use_id") == call for result in results):
@@ -111,4 +114,4 @@ class ClaudeChannel:
         if allowed is None:
             return None
         bare = answer in (Answer(ALLOW), Answer(DENY))
-        return allowed == (answer.verb != DENY) and (bare or bool(decided))
+        return allowed == (answer.verb != DENY) and (bare or decided)

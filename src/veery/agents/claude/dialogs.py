@@ -1,8 +1,19 @@
 """Claude Code's dialogs."""
 
+import os
+from contextlib import suppress
+
+from veery.agents.claude import subagents, turn
 from veery.agents.claude.channel import ClaudeChannel
 from veery.agents.claude.display import SIDE_PANEL
+from veery.agents.claude.events import CALL_SUBJECTS, SUBAGENT_TOOLS, call_summary
+from veery.agents.common import payloads
 from veery.agents.common.dialogs import CommonDialogs
+from veery.agents.protocols.dialogs import Page
+from veery.model.agent import Agent
+from veery.model.process import short_id
+from veery.model.states import Reason
+from veery.model.text import letters
 
 
 class ClaudeDialogs(CommonDialogs):
@@ -18,6 +29,37 @@ class ClaudeDialogs(CommonDialogs):
     review_pattern = r"\W*1\. Submit answers$"
     done_pattern = "❯ +(Next|Submit)$"
     side_pattern = SIDE_PANEL
+
+    def in_front(self, agent: Agent, page: Page) -> Agent:
+        """Dialogs queue in an order that neither hooks nor transcripts record."""
+        threads = []
+        with suppress(OSError):
+            working = (sub for sub in subagents.subagents(agent.transcript, 0) if sub.working)
+            threads = [turn.read(agent.transcript), *(sub.turn for sub in working)]
+        calls = [call for thread in threads for call in thread.pending if not call.started]
+        if agent.reason is not Reason.PERMISSION or len(calls) < 2:
+            return agent
+        shown = letters("".join(page.above))
+
+        def fit(call: turn.Call) -> tuple[int, bool]:
+            subject = _subject(call)
+            return len(subject) * (subject in shown), short_id(agent.id, call.id) == agent.dialog_id
+
+        if not fit(best := max(calls, key=fit))[0]:
+            return agent
+        detail = call_summary(best.tool, best.arguments)
+        return agent._replace(detail=detail, dialog_id=short_id(agent.id, best.id))
+
+    def reason_option(self, page: Page) -> int | None:
+        return next((number for number, text in page.numbered.items() if text == "No"), None)
+
+
+def _subject(call: turn.Call) -> str:
+    """The letters by which a call's dialog can be told from others. A path may be shortened."""
+    if call.tool in SUBAGENT_TOOLS:
+        return ""
+    subject = payloads.describe(call.tool, call.arguments, CALL_SUBJECTS).partition(": ")[2]
+    return letters(subject if "command" in call.arguments else os.path.basename(subject))
 
 
 DIALOGS = ClaudeDialogs()

@@ -47,19 +47,28 @@ class Channel(Protocol):
     def yes(self, reason: Reason | None) -> str:
         """The words of the option that has the effect of allowing through the hook."""
 
-    def taken(self, agent: Agent, call: str, answer: Answer) -> bool | None:
+    def taken(self, dialog: HeldDialog, answer: Answer) -> bool | None:
         """Whether the call went on as this answer says. None while its log does not tell."""
 
 
 class Dialogs(Protocol):
     channel: Channel | None = None
     toggle: Action = Action.TOGGLE  # ticks a check box
+    amend: Action | None = None  # opens a field for words in the marked option
     field_opens: bool = False  # the option for words must be chosen before it takes any
 
     def page(self, screen: str, view: ScreenView) -> Page: ...
 
     def questions(self, agent: Agent) -> tuple[Question, ...]:
         """Those of the open form. Empty if the agent's log does not have them."""
+
+    def in_front(self, agent: Agent, page: Page) -> Agent:
+        """The agent, with the detail and id of the dialog that shows, if several are open."""
+        return agent
+
+    def reason_option(self, page: Page) -> int | None:
+        """The no of a permission, if `amend` gives it a field for the reason."""
+        return None
 
     def allowing(self, page: Page, reason: Reason | None) -> int | None:
         """The yes that grants the least, if this is a permission, a plan or a trust question."""
