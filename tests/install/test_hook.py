@@ -250,3 +250,12 @@ def test_the_usual_path_starts_only_cat(hook, box, watcher):
     spies = "".join(f"{name}() {{ echo {name} >&2; }}; " for name in ("cat", "date", "mkdir", "ls"))
     assert hook(b"", before=spies) == "cat\n"
     assert not hook.tried_at()
+
+
+def test_a_veery_that_cannot_wait_beside_a_dialog_does_not_deny_it(box):
+    """An older one exits 2, which the agent would take for a denial."""
+    install_script(box, program(box.root / "veery", 'echo "$@" >"$0.called"; echo no >&2; exit 2'))
+    command = INSTALLER.command.replace('DIR";', 'DIR" hold_dialog;')
+    done = box.run("sh", "-c", command, input="{}", env={"CLAUDE_PID": "7"})
+    assert (done.stdout, done.stderr, calls()) == ("", "", [])
+    assert (box.root / "veery.called").read_text() == "_hold_dialog claude 7 \n"

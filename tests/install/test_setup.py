@@ -300,3 +300,18 @@ def test_the_watcher_comes_and_goes_with_the_set_up(box, call):
     assert until(control.running).id != first.id
     call("setup", "--remove", "--yes")
     assert not control.running() and not control.is_held()
+
+
+def test_the_hook_that_takes_answers_is_only_for_versions_that_let_it_wait(box, call, settings):
+    call("setup", "--yes")
+    _, waiting = (
+        g["hooks"][0] for g in json.loads(settings.read_text())["hooks"]["PermissionRequest"]
+    )
+    assert "hold_dialog" in waiting["command"] and waiting["timeout"] >= 86400
+    edit(settings, lambda content: content["hooks"]["PermissionRequest"].pop())
+    assert "only in tmux" in call("diagnose", code=None).stdout
+    call("setup", "--yes")
+    assert settings.read_text().count("hold_dialog") == 1
+    claude_version(box, "2.1.100")
+    call("setup", "--yes")
+    assert "hold_dialog" not in settings.read_text()

@@ -24,6 +24,10 @@ class Pick(NamedTuple):
     numbers: tuple[int, ...] = ()  # from 1
     words: str = ""
 
+    @property
+    def parts(self) -> int:
+        return len(self.numbers) + bool(self.words)
+
     def argument(self) -> str:
         return ",".join([*map(str, self.numbers), *([TEXT + self.words] if self.words else [])])
 
@@ -32,7 +36,7 @@ class Pick(NamedTuple):
         if wrong := [number for number in self.numbers if not 1 <= number <= len(options)]:
             fix = f"It has:\n{numbered(options)}" if options else "It takes words: pass --text."
             raise UsageError(f"the dialog has no option {wrong[0]}", fix)
-        if not multiple and len(self.numbers) + bool(self.words) > 1:
+        if not multiple and self.parts > 1:
             raise UsageError(
                 f"{one_line(self.argument(), 40)!r} is several answers, and the question takes one",
                 f"Give words, or one number:\n{numbered(options)}",

@@ -102,10 +102,7 @@ class DialogKeys:
     def _fill_in(self, page: Page, picks: Sequence[Pick]) -> str:
         """Answer the question that shows, or all from there on, and then submit the form."""
         questions = self._dialogs.questions(self._agent)
-        heading = letters("".join(page.above))
-        shown = [each for each in questions if letters(each.text) in heading]
-        current = max(shown, key=lambda question: len(question.text), default=None)
-        left = questions[questions.index(current) :] if current else ()
+        left = questions_left(questions, page)
         if left and len(picks) > 1:
             check_form(picks, left)
         whole, chosen = len(picks) > 1 or len(questions) == 1, []
@@ -132,13 +129,14 @@ class DialogKeys:
         """Do all but press the last key of a question, and return the words of its answer."""
         placeholder, boxes = question.placeholder if question else "", _boxes(page)
         field = self._dialogs.field(page, placeholder)
-        if not page.options and field is None:
+        if (not page.options and field is None) or (page.first > 1 and not question):
             raise self._unreadable()
-        shown = [_BOX.sub("", text, 1) for text in page.options]
-        labels = question.options if question and page.scrolls else shown
-        if page.first > 1 and not question:
-            raise self._unreadable()
-        pick.check(labels, multiple=bool(boxes))
+        known = dict(enumerate(question.options if question else (), 1))
+        shown = {number: _BOX.sub("", text, 1) for number, text in page.numbered.items()}
+        labels = [label for _, label in sorted((shown | known).items())]
+        pick.check(labels, multiple=bool(boxes or (question and question.multiple)))
+        if not boxes and pick.parts > 1:
+            raise self._unreadable("the check boxes")
         if field in pick.numbers:
             raise UsageError(f"option {field} takes words", "Pass them with --text.")
         if pick.words and field is None and not page.scrolls:
@@ -163,10 +161,10 @@ class DialogKeys:
         if field:
             self._move(page, field)
         self._require_open()
-        if self._dialogs.field_opens:
+        if self._dialogs.field_opens(page):
             self._act(Action.CHOOSE)
         self._paste(words)
-        if self._dialogs.field_opens and _boxes(page):
+        if self._dialogs.field_opens(page) and _boxes(page):
             self._act(Action.CHOOSE)
 
     def _deny_with(self, page: Page, reason: str) -> bool:
@@ -324,6 +322,14 @@ class DialogKeys:
     def _unreadable(self, what: str = "the options") -> VeeryError:
         cause = f"veery cannot make out {what} in the dialog of {self._name}; {self._outcome()}"
         return VeeryError(cause, f"Answer it in the pane: `veery attach {self._name}`.")
+
+
+def questions_left(questions: Sequence[Question], page: Page) -> Sequence[Question]:
+    """The question that the page shows and those after it; none if it shows none of them."""
+    heading = letters("".join(page.above))
+    texts = enumerate(letters(question.text) for question in questions)
+    ends = [(heading.rfind(t) + len(t), len(t), -n) for n, t in texts if t and t in heading]
+    return questions[-max(ends)[2] :] if ends else ()
 
 
 def _boxes(page: Page) -> dict[int, bool]:

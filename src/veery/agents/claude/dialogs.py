@@ -18,7 +18,7 @@ from veery.model.text import letters
 
 class ClaudeDialogs(CommonDialogs):
     channel = ClaudeChannel()
-    top_pattern = "[─▔]{20}"
+    top_pattern = "[─▔]{20}|Questions?: |Permission Required: "
     yes_pattern = r"Yes(?!, (allow|and allow|during))"
     field_pattern = "Type something( else)?"
     trust_pattern = "Yes, I trust this |Do you trust the files in this folder"
@@ -26,7 +26,7 @@ class ClaudeDialogs(CommonDialogs):
         r"Detected a custom API key|(\d+ new|New) MCP servers? found|Allow external CLAUDE\.md"
         r"|.*\besc to (reject|disable)\b"
     )
-    review_pattern = r"\W*1\. Submit answers$"
+    review_pattern = r"\W*[1y]\. Submit answers$"
     done_pattern = "❯ +(Next|Submit)$"
     side_pattern = SIDE_PANEL
 
@@ -50,8 +50,18 @@ class ClaudeDialogs(CommonDialogs):
         detail = call_summary(best.tool, best.arguments)
         return agent._replace(detail=detail, dialog_id=short_id(agent.id, best.id))
 
+    def field(self, page: Page, placeholder: str = "") -> int | None:
+        if self.field_opens(page):
+            return len(page.options) if page.options[-1:] == ("Other",) else None
+        return super().field(page, placeholder)
+
+    def field_opens(self, page: Page) -> bool:
+        """It does for a screen reader."""
+        return any(row.startswith("Select with numbers") for row in page.below)
+
     def reason_option(self, page: Page) -> int | None:
-        return next((number for number, text in page.numbered.items() if text == "No"), None)
+        no = (number for number, text in page.numbered.items() if text == "No")
+        return None if self.field_opens(page) else next(no, None)
 
 
 def _subject(call: turn.Call) -> str:

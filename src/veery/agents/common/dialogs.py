@@ -37,7 +37,7 @@ class CommonDialogs(Dialogs):
         rows = list(filter(None, rows))
         start, first = len(rows), 1
         for label in view.options[:1]:
-            option = rf"\W*(?:(\d+)\.\s+)?{re.escape(label)}"
+            option = rf"(?:\(checked\))?\W*(?:(\d+)\.\s+|[yn]\. )?{re.escape(label)}"
             if found := re.match(option, rows[row := screens.last(rows, option)]):
                 start, first = row, int(found[1] or 1)
         top = screens.last(rows[:start], self.top_pattern) + 1 or max(start - _HEADING_ROWS, 0)

@@ -11,7 +11,7 @@ from veery.model.agent import Agent
 
 
 class OpenCodeDialogs(CommonDialogs):
-    toggle, field_opens = Action.CHOOSE, True
+    toggle = Action.CHOOSE
     top_pattern = "▣ "
     yes_pattern = "Allow once|Yes$"
     field_pattern = "Type your own answer"
@@ -23,6 +23,9 @@ class OpenCodeDialogs(CommonDialogs):
         path, _, session = agent.transcript.rpartition("#")
         with closing(Database(path)) as stored:
             return [part for each in stored.messages(session, 2) for part in stored.parts(each)]
+
+    def field_opens(self, page: Page) -> bool:
+        return True
 
     def leaving(self, page: Page) -> Action:
         return Action.RIGHT

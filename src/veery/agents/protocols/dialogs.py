@@ -55,7 +55,6 @@ class Dialogs(Protocol):
     channel: Channel | None = None
     toggle: Action = Action.TOGGLE  # ticks a check box
     amend: Action | None = None  # opens a field for words in the marked option
-    field_opens: bool = False  # the option for words must be chosen before it takes any
 
     def page(self, screen: str, view: ScreenView) -> Page: ...
 
@@ -78,6 +77,10 @@ class Dialogs(Protocol):
 
     def field(self, page: Page, placeholder: str = "") -> int | None:
         """The option for words, if it shows and is empty. 0 where the page has only the field."""
+
+    def field_opens(self, page: Page) -> bool:
+        """Whether the option for words must be chosen before it takes any."""
+        return False
 
     def is_review(self, page: Page) -> bool:
         """Whether this is the page that submits a form."""
