@@ -56,7 +56,9 @@ class QuestionsForm(Dialog[Sequence[str]]):
         with self.frame() as frame:
             frame.border_subtitle = "space ticks, tab goes on, esc closes"
             yield VerticalScroll(*self._boxes, can_focus=False)
-            yield Horizontal(Button("Answer", compact=True), classes="buttons")
+            button = Button("Answer", compact=True)
+            button.active_effect_duration = 0  # while it flashes, it ignores Enter
+            yield Horizontal(button, classes="buttons")
 
     def on_input_submitted(self) -> None:
         self.focus_next()
