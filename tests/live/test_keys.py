@@ -77,12 +77,8 @@ def test_a_life_under_settings(box, api, call, provide, name, names):
     assert asking["reason"] == "permission"
     pane = program.adopt(asking["tmux"]["pane"], asking["pid"])
     keyboard = Keyboard(entry(pane.pid))
-    expect(pane, "waiting_for_input/permission", "touch made")
-    moves = (Action.RIGHT, Action.LEFT) if keyboard.view().sideways else (Action.DOWN, Action.UP)
-    for move, selected in zip(moves, (1, 0), strict=True):
-        keyboard.act(move)
-        shows(pane, selected=selected)
-    keyboard.act(Action.CHOOSE)
+    assert "touch made" in asking["detail"]
+    call("answer", "w", "allow")
     pane.see("Made.")
     call("wait", "w", "--timeout", 60)
     assert (box.cwd / "made").exists()

@@ -172,13 +172,17 @@ class Keyboard:
         return binding.keys
 
     def _keys(self, action: Action, screen: str) -> Sequence[str]:
-        bound = self._bound(action)
-        return self._driver.keys(action, bound, screen) if self._driver else bound
+        driver = self._driver
+        return driver.keys(action, self._bound, screen) if driver else self._bound(action)
 
     def act(self, action: Action) -> None:
-        first, *rest = self._keys(action, self._listening(in_box=action is Action.SUBMIT))
-        self._send([first])
-        for key in rest:
+        keys = self._keys(action, self._listening(in_box=action is Action.SUBMIT))
+        if any(tuple(keys) == each.keys for each in self.bindings.values()):
+            # A chord goes whole, so that no dialog gets its end.
+            self._send(keys)
+            return
+        self._send(keys[:1])
+        for key in keys[1:]:
             time.sleep(_KEY_GAP_S)
             self.press([key])
 

@@ -23,6 +23,15 @@ PERMISSION = f"""{RULE}
  Do you want to proceed?
  ❯ 1. Yes
    2. No"""
+MENU = f"""❯ /model
+{"▔" * 40}
+  Select model
+  Your pick is the default.
+  ❯ 1. Opus"""
+READ_ALOUD = """you: /model
+Select model
+1. Opus
+Select with numbers [1-1]."""
 ASKED = "Bash command npm test Do you want to proceed?"
 
 # Arrows work at once. Enter counts only 0.2 s after the first of them, and then ends the dialog.
@@ -48,6 +57,9 @@ while True:
         ("permission prompt", PERMISSION, "permission", ASKED),
         ("permission prompt", "no dialog", "permission", "permission prompt"),
         (None, PERMISSION, "permission", ASKED),
+        ("dialog open", MENU, "dialog", "Select model"),
+        ("dialog open", READ_ALOUD, "dialog", "Select model"),
+        ("dialog open", "no dialog", "dialog", "dialog open"),
     ],
 )
 def test_the_screen_has_the_words_of_a_call_that_the_transcript_lacks(
@@ -59,6 +71,7 @@ def test_the_screen_has_the_words_of_a_call_that_the_transcript_lacks(
     agent.presence("waiting" if waiting_for else None, waiting_for)
     (found,) = scan_fleet().agents
     assert (found.state, found.reason, found.detail) == ("waiting_for_input", reason, detail)
+    assert ("What for is from the screen" in found.rule) == (screen != "no dialog")
 
 
 def test_an_answer_outwaits_a_dialog_that_is_drawn_long_after_it_was_announced(box, call):

@@ -2,16 +2,22 @@
 
 import re
 from itertools import takewhile
+from typing import NamedTuple
 
 from veery.agents.claude import display
 from veery.agents.common import screens
-from veery.agents.protocols.driver import ScreenView
+from veery.agents.protocols.driver import USUAL_KEYS, Action, ScreenView
 from veery.model.text import plain
 
 _BOX_RULE = re.compile(r"─{3}.*─$")
 _HINT = re.compile(r'Try ".*"|Press up to edit queued messages')  # without colour, nothing is dim
 _COLOUR = re.compile(r"\x1b\[([0-9;]*;)?(3[0-8]|9[0-7])[;:m]")
 _CURSOR = "\x1b[7m"
+# In some themes a hint is grey and not dim. The cursor can stand on its first letter.
+_GREY_HINT = re.compile(
+    r"(\x1b\[[0-9;]*m)*❯\s(\x1b\[7m.(\x1b\[(0|27|39|49)m)*)?"
+    r"\x1b\[(0;)?(37|90|38;5;2(3[2-9]|[45]\d)|38;2;(?P<red>\d+);(?P=red);(?P=red))m(\x1b\[49m)?\w"
+)
 _WHILE_EMPTY = re.compile(r"\? for shortcuts|← for agents")
 _COVERS = {  # by the row of keys at the bottom
     r"Showing detailed transcript": "its transcript view",
@@ -26,14 +32,34 @@ _OTHER_BOXES = {  # by a row under a box that is not the conversation's, or lack
 }
 
 
+class TypedMenu(NamedTuple):
+    """A menu for a screen reader, which has no mark: one types the key of an option."""
+
+    options: dict[str, str]  # by their keys
+    typed: str
+
+    @property
+    def selected(self) -> int:
+        """The first option counts until another is typed."""
+        return list(self.options).index(self.typed) if self.typed in self.options else 0
+
+    def keys(self, action: Action) -> list[str]:
+        """Its keys are the same under any settings."""
+        if action is Action.DISMISS or not self.options:
+            return [USUAL_KEYS[action]]
+        step = (action is Action.DOWN) - (action is Action.UP)
+        wanted = list(self.options)[(self.selected + step) % len(self.options)]
+        retyped = [] if wanted == self.typed else [*["BSpace"] * len(self.typed), *wanted]
+        return retyped if step and retyped else [*retyped, USUAL_KEYS[action]]
+
+
 def view(screen: str) -> ScreenView:
     rows = screens.rows(screen)
     filled = list(filter(None, rows))
     if cover := screens.cover(filled[-2:], _COVERS):
         return ScreenView(covered_by=cover)
-    if (asks := display.number_prompt(filled)) is not None:  # the first option, until one is typed
-        numbered = screens.menu(filled[:asks], "", scrolls=False, columns=False)
-        return numbered._replace(selected=int(typed_number(filled) or 1) - 1)
+    if asked := typed_menu(filled):
+        return ScreenView(None, tuple(asked.options.values()), asked.selected)
     if (top := display.bare_prompt(filled)) is not None:
         return _box("\n".join(filled[top:])[1:].strip(), filled[max(top - 3, 0) : top])
     if rules := [number for number, row in enumerate(rows) if _BOX_RULE.match(row)]:
@@ -42,7 +68,8 @@ def view(screen: str) -> ScreenView:
         indented = [not row[:2].strip() for row in box]
         if top and box and box[0][:2].rstrip() in ("❯", ">", "!") and all(indented[1:]):
             styled = "\n".join(screen.split("\n")[top : rules[-1]])
-            return _box("" if _suggests(screen) else _draft(styled), footer)
+            hint = _GREY_HINT.match(styled) or _suggests(screen)
+            return _box("" if hint else _draft(styled), footer)
         # The start of a tall draft scrolls out of the box, or the box out of the pane.
         scrolled = "↑" in rows[top - 1] if top else sum(map(bool, footer)) <= 2
         if scrolled and any(box) and all(indented) and not _menu(footer).options:
@@ -70,13 +97,14 @@ def _suggests(screen: str) -> bool:
     return bool(_WHILE_EMPTY.search(footer))  # the terminal draws the cursor
 
 
-def typed_number(rows: list[str]) -> str | None:
-    """What stands after a screen reader's request for a number; None if there is no request."""
+def typed_menu(rows: list[str]) -> TypedMenu | None:
     rows = list(filter(None, rows))
-    if (asks := display.number_prompt(rows)) is None:
+    if (asks := display.typed_choice(rows)) is None:
         return None
-    typed = re.search(r": (\d+)$", "\n".join(rows[asks:]), re.MULTILINE)
-    return typed[1] if typed else ""
+    first = screens.last(rows[:asks], r"[1y]\. ")
+    found = (re.match(r"(\d+|[yn])\. (.*)", row) for row in rows[max(first, 0) : asks])
+    typed = re.search(r":\s(\d+|[yn])$", "\n".join(rows[asks:]), re.MULTILINE)
+    return TypedMenu({match[1]: match[2] for match in found if match}, typed[1] if typed else "")
 
 
 def _menu(rows: list[str]) -> ScreenView:

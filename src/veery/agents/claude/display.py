@@ -29,10 +29,10 @@ def bare_prompt(rows: list[str]) -> int | None:
     return mark if any(re.search(_MODE, row) for row in rows[max(mark - 6, 0) : mark]) else None
 
 
-def number_prompt(rows: list[str]) -> int | None:
-    """The row in which a screen reader's menu asks for a number."""
+def typed_choice(rows: list[str]) -> int | None:
+    """The row in which a screen reader's menu asks for a number or a letter."""
     last = range(max(len(rows) - 5, bare_prompt(rows) or 0), len(rows))
-    return next((i for i in last if rows[i].startswith("Select with numbers")), None)
+    return next((i for i in last if rows[i].startswith(("Select with numbers", "Enter y/n"))), None)
 
 
 def at_prompt(screen: str) -> bool:
@@ -51,7 +51,7 @@ def dialog(screen: str) -> list[str] | None:
     rows = _bottom(screen)
     if at_prompt(screen):
         return None
-    if (asks := number_prompt(rows)) is not None:
+    if (asks := typed_choice(rows)) is not None:
         said = (i for i, row in enumerate(rows[:asks]) if re.match(_BEFORE_DIALOG, row))
         return rows[max(said, default=-1) + 1 : asks]
     numbered = [i for i, row in enumerate(rows) if re.match(r"[│\s]*❯ (✔ )?\d+\. ", row)]

@@ -17,6 +17,7 @@ from veery.agents.common.logs import timestamp
 from veery.agents.protocols import driver
 from veery.agents.protocols.driver import (
     Action,
+    Bound,
     Launch,
     PromptReceipt,
     Receipt,
@@ -65,15 +66,12 @@ class ClaudeDriver(CommonDriver):
     def is_detached(self, process: Process, processes: Processes) -> bool:
         return "--bg-pty-host" in processes.argv(process.parent)
 
-    def keys(self, action: Action, bound: Sequence[str], screen: str) -> Sequence[str]:
-        rows = screens.rows(screen)
-        if (typed := boxes.typed_number(rows)) is not None:
-            number = int(typed or 1) + (action is Action.DOWN) - (action is Action.UP)
-            retyped = [*["BSpace"] * len(typed), *str(number)]
-            by_number = {Action.UP: retyped, Action.DOWN: retyped, Action.DISMISS: ["Escape"]}
-            by_number[Action.CHOOSE] = ["Enter"] if typed else [*retyped, "Enter"]
-            return by_number.get(action, bound)
+    def keys(self, action: Action, bound: Bound, screen: str) -> Sequence[str]:
+        if asked := boxes.typed_menu(screens.rows(screen)):
+            return asked.keys(action)
         footer = plain(screen).rpartition("─")[2]
+        if action is Action.CHOOSE and "enter to submit" in footer:  # a field for words
+            return ["Enter"]
         return past_vim_mode(action, bound, inserts=bool(re.search("-- (INSERT|VISUAL)", footer)))
 
     def allowing(self, view: ScreenView) -> int | None:

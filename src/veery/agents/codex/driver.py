@@ -7,12 +7,21 @@ from collections.abc import Sequence
 from veery.agents.codex import display, keymap, program, rollouts
 from veery.agents.common import screens
 from veery.agents.common.driver import CommonDriver, env_override, past_vim_mode
-from veery.agents.protocols.driver import Action, Launch, PromptReceipt, ScreenView, SentPrompt
+from veery.agents.protocols.driver import (
+    USUAL_KEYS,
+    Action,
+    Bound,
+    Launch,
+    PromptReceipt,
+    ScreenView,
+    SentPrompt,
+)
 from veery.model.agent import Agent
 from veery.model.process import Process
 from veery.model.worker import Conversation
 from veery.system.processes import Processes
 
+_SUGGESTED_ROWS = 10
 _QUEUE = r"\W*(Messages to be submitted|Queued follow-up)"
 
 
@@ -57,8 +66,18 @@ class CodexDriver(CommonDriver):
         queued = any(re.match(_QUEUE, row) for row in rows[: box.start])
         return ScreenView(typed.removeprefix("›").strip(), queued=queued)
 
-    def keys(self, action: Action, bound: Sequence[str], screen: str) -> Sequence[str]:
-        footer = " ".join([row for row in screens.rows(screen) if row][-1:])
+    def keys(self, action: Action, bound: Bound, screen: str) -> Sequence[str]:
+        rows = list(filter(None, screens.rows(screen)))
+        footer, hints = "".join(rows[-1:]), " ".join(rows[-2:])
+        if " to submit " in hints and display.has_dialog(rows):  # a question, which is no list
+            if action in (Action.UP, Action.DOWN):
+                return [USUAL_KEYS[action]]
+            if action is Action.CHOOSE and "to clear notes" in hints:
+                return bound(Action.SUBMIT)
+            return bound(Action.INTERRUPT if action is Action.DISMISS else action)
+        above = rows[: display.input_box(rows).start][-_SUGGESTED_ROWS:]
+        if action is Action.SUBMIT and screens.last(above, r"› /\S+ {2,}\S") >= 0:
+            return bound(Action.COMPLETE)
         inserts, commands = (bool(re.search(rf"\b{m}\b", footer)) for m in ("INSERT", "NORMAL"))
         return past_vim_mode(action, bound, inserts=inserts, commands=commands)
 

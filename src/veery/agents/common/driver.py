@@ -10,6 +10,7 @@ from veery.agents.common.logs import Passage, Role, render
 from veery.agents.common.program import Program
 from veery.agents.protocols.driver import (
     Action,
+    Bound,
     Driver,
     PromptReceipt,
     Receipt,
@@ -89,13 +90,14 @@ def _holds(text: str, sent: SentPrompt) -> bool:
 
 
 def past_vim_mode(
-    action: Action, bound: Sequence[str], *, inserts: bool, commands: bool = False
+    action: Action, bound: Bound, *, inserts: bool, commands: bool = False
 ) -> Sequence[str]:
     """With vim keys, Escape only leaves a mode that `inserts`, and in one that takes `commands`
     the keys that erase do not."""
-    if inserts and action is Action.INTERRUPT and bound[0] == "Escape":
-        return ("Escape", *bound)
-    return ("i", *bound) if commands and action is Action.ERASE_RIGHT else bound
+    keys = bound(action)
+    if inserts and action is Action.INTERRUPT and keys[0] == "Escape":
+        return ["Escape", *keys]
+    return ["i", *keys] if commands and action is Action.ERASE_RIGHT else keys
 
 
 def env_override(variable: str, value: str, own: str) -> dict[str, str]:

@@ -9,10 +9,7 @@ from veery.model.states import Reason, State
 
 INPUT = r"│? [>!*](?: |$)|[>!*](?:  |$)"  # the second is for a screen reader
 MARK = r"●|\(checked\)"
-_COVERS = {
-    r"│.*(to unfocus\)|\(Focused\))": "a shell that has the focus",
-    r"│? ?\(r:\)": "its history search",
-}
+_FOCUSED = r".*(\(\S+ to unfocus\)[ │]*$|\(PID: \d+\) +\(Focused\))"
 _TITLES = {"◇": State.IDLE, "✦": State.RUNNING, "⏲": State.RUNNING, "✋": State.WAITING}
 _UNFRAMED_ROWS = 8  # above the mark, where nothing shows the top of a dialog
 _STARTUP = r"Do you trust|Get started|authenticate|API Key|Do you want to connect|New Agents"
@@ -21,7 +18,9 @@ _PERMISSION = r"Allow execution|Apply this change|Do you want to proceed|Allow o
 
 def cover(rows: list[str]) -> str:
     """The name of a view that has the keyboard, and is no dialog."""
-    return screens.cover(rows, _COVERS)
+    if screens.last(rows, r"│? ?\(r:\) ") > screens.last(rows, INPUT):
+        return "its history search"
+    return "a shell that has the focus" if screens.last(rows, _FOCUSED) >= 0 else ""
 
 
 def dialog_rows(rows: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from veery.agents.common import screens
 from veery.agents.common.driver import CommonDriver, env_override, past_vim_mode
 from veery.agents.gemini import chats, display, keymap, program
-from veery.agents.protocols.driver import Action, Launch, ScreenView
+from veery.agents.protocols.driver import Action, Bound, Launch, ScreenView
 from veery.model.worker import Conversation
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
@@ -50,10 +50,10 @@ class GeminiDriver(CommonDriver):
         queued = any(row.lstrip().startswith("Queued (") for row in rows[:top])
         # It draws its box before it has resumed, and a prompt typed then goes without the history.
         above = [row.strip() for row in rows[:top] if row.strip()]
-        blank = len(above) < _BANNER_ROWS and not any(row.startswith(("> ", "✦")) for row in above)
+        blank = len(above) < _BANNER_ROWS and screens.last(above, "> |✦|User: ") < 0
         return ScreenView(f"!{text}" if mark == "!" else text, queued=queued, blank=blank)
 
-    def keys(self, action: Action, bound: Sequence[str], screen: str) -> Sequence[str]:
+    def keys(self, action: Action, bound: Bound, screen: str) -> Sequence[str]:
         bottom = "".join([row for row in screens.rows(screen) if row][-12:])
         inserts = bool(re.search(r"\[INSERT]|' for NORMAL mode", bottom))
         return past_vim_mode(action, bound, inserts=inserts, commands="[NORMAL]" in bottom)

@@ -42,6 +42,11 @@ def input_box(rows: list[str]) -> range:
     return range(max([box.start, *(number + 1 for number in suggested)]), end - 1)
 
 
+def suggests_command(rows: list[str]) -> bool:
+    box = input_box(rows)
+    return bool(box and box.start and re.match(r"\s*┃ /.*┃", rows[box.start - 1]))
+
+
 def dialog_rows(rows: list[str]) -> range:
     """The rows of the panel that has taken the place of the input box, if one has."""
     keys = screens.last(rows, rf"\s*┃{_KEYS}")

@@ -10,7 +10,7 @@ from veery.agents.common import logs, screens
 from veery.agents.common.driver import CommonDriver, env_override
 from veery.agents.common.screens import Run
 from veery.agents.opencode import database, display, keymap, program
-from veery.agents.protocols.driver import Action, Launch, ScreenView
+from veery.agents.protocols.driver import Action, Bound, Launch, ScreenView
 from veery.model.worker import Conversation
 
 _HINT = r"(Ask anything|Run a command)(…|\.\.\.).*"
@@ -51,9 +51,11 @@ class OpenCodeDriver(CommonDriver):
         in_shell = display.inside(rows[box.stop]).startswith("Shell")
         return ScreenView(f"!{text}" if in_shell else text)
 
-    def keys(self, action: Action, bound: Sequence[str], screen: str) -> Sequence[str]:
+    def keys(self, action: Action, bound: Bound, screen: str) -> Sequence[str]:
+        if action is Action.SUBMIT and display.suggests_command(screens.rows(screen)):
+            return bound(Action.COMPLETE)
         twice = action is Action.INTERRUPT and not self.asks_to_confirm(screen)
-        return [*bound, *bound] if twice else bound
+        return [*bound(action)] * 2 if twice else bound(action)
 
     def asks_to_confirm(self, screen: str) -> bool:
         """Whether it wants one more Escape. It can after two, as its count restarts every 5 s."""

@@ -10,6 +10,7 @@ from veery.system import paths
 
 _NAMES = {
     Action.SUBMIT: "input_submit",
+    Action.COMPLETE: "prompt.autocomplete.select",
     Action.INTERRUPT: "session_interrupt",
     Action.ERASE_RIGHT: "input_delete_to_line_end",
     Action.ERASE_LEFT: "input_delete_to_line_start",
@@ -19,6 +20,7 @@ _DEFAULTS = {
     "leader": "ctrl+x",
     "input_submit": "return",
     "prompt_submit": "none",
+    "prompt.autocomplete.select": "return",
     "session_interrupt": "escape",
     "input_delete_to_line_end": "ctrl+k",
     "input_delete_to_line_start": "ctrl+u",
@@ -38,12 +40,8 @@ def bindings(setup: Setup) -> dict[Action, Binding]:
     for action, name in _NAMES.items():
         chords = _chords(values[name], leader)
         # A key that the user has given to another command would run that one.
-        rivals = {
-            each: other
-            for other in sources.keys() - {name, "prompt_submit"}
-            if "." not in other and not other.startswith("diff_")  # those are for other views
-            for each in _chords(values[other], leader)
-        }
+        others = sources.keys() - {name, "prompt_submit"} if _is_for_box(name) else ()
+        rivals = {k: o for o in filter(_is_for_box, others) for k in _chords(values[o], leader)}
         if action is Action.SUBMIT:
             chords += _chords(values["prompt_submit"], leader)
         cause = name if name in sources else next((rivals[c] for c in chords if c in rivals), "")
@@ -51,6 +49,10 @@ def bindings(setup: Setup) -> dict[Action, Binding]:
             free = [each for each in chords if each not in rivals]
             found[action] = free, keys.setting(f"keybinds.{cause}", sources[cause])
     return keys.bindings(found)
+
+
+def _is_for_box(name: str) -> bool:
+    return "." not in name and not name.startswith("diff_")
 
 
 def _files(setup: Setup) -> list[str]:

@@ -41,6 +41,7 @@ class Action(Enum):
     """What a key does in an agent."""
 
     SUBMIT = "submit a prompt"
+    COMPLETE = "take a suggested command"
     INTERRUPT = "cut a turn off"
     ERASE_RIGHT = "erase after the cursor"
     ERASE_LEFT = "erase before the cursor"
@@ -56,6 +57,7 @@ class Action(Enum):
 
 USUAL_KEYS = {
     Action.SUBMIT: "Enter",
+    Action.COMPLETE: "Enter",
     Action.INTERRUPT: "Escape",
     Action.ERASE_RIGHT: "C-k",
     Action.ERASE_LEFT: "C-u",
@@ -68,6 +70,8 @@ USUAL_KEYS = {
     Action.LEFT: "Left",
     Action.RIGHT: "Right",
 }
+
+Bound = Callable[[Action], Sequence[str]]  # an action's keys, by an agent's settings
 
 
 class Binding(NamedTuple):
@@ -155,9 +159,9 @@ class Driver(Starter, Protocol):
     def bindings(self, setup: Setup) -> Mapping[Action, Binding]:
         """The actions that do not have their usual key in this agent."""
 
-    def keys(self, action: Action, bound: Sequence[str], screen: str) -> Sequence[str]:
-        """The keys that do an action on this screen, given those that are `bound` to it."""
-        return bound
+    def keys(self, action: Action, bound: Bound, screen: str) -> Sequence[str]:
+        """The keys that do an action on this screen, which are not always those bound to it."""
+        return bound(action)
 
     def as_typed(self, text: str) -> str:
         """The text to paste, so that SUBMIT submits `text` and does nothing else."""
