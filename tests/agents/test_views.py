@@ -40,6 +40,8 @@ def typed(number):
         ("codex", ["› an old prompt", "", " q close · f3 find · esc browse prompts"], "transcript"),
         ("codex", ["› an old prompt", "", "  k keep & next · esc dismiss & close"], "warnings"),
         ("codex", ["   │ ›", "  ? help · esc back · ↑/↓ move …   │"], "list of agents"),
+        ("codex", ["›", RULE, "  Browsing transcript · ↵ rewind · esc back"], "transcript"),
+        ("codex", ["   │› Ask", "›  │───", "   │  ? for shortcuts"], "a side conversation"),
         ("gemini", ["│ ⊷  Shell vi   (Shift+Tab to unfocus) │", "╰─", " > "], "a shell"),
         ("opencode", ["  ┃  General (1 of 1)   Parent up  Prev left  Next right"], "a subagent"),
         ("opencode", ["Ask anything...", " BUILD       ctrl+p cmd"], "--mini"),

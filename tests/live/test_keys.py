@@ -97,7 +97,8 @@ def test_a_life_under_settings(box, api, call, provide, name, names):
     call("send", "w", api.script(program.shell("touch denied")), "--force")
     expect(pane, "waiting_for_input/permission")
     call("interrupt", "w")
-    assert (entry(pane.pid).state, (box.cwd / "denied").exists()) == ("idle", False)
+    expect(pane, "idle")
+    assert not (box.cwd / "denied").exists()
 
     if name in TRANSCRIPT_KEYS:
         pane.press(TRANSCRIPT_KEYS[name][0])

@@ -11,9 +11,9 @@ _KEYS = (  # with the usual keys, and with any
     r"(?i)\benter\b.*\besc\b|press enter to"
     r"|press .{1,20} to confirm|\S (select|confirm|submit answer|submit all) [·|] \S"
 )
-_COVERS = {  # by one of the last two rows
+_COVERS = {  # by the last row
     r"reverse-i-search:": "its history search",
-    r"Find:|.* to scroll · |\S+ close · ": "its transcript view",
+    r"Browsing transcript · |.* · full transcript · |\S+ close · ": "its transcript view",
     r".* keep & next · ": "its list of warnings",
     r"\? help · .*│": "its list of agents",
 }
@@ -39,7 +39,9 @@ def names(title: str, name: str) -> bool:
 
 def cover(rows: list[str]) -> str:
     """The name of a view that has the keyboard, and is no dialog."""
-    return screens.cover([row for row in rows if row][-2:], _COVERS)
+    bottom = [row for row in rows if row][-3:]
+    is_split = sum("│" in row for row in bottom) == 3
+    return screens.cover(bottom[-1:], _COVERS) or ("a side conversation" if is_split else "")
 
 
 def has_dialog(rows: list[str]) -> bool:
