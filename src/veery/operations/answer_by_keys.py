@@ -105,6 +105,8 @@ class DialogKeys:
         left = questions_left(questions, page)
         if left and len(picks) > 1:
             check_form(picks, left)
+        if _boxes(page) or any(question.multiple for question in left[: len(picks)]):
+            self._require_arrow()
         whole, chosen = len(picks) > 1 or len(questions) == 1, []
         for index, pick in enumerate(picks):
             if index and (self._dialogs.is_review(page) or not self._asks()):
@@ -230,7 +232,8 @@ class DialogKeys:
     def _marked(self, page: Page) -> int:
         for _ in poll(_KEY_TIMEOUT_S):  # it may be half drawn
             now = self._page()
-            if now.at and (page.scrolls or len(now.options) == len(page.options)):
+            same = self._agent.reason is not Reason.QUESTION or now.heading == page.heading
+            if now.at and same and (page.scrolls or len(now.options) == len(page.options)):
                 return now.at
         raise self._changed()
 
@@ -261,13 +264,13 @@ class DialogKeys:
 
     def _await_page(self, *before: Page) -> Page:
         """The page after a question, once it is whole. It means nothing if the form has closed."""
-        headings, last = [letters("".join(page.above)) for page in before], None
+        headings, last = [page.heading for page in before], None
         for _ in poll(_TIMEOUT_S, first_s=0.1):
             if not self._asks() and not self._dialogs.is_review(self._page()):
                 return Page()
             page = self._page()
             drawn = page == last and self._keyboard.view().draft is None
-            if drawn and letters("".join(page.above)) not in headings:
+            if drawn and page.heading not in headings:
                 return page
             if drawn and page.at == 1 and not self._is_open():
                 return Page()  # the same question, in a new form
@@ -285,7 +288,11 @@ class DialogKeys:
                     page.above,
                     page.options,
                 ) or not self._is_open()
-                if waited > _NEXT_PAGE_S and other and not has_box:
+                if (
+                    waited > _NEXT_PAGE_S
+                    and other
+                    and not (has_box or self._dialogs.is_review(now))
+                ):
                     return  # the next dialog
         raise self._still_open()
 
@@ -295,6 +302,16 @@ class DialogKeys:
     def _is_open(self) -> bool:
         now = refresh_agent(self._agent, ask_tmux=False)
         return same_dialog(in_front(now, self._dialogs), self._agent)
+
+    def _require_arrow(self) -> None:
+        """The way out of check boxes leads through a field, where a letter would be text."""
+        down = self._keyboard.bindings.get(Action.DOWN)
+        if down and any(len(key) == 1 for key in down.keys):
+            raise Refused(
+                f"{self._name} moves down with a letter, by {down.setting}; nothing was answered",
+                "Bind another key to it there, or answer in the pane.",
+                code="not_listening",
+            )
 
     def _require_open(self) -> None:
         """A form's id can change from page to page."""
@@ -326,7 +343,7 @@ class DialogKeys:
 
 def questions_left(questions: Sequence[Question], page: Page) -> Sequence[Question]:
     """The question that the page shows and those after it; none if it shows none of them."""
-    heading = letters("".join(page.above))
+    heading = page.heading
     texts = enumerate(letters(question.text) for question in questions)
     ends = [(heading.rfind(t) + len(t), len(t), -n) for n, t in texts if t and t in heading]
     return questions[-max(ends)[2] :] if ends else ()

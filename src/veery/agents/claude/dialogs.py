@@ -39,7 +39,7 @@ class ClaudeDialogs(CommonDialogs):
         calls = [call for thread in threads for call in thread.pending if not call.started]
         if agent.reason is not Reason.PERMISSION or len(calls) < 2:
             return agent
-        shown = letters("".join(page.above))
+        shown = page.heading
 
         def fit(call: turn.Call) -> tuple[int, bool]:
             subject = _subject(call)

@@ -9,6 +9,7 @@ from veery.model.answers import Answer, Question
 from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason
+from veery.model.text import letters
 from veery.store.held_dialogs import HeldDialog
 
 
@@ -22,6 +23,11 @@ class Page(NamedTuple):
     below: tuple[str, ...] = ()  # the rest
     sideways: bool = False
     scrolls: bool = False  # it may have more options than these
+
+    @property
+    def heading(self) -> str:
+        """The letters above the options, which tell one page of a form from the next."""
+        return letters("".join(self.above))
 
     @property
     def numbered(self) -> dict[int, str]:
