@@ -37,7 +37,7 @@ def heard(api):
     return re.sub(r"\\+(n?)", lambda found: "\n" * len(found[1]), json.dumps(turns[-2:]))
 
 
-def hooks(box):
+def hook_processes(box):
     found = []
     for process in box.processes():
         try:
@@ -48,7 +48,7 @@ def hooks(box):
 
 
 def no_hook_is_left(box):
-    until(lambda: not hooks(box), "the hook end", timeout=5)
+    until(lambda: not hook_processes(box), "the hook end", timeout=5)
 
 
 @pytest.fixture
@@ -149,6 +149,16 @@ def test_the_hook_takes_answers_and_leaves_the_pane_its_own(box, hooked, api, ca
 
     pane.ask(bash("touch never"))
     until(held, "the hook")
+    pane.answer("Escape")
+    no_hook_is_left(box)
+
+    allow = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
+    own = f"grep -q vouched && echo '{json.dumps({'hookSpecificOutput': allow})}' || true"
+    hooks = {"PermissionRequest": [{"hooks": [{"type": "command", "command": own}]}]}
+    pane = hooked.start("--settings", json.dumps({"hooks": hooks}))
+    pane.ask(bash("touch vouched"), bash("touch never"))
+    until(lambda: [each.detail for each in held()] == ["Bash: touch never"], "the next hook alone")
+    assert (box.cwd / "vouched").exists()
     os.kill(pane.pid, signal.SIGKILL)
     no_hook_is_left(box)
     assert not list((box.state / "dialogs").iterdir())

@@ -53,8 +53,8 @@ class Answer(NamedTuple):
     picks: tuple[Pick, ...] = ()  # one for each question
 
 
-def numbered(options: Iterable[str], first: int = 1) -> str:
-    return "\n".join(f"  {number}. {text}" for number, text in enumerate(options, first))
+def numbered(options: Iterable[str]) -> str:
+    return "\n".join(f"  {number}. {text}" for number, text in enumerate(options, 1))
 
 
 def parse(choices: Sequence[str | int], text: str | None = None) -> Answer:

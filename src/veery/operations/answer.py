@@ -10,7 +10,8 @@ from veery.model.errors import Refused, UsageError, VeeryError
 from veery.model.evidence import Life
 from veery.model.states import Reason, State
 from veery.operations.answer_by_hook import deliver, held_dialog
-from veery.operations.answer_by_keys import DialogKeys, in_front, same_dialog
+from veery.operations.answer_by_keys import AnswerByKeys
+from veery.operations.dialog_keys import in_front, same_dialog
 from veery.operations.send import Receipt, send, unconfirmed
 from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
@@ -49,7 +50,7 @@ def answer(
             raise UsageError("this dialog takes no reason", "Leave out --text.")
         if (chosen := _by_hook(agent, dialogs, given)) is not None:
             return chosen
-        chosen = (keys := DialogKeys(agent, dialogs)).answer(given)
+        chosen = (keys := AnswerByKeys(agent, dialogs)).answer(given)
     if given.reason and not keys.gave_reason:
         _send_reason(agent, given.reason)
     return chosen

@@ -14,7 +14,7 @@ from veery.model.states import Reason, State
 from veery.model.text import plain
 from veery.operations.answer import settled
 from veery.operations.answer_by_hook import held_dialog
-from veery.operations.answer_by_keys import in_front, shown_page
+from veery.operations.dialog_keys import in_front, shown_page
 from veery.operations.logs import logs
 from veery.remote.ssh import call
 from veery.system import tmux
@@ -74,7 +74,8 @@ def _dialog(agent: Agent, exchange: Exchange) -> Dialog:
     allows = agent.reason in (Reason.PERMISSION, Reason.PLAN)
     with suppress(VeeryError):
         if dialogs and (page := shown_page(agent, dialogs)).options:
-            options, allows = page.options, dialogs.allowing(page, agent.reason) is not None
+            options = options if page.first > 1 and options else page.options  # it has scrolled
+            allows = dialogs.allowing(page, agent.reason) is not None
     text, whole = plain(exchange.pending or agent.detail), bool(exchange.pending)
     safe = tuple(
         Question(plain(each.text), tuple(map(plain, each.options)), each.multiple)

@@ -4,6 +4,7 @@ The dialog and the hook are live together, and the first answer counts. The prog
 the hook when the dialog has been answered, so that watches the presence file and transcript.
 """
 
+import os
 import time
 from contextlib import suppress
 
@@ -33,6 +34,8 @@ class ClaudeHold:
             log = f"{log.removesuffix('.jsonl')}/subagents/agent-{subagent}.jsonl"
         self._of_subagent = bool(subagent)
         self._config_dir, self._began = config_dir, time.time()
+        shell = Processes().get(os.getppid())
+        self._asked_at = shell.started_at if shell else self._began
         self._opened_at: float | None = None
         detail, asked = (
             call_summary(self._tool, self._arguments),
@@ -55,7 +58,8 @@ class ClaudeHold:
         self._opened_at = self._opened_at or own.claim().at
         if self._opened_at == own.claim().at:
             self._dialog = self._dialog._replace(call=self._dialog.call or self._call(logged))
-            return self._dialog
+            # Another hook may have answered before this one had started.
+            return self._dialog if self._dialog.call or logged.moved_at < self._asked_at else None
         # The next dialog is open, unless that was a dialog in front of this one.
         return self._dialog if self._dialog.call in (call.id for call in logged.pending) else None
 
