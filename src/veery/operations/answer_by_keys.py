@@ -39,7 +39,7 @@ class AnswerByKeys:
         self.gave_reason = bool(answer.reason) and self._deny_with(page, answer.reason)
         if not self.gave_reason:
             self._keys.choose(page, number)
-        self._keys.await_closed(page)
+        self._keys.await_closed()
         return DENY if number is None else page.numbered.get(number, SUBMIT)
 
     def _option(self, page: Page, answer: Answer) -> int | None:
@@ -85,10 +85,10 @@ class AnswerByKeys:
                 last = self._keys.page()
                 self._keys.finish(self._dialogs.leaving(last) if _boxes(page) else Action.CHOOSE)
             self._keys.pages += 1
-            page = self._keys.await_page(page, last)
+            page = self._keys.await_page(page)
         if whole and self._dialogs.is_review(page):
             self._keys.choose(page, 1)
-            self._keys.await_closed(page)
+            self._keys.await_closed()
         elif whole and page.above and self._keys.is_open():
             cause = f"the answers were given, but the form of {self._name} asks for more"
             raise Refused(cause, "Look at it with `veery peek --screen`.", code="needs_input")
@@ -147,7 +147,7 @@ class AnswerByKeys:
         with typing_into(self._agent.id):
             self._keys.select(page, number)
             self._keys.require_open()
-            if not self._keys.reacts_to(amend):
+            if not self._keys.opens_field(amend):
                 return False
             self._keys.paste(reason)
             self._keys.finish(Action.CHOOSE)

@@ -47,15 +47,19 @@ class DialogKeys:
 
     def __init__(self, agent: Agent, dialogs: Dialogs) -> None:
         self._agent, self._dialogs, self._keyboard = agent, dialogs, Keyboard(agent)
+        self._answered = Page()  # as it was just before its last key
         self.pages = 0  # of a form, that have been answered
 
     def finish(self, action: Action) -> None:
         """Press the key that answers the page."""
         self.require_open()
+        self._answered = self.page()
         self._keyboard.act(action)
 
-    def reacts_to(self, action: Action) -> bool:
-        """Press a key that not every dialog knows."""
+    def opens_field(self, action: Action) -> bool:
+        """Press a key that not every dialog knows. The field would ignore a rebound CHOOSE."""
+        if Action.CHOOSE in self._keyboard.bindings:
+            return False
         before = self.page()
         self._keyboard.act(action)
         return any(self.page() != before for _ in poll(2 * _NEXT_PAGE_S))
@@ -70,7 +74,7 @@ class DialogKeys:
         with typing_into(self._agent.id):
             self.select(page, number if page.options else None)
             self.require_open()
-            now = self.page()
+            now = self._answered = self.page()
             if number and page.options and (now.at, now.options) != (number, page.options):
                 raise self._changed()
             self._keyboard.act(Action.DISMISS if number is None else Action.CHOOSE)
@@ -141,9 +145,9 @@ class DialogKeys:
         )
         raise Refused(cause, "Submit or clear the draft there.", code="draft_present")
 
-    def await_page(self, *before: Page) -> Page:
+    def await_page(self, asked: Page) -> Page:
         """The page after a question, once it is whole. It means nothing if the form has closed."""
-        headings, last = [page.heading for page in before], None
+        headings, last = (asked.heading, self._answered.heading), None
         for _ in poll(TIMEOUT_S, first_s=0.1):
             if not self.asks() and not self._dialogs.is_review(self.page()):
                 return Page()
@@ -156,8 +160,9 @@ class DialogKeys:
             last = page
         raise self._still_open()
 
-    def await_closed(self, page: Page) -> None:
+    def await_closed(self) -> None:
         """Wait for the dialog to close, so that a `wait` that follows does not meet it."""
+        page = self._answered
         for waited in poll(TIMEOUT_S, first_s=0.05):
             if refresh_agent(self._agent, ask_tmux=False).state is not State.WAITING:
                 return
