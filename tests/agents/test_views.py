@@ -34,6 +34,7 @@ def typed(number):
             "background jobs",
         ),
         ("claude", ["│ ❯ reply │", "  enter to open · space to close · ctrl+x to remove"], "jobs"),
+        ("claude", boxed("❯ describe a task for a new session", "  a notice"), "background jobs"),
         ("claude", boxed("❯ old", "  search prompts: o"), "history search"),
         ("claude", ["search prompts: manual mode on", "$"], "history search"),
         ("claude", boxed("❯", "  ◯ main", "  ● general-purpose"), "a subagent"),

@@ -62,7 +62,7 @@ def shows(pane, **fields):
     ("name", "names"),
     [
         ("claude", "subscription ctrl-enter dialog-keys vim status-line no-colour suggestions"),
-        ("claude", "screen-reader no-submit-key cancel-key erase-keys"),
+        ("claude", "screen-reader no-submit-key cancel-key erase-keys vim"),
         ("codex", "ctrl-enter cancel-key erase-keys dialog-keys vim no-status-line no-colour"),
         ("gemini", "submit-key erase-keys dialog-keys vim screen-reader fixed-title"),
         ("opencode", "ctrl-enter cancel-key erase-keys system-theme"),

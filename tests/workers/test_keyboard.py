@@ -5,12 +5,14 @@ import shlex
 import shutil
 import sys
 
+import psutil
 import pytest
 
 from tests.support.sandbox import require, until
 from tests.support.standin import StandIn
 from veery.fleet.scan import scan_fleet
 from veery.model.errors import Refused
+from veery.system.processes import Processes
 from veery.workers.keyboard import Keyboard
 
 # Draws an input box and shows what is typed. Any arguments are a program that it starts.
@@ -20,7 +22,7 @@ if sys.argv[2:]:
     subprocess.Popen(sys.argv[2:])
 print("─" * 30, "❯", "─" * 30, "", sep="\\n")
 os.symlink(str(os.getpid()), sys.argv[1])
-os.execvp("sleep", ["sleep", "600"])
+os.execvp("sleep", [os.environ.get("NAME", "sleep"), "600"])
 """
 
 
@@ -65,6 +67,15 @@ def test_what_stands_between(box, start, program, around, child, cause):
     else:
         keyboard.paste("welcome")
         until(lambda: "welcome" in box.screen(pane), "the text")
+
+
+@pytest.mark.parametrize(("name", "cover"), [("claude", ""), ("sleep", "another program")])
+def test_a_background_job_listens_while_its_program_is_in_the_pane(box, start, name, cover):
+    shown = start(f"NAME={name} {{}}")
+    until(lambda: psutil.Process(shown.pid).cmdline()[0] == name, "its name")
+    host = psutil.Process(box.start("sh", "-c", "sleep 600; :", "--bg-pty-host").pid)
+    job = Processes().get(until(host.children, "the job")[0].pid)
+    assert Keyboard(scan_fleet().agents[0]._replace(process=job.id)).view().covered_by == cover
 
 
 def test_a_plain_program_gets_no_ctrl_c_through_its_pager(box, crew, call):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from veery.model.process import Process, Tty
 from veery.system.processes import Processes
 
+ANOTHER = "another program"
 # These give a program a terminal of its own, and hand it every key. An editor or a multiplexer
 # looks the same from outside, but keeps the keys when its focus is elsewhere.
 _RELAYS = re.compile(
@@ -25,7 +26,7 @@ def in_the_way(process: Process, device: int, processes: Processes, *, jobs: boo
     below = list(processes.descendants(process.pid))
     tty = processes.system.tty(process.pid)
     if tty is None:
-        return "another program, and has no terminal itself"
+        return ANOTHER
     front = Tty(tty.device, True)
     if own := _editor_or_pager(process, below, front, processes):
         return own
@@ -39,7 +40,7 @@ def in_the_way(process: Process, device: int, processes: Processes, *, jobs: boo
             if not (outer and outer.in_foreground and _RELAYS.fullmatch(parent.name)):
                 return f"{parent.name}, which runs between it and the pane"
             tty = outer
-    return "" if tty.device == device else "another program, as it runs on another terminal"
+    return "" if tty.device == device else ANOTHER
 
 
 def in_front(

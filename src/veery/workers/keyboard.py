@@ -129,7 +129,7 @@ class Keyboard:
                 pane.pid, pane.device, processes, lambda p: driver.starts(processes.argv(p.pid))
             )
         if process is None:
-            return "another program"
+            return foreground.ANOTHER
         return foreground.in_the_way(process, pane.device, processes, jobs=not (own and driver))
 
     def _listening(self, *, in_box: bool = False) -> str:

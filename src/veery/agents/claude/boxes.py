@@ -19,14 +19,16 @@ _GREY_HINT = re.compile(
     r"\x1b\[(0;)?(37|90|38;5;2(3[2-9]|[45]\d)|38;2;(?P<red>\d+);(?P=red);(?P=red))m(\x1b\[49m)?\w"
 )
 _WHILE_EMPTY = re.compile(r"\? for shortcuts|← for agents")
+_JOBS = "its list of background jobs"
+_NEW_JOB = "describe a task for a new session"
 _COVERS = {  # by the row of keys at the bottom
     r"Showing detailed transcript": "its transcript view",
     r".* to change scope · ": "its history search",
-    r".* to close · .* to remove$": "its list of background jobs",
+    r".* to close · .* to remove$": _JOBS,
 }
 _OTHER_BOXES = {  # by a row under a box that is not the conversation's, or lacks the focus
     r"search prompts:|no matching prompt:": "its history search",
-    r"\S+ to (create|open|return|expand|collapse) ·|.* to reply ·": "its list of background jobs",
+    r"\S+ to (create|open|return|expand|collapse) ·|.* to reply ·": _JOBS,
     r"(❯ )?◯ main$": "a subagent's conversation",
     r"❯ [●◯] |↑/↓ to select$|\S+ to view( tasks)?( ·|$)": "its list of tasks",
 }
@@ -67,6 +69,8 @@ def view(screen: str) -> ScreenView:
         box, footer = rows[top : rules[-1]], rows[rules[-1] + 1 :]
         indented = [not row[:2].strip() for row in box]
         if top and box and box[0][:2].rstrip() in ("❯", ">", "!") and all(indented[1:]):
+            if box[0][2:] == _NEW_JOB:
+                return ScreenView(covered_by=_JOBS)
             styled = "\n".join(screen.split("\n")[top : rules[-1]])
             hint = _GREY_HINT.match(styled) or _suggests(screen)
             return _box("" if hint else _draft(styled), footer)

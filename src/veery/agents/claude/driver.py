@@ -72,7 +72,12 @@ class ClaudeDriver(CommonDriver):
         footer = plain(screen).rpartition("─")[2]
         if action is Action.CHOOSE and "enter to submit" in footer:  # a field for words
             return ["Enter"]
-        return past_vim_mode(action, bound, inserts=bool(re.search("-- (INSERT|VISUAL)", footer)))
+        inserts = bool(re.search("-- (INSERT|VISUAL)", footer))
+        if action is Action.INTERRUPT and "Escape" not in bound(action):
+            return ["Escape", *bound(action)]  # no key cancels in insert mode, which may be hidden
+        # Normal mode does not show, and only Ctrl-U erases in it. A needless `i` is erased too.
+        commands = action is Action.ERASE_RIGHT and "C-u" not in bound(Action.ERASE_LEFT)
+        return past_vim_mode(action, bound, inserts=inserts, commands=commands and not inserts)
 
     def allowing(self, view: ScreenView) -> int | None:
         yes = [number for number, option in enumerate(view.options) if option.startswith("Yes")]
