@@ -35,6 +35,7 @@ from veery.operations import spawn as _spawn
 from veery.operations import status as _status
 from veery.operations import team as _team
 from veery.operations import timeline as _timeline
+from veery.operations import turns as _turns
 from veery.operations import wait as _wait
 from veery.operations import watcher as _watcher
 from veery.operations import why as _why
@@ -48,7 +49,7 @@ from veery.operations.targets import (
     find_agent,
     find_agent_or_folder,
     find_agents,
-    find_to_delete,
+    find_exactly,
     find_workers,
 )
 from veery.overview.project_status import status_json
@@ -175,30 +176,45 @@ def spawn(
     options: Json = locals() | {"cwd": os.fspath(cwd)}
     if isinstance(command, str):
         raise UsageError("the command must be a list of words", 'For example: ["make", "test"]')
-    return status(_spawn.spawn(**options).worker.id)
+    spawned = _spawn.spawn(**options)
+    return status(spawned.worker.id) | {"turn": spawned.turn}
 
 
 def wait_until_ready(name: str, timeout: float | None = None) -> None:
     _readiness.wait_until_ready(find_workers([name])[0].id, timeout)
 
 
+class _Receipt(str):
+    turn: str
+
+
 def send(
     target: str, text: str, *, wait: bool = False, timeout: float | None = None, force: bool = False
-) -> str:
-    """Return the receipt. After `unconfirmed` the text may still arrive: do not just send again."""
-    return _send.send(find_agent(target), text, wait=wait, force=force, timeout_s=timeout).value
+) -> _Receipt:
+    """Return the receipt, a string whose attribute `turn` is the prompt's id.
+
+    After `unconfirmed` the text may still arrive: do not just send again.
+    """
+    sent = _send.send(find_agent(target), text, wait=wait, force=force, timeout_s=timeout)
+    receipt = _Receipt(sent.receipt)
+    receipt.turn = sent.turn
+    return receipt
 
 
-def wait(target: str, *, timeout: float | None = None) -> str:
+def wait(target: str, *, timeout: float | None = None, turn: str | None = None) -> str:
     """Return `done`, `interrupted`, `needs_input`, `failed` or `gone`."""
-    ((agent, outcome, _),) = _wait.wait([find_agent(target)], timeout_s=timeout)
-    if outcome is _wait.Outcome.PENDING:
-        raise TimedOut(f"{agent.name} is still {agent.state}")
-    return outcome.value
+    (result,) = _wait.wait([find_agent(target)], timeout_s=timeout, turn=turn)
+    if result.outcome is _wait.Outcome.PENDING:
+        raise TimedOut(f"{result.agent.name} is still {result.agent.state}")
+    return result.outcome.value
 
 
-def reply(target: str) -> str:
-    return _wait.reply(find_agent(target)).reply
+def reply(target: str, *, turn: str | None = None) -> str:
+    return _turns.reply(find_agent(target), turn).reply
+
+
+def turns(target: str) -> list[Json]:
+    return _turns.list_turns(find_agent(target))
 
 
 def answer(target: str, choice: str | int, *, dialog_id: str | None = None) -> str:
@@ -219,7 +235,7 @@ def respawn(name: str, *, resume: bool = False) -> Json:
 
 
 def rename(name: str, new_name: str) -> None:
-    _notes.rename(find_workers([name])[0], new_name)
+    _notes.rename(find_exactly(name), new_name)
 
 
 def clean(
@@ -232,7 +248,7 @@ def clean(
 def delete(
     target: str, *, lose: Sequence[Json] = (), ignored: bool = False, force: bool = False
 ) -> Json:
-    return _record(_clean.delete(find_to_delete(target), _consent(lose, ignored, force)))
+    return _record(_clean.delete(find_exactly(target), _consent(lose, ignored, force)))
 
 
 def diff(target: Path, *, base: str = "") -> Json:

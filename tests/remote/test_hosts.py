@@ -138,7 +138,7 @@ def far(box, there, server):
 
 def test_operations_reach_an_agent_on_a_host(there, far):
     assert far.worker.mode is WorkerMode.TMUX
-    assert send(far, "hello") is Receipt.SENT
+    assert send(far, "hello").receipt is Receipt.SENT
     assert "started" in peek_screen(far).screen and peek(far).dialog is None
     assert why(far).evidence[0].source == "process" and timeline(far).spans[0].phase == "working"
     assert diff(far).files == (("tax.py", 1, 0),)

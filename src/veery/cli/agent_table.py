@@ -8,6 +8,7 @@ from veery.model import wording
 from veery.model.agent import Agent
 from veery.model.states import ICONS, State
 from veery.model.text import count, one_line
+from veery.model.turn import TurnState
 from veery.system.paths import tilde
 
 _STYLES = {State.RUNNING: "green", State.WAITING: "yellow", State.IDLE: "blue", State.ERROR: "red"}
@@ -39,6 +40,12 @@ def _subagents(agent: Agent) -> list[str]:
     ]
 
 
+def _undelivered(agent: Agent) -> list[str]:
+    lines = wording.undelivered_lines(agent)
+    is_lost = any(prompt.state is TurnState.LOST for prompt in agent.undelivered)
+    return [*lines, f"`veery turns {agent.target}` has its text"] if is_lost else lines
+
+
 def print_agents(agents: Sequence[Agent], now: float) -> None:
     """Print a row for each. Its detail has a line of its own, so that it is never squeezed out."""
     width = table.terminal_width()
@@ -49,6 +56,8 @@ def print_agents(agents: Sequence[Agent], now: float) -> None:
         print(line)
         if detail := wording.detail_text(agent, now):
             print(styled(table.cut(f"     {detail}", width), "" if agent.needs_you else "dim"))
+        for missing in _undelivered(agent):
+            print(table.cut(f"     {missing}", width))
         if steps := wording.workflow_text(agent):
             print(styled(table.cut(f"     {steps}", width), "dim"))
         for subagent in _subagents(agent):
@@ -67,6 +76,7 @@ def print_agent(agent: Agent, now: float) -> None:
             ("needs you", agent.attention),
             ("task", agent.task),
             ("last prompt", agent.last_prompt != agent.task and agent.last_prompt),
+            *(("undelivered", missing) for missing in _undelivered(agent)),
             ("workflow", agent.workflow and agent.workflow.label()),
             *(("runs", subagent) for subagent in _subagents(agent)),
             ("project", agent.project),

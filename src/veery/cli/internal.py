@@ -27,6 +27,12 @@ def deliver(worker_id: str) -> None:
     deliver(worker_id)
 
 
+def finish_sending(agent_id: str, turn_id: str) -> None:
+    from veery.operations.send import finish_sending
+
+    finish_sending(agent_id, turn_id)
+
+
 def operation() -> None:
     from veery.operations.delegate import serve_detached
 

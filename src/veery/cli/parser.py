@@ -15,7 +15,7 @@ GROUPS = {
     "See who needs you": ("ls peek next", "dashboard status why attach seen mute timeline project"),
     "Start and drive agents": (
         "spawn send answer wait",
-        "reply logs interrupt kill respawn rename",
+        "reply turns logs interrupt kill respawn rename",
     ),
     "Review and merge their work": ("diff merge delete", "clean overlaps"),
     "Share what is going on": ("", "activity broadcast team mcp workflow log report summary watch"),

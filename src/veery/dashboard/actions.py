@@ -98,10 +98,12 @@ class Actions:
         text = await self._app.push_screen_wait(form)
         self._drafts[agent.id] = form.box.text
         if text:
-            if (receipt := await _run(send, agent, text)) is Receipt.UNCONFIRMED:
-                raise unconfirmed(agent)
-            self._tell(f"{agent.target}: {receipt}")
-            self._drafts.pop(agent.id, None)
+            sent = await _run(send, agent, text)
+            if sent.held or sent.receipt is not Receipt.UNCONFIRMED:
+                self._drafts.pop(agent.id, None)
+            if sent.receipt is Receipt.UNCONFIRMED:
+                raise unconfirmed(agent, sent)
+            self._tell(f"{agent.target}: {sent.receipt}")
 
     async def interrupt(self, agent: Agent) -> None:
         text = "What it is doing now is cut off. Its conversation and its files stay."

@@ -17,7 +17,7 @@ def attention(agent: Agent, seen_at: float, now: float) -> Attention | None:
         return Attention.BLOCKED
     if agent.since <= seen_at <= now + CLOCK_SLACK_S or now < _seen_time(agent, now) <= seen_at:
         return None
-    if agent.state is State.ERROR:
+    if agent.state is State.ERROR or agent.cut_off:
         return Attention.FAILED
     return Attention.DONE if agent.reason is Reason.DONE else None
 

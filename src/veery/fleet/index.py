@@ -20,6 +20,7 @@ from veery.model.loose import Json
 from veery.model.process import ProcessId
 from veery.model.states import State
 from veery.model.worker import WorkerInfo
+from veery.store import identities
 from veery.store.format import Format
 from veery.system import files, paths
 from veery.system.processes import Processes
@@ -91,7 +92,7 @@ def _is_newer(path: str, index: Json, *, otherwise: bool = False) -> bool:
 def _rewritten_files(index: Json) -> set[str] | None:
     """The known presence files that have been written since. None if an agent may have come."""
     listed = (f"{folder}/{name}" for folder in index["folders"] for name in files.names_in(folder))
-    others = (paths.state("workers"), paths.state("status"))
+    others = (paths.state("workers"), paths.state("status"), identities.FORMAT.path())
     newer = {path for path in (*listed, *others) if _is_newer(path, index)}
     return newer if newer <= {row[6] for row in index["rows"]} else None
 

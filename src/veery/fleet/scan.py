@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 
 from veery.agents.protocols.reader import programs_in_use, readers
@@ -10,6 +11,7 @@ from veery.agents.protocols.scan_context import ScanContext
 from veery.config.keys.fleet import DEBUG, TMUX_SOCKET, TMUX_SOCKETS
 from veery.config.settings import Settings
 from veery.fleet import attention, groups, index, reported, stopped, workers
+from veery.fleet.moves import with_former_ids
 from veery.fleet.spool_reader import SpoolReader
 from veery.fleet.verdict import judge
 from veery.model.agent import Agent, Fleet, Place
@@ -20,7 +22,8 @@ from veery.model.evidence import Life, Observation
 from veery.model.process import short_id
 from veery.model.states import Reason, State
 from veery.model.text import TASK_LENGTH, one_line
-from veery.store import reports, seen
+from veery.store import identities, reports, seen
+from veery.store import turns as stored_turns
 from veery.store import workers as stored_workers
 from veery.store.logs import log
 from veery.store.workers import Worker
@@ -42,7 +45,7 @@ def scan_with_context(settings: Settings | None = None) -> tuple[Fleet, ScanCont
     panes, unanswered = all_panes(settings, [*records, *own_workers], warnings.append)
     context = ScanContext(settings, Processes(), panes, records, own_workers, unanswered)
 
-    observed = observe(programs_in_use(known, context), context)
+    observed = with_former_ids(observe(programs_in_use(known, context), context), context.warn)
     states = reports.load_all(context.warn)
     now = context.now = time.time()  # later than all the evidence
     told = (report for entries in states.values() for report in entries)
@@ -112,8 +115,12 @@ def _log_events(spooled: SpoolReader, fleet: Fleet) -> None:
 
 def make_agent(program: str, found: Observation, context: ScanContext) -> Agent:
     verdict = judge(found.life, found.claims, context.now, context.stale_after_s)
+    if cut_off := found.cut_off and verdict.reason is Reason.READY:
+        detail, rule = "its turn was cut off when it last stopped", "The last turn has no end."
+        verdict = verdict._replace(reason=Reason.INTERRUPTED, detail=detail, rule=rule)
     times = [*(claim.at for claim in found.claims), found.active_at or verdict.since]
     active_at, process = min(max(times), context.now), found.process
+    viewer = context.viewers.get(process.pid) if process else None
     name = found.name or f"{os.path.basename(found.cwd) or program}-{found.id[:3]}"
     # Start-up dialogs all date from the process's start, and differ only in their headings.
     about = verdict.detail if verdict.reason is Reason.STARTUP else verdict.call or verdict.since
@@ -127,6 +134,8 @@ def make_agent(program: str, found: Observation, context: ScanContext) -> Agent:
         task=one_line(found.task, TASK_LENGTH),
         last_prompt=one_line(found.last_prompt, TASK_LENGTH),
         tmux=_place(found, context),
+        cut_off=cut_off,
+        viewer=viewer.id if viewer else None,
     )
     ended = found.life is Life.DEAD
     return agent._replace(since=active_at, subagents=(), background=()) if ended else agent
@@ -144,15 +153,26 @@ def _place(observation: Observation, context: ScanContext) -> Place | None:
 def complete_and_sort(agents: list[Agent], context: ScanContext) -> list[Agent]:
     """The agents with their checkouts and attention, those that need you first."""
     seen_at = seen.load(context.now, context.warn)
-    locate = cache(checkout.locate)
-    whole = (
+    locate, names = cache(checkout.locate), identities.load(context.warn).names
+    windows = {(pane.socket, pane.id): pane.own_window_name for pane in context.panes}
+    whole = [
         agent._replace(
+            name=names.get(agent.id, agent.name),
+            window_name=windows.get((agent.tmux.socket, agent.tmux.pane), "") if agent.tmux else "",
             attention=attention.attention(agent, seen_at.at(agent.id), context.now),
             standalone=agent.standalone and not context.unanswered,
             checkout=locate(agent.cwd) if agent.cwd else None,
         )
         for agent in agents
-    )
+    ]
+    with suppress(OSError):
+        unsure = {a.id for a in whole if a.job and context.only is not None}  # its job is not read
+        if owed := stored_turns.with_kept_texts() - unsure:
+            from veery.fleet.turns import with_undelivered
+
+            whole = [
+                with_undelivered(a, context, seen_at.at(a.id)) if a.id in owed else a for a in whole
+            ]
     return sorted(whole, key=attention.order)
 
 

@@ -118,12 +118,15 @@ class SpoolReader:
                     spool.set_aside(entry, str(cause))
         return None
 
-    def _event(self, entry: spool.Entry) -> Event:
+    def _event(self, entry: spool.Entry) -> Event | None:
         call = spool.read(entry)
         reader = self._readers.get(entry.program)
         if reader is None:
             raise ValueError(f"{entry.program!r} is not an agent program that this veery knows")
-        event = reader.event(call.payload)
+        if (event := reader.event(call.payload)) is None:
+            if self._writing:
+                spool.remove(entry)
+            return None
         pid = reader.hook_owner(call.parent, call.claimed, self._processes)
         record = self._record(entry, event, pid)
         if not record.events or record.pane != call.pane:

@@ -14,13 +14,17 @@ class Ambiguous(NoSuchTarget):
 
 
 def resolve(fleet: Fleet, target: str, *, exact: bool = False) -> Agent:
-    """The agent with this name, `project/name`, id or pane id; unless `exact`, a prefix will do."""
+    """The agent with this name, `project/name`, id or pane id.
+
+    Unless `exact`, the name of its tmux window or a prefix will do.
+    """
     tests: list[Callable[[Agent], bool]] = [
         lambda agent: target in (agent.target, f"{agent.project}/{agent.name}"),
         lambda agent: target in (agent.id, agent.session_id),
         lambda agent: agent.tmux is not None and agent.tmux.pane == target and not agent.host,
     ]
     if not exact:
+        tests.append(lambda a: a.window_name == target and not (a.has_ended or a.host))
         tests.append(lambda agent: agent.id.startswith(target) or agent.target.startswith(target))
     for number, test in enumerate(tests if target else []):
         if found := _narrow([agent for agent in fleet.agents if test(agent)], number == 0):

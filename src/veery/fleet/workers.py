@@ -15,7 +15,6 @@ from veery.model.worker import Conversation, WorkerInfo, WorkerMode
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system.polling import poll
-from veery.system.processes import Processes
 from veery.system.tmux import Pane
 
 _EXIT_TIMEOUT_S = 1.0  # for all launchers together
@@ -62,12 +61,17 @@ def _match_agents(
     nested: list[tuple[int, float, Worker, Agent]] = []
     others = []
     for agent in agents:
+        movers = (w for w in workers if _has_moved_to(agent, w, context))
+        if agent.job and (worker := next(movers, None)):
+            inside |= {worker.id: agent} if not agent.has_ended else {}
+            continue
         if agent.state is State.STOPPED and (worker := by_past.get(agent.id)):
             if not worker.is_alive(context.processes):
-                inside[worker.id] = max(agent, inside.get(worker.id, agent), key=lambda a: a.since)
+                both = agent, inside.get(worker.id, agent)
+                inside[worker.id] = max(both, key=lambda a: (not a.has_ended, a.since))
             continue
         live = agent.pid if agent.life in (Life.ALIVE, Life.SUSPENDED) and by_process else None
-        for depth, process in enumerate(context.processes.lineage(live) if live else ()):
+        for depth, process in enumerate(context.own_lineage(live) if live else ()):
             if worker := by_process.get(process.pid):
                 nested.append((depth, agent.process.start if agent.process else 0, worker, agent))
                 break
@@ -79,10 +83,20 @@ def _match_agents(
     return inside, others
 
 
+def _has_moved_to(job: Agent, worker: Worker, context: ScanContext) -> bool:
+    """A job goes by the id of the process that it came from, and outlasts that process."""
+    if worker.job or worker.process is None:
+        return worker.job == job.job
+    inner = (process.id for process in context.processes.descendants(worker.process.pid))
+    lives = worker.is_alive(context.processes)
+    return job.id in (process.agent_id for process in (worker.process, *(inner if lives else ())))
+
+
 def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: ScanContext) -> Agent:
     alive = worker.is_alive(context.processes)
     process = context.processes.find(worker.process) if alive and worker.process else None
-    if alive and agent:
+    is_job = bool(agent and agent.job and not agent.has_ended)
+    if agent and (alive or is_job):
         _remember(worker, agent)
     else:
         task = agent.task if agent else "" if worker.program else " ".join(worker.command)
@@ -92,8 +106,8 @@ def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: Scan
         id=worker.id,
         name=worker.name,
         cwd=agent.cwd or worker.cwd,
-        tmux=pane.place if pane else agent.tmux,
-        worker=_describe(worker, context.processes),
+        tmux=pane.place if pane and not is_job else agent.tmux,
+        worker=_describe(worker, lost=worker.is_lost(context.processes) and not is_job),
     )
 
 
@@ -140,12 +154,15 @@ def _ended(worker: Worker) -> Agent:
 def _remember(worker: Worker, agent: Agent) -> None:
     """Note a new conversation, for `respawn --resume`. A reader never waits or fails for it."""
     held = convert(Conversation, agent, agent_id=agent.id)
-    if held.session_id and held.transcript and held not in worker.conversations:
+    is_new = held.session_id and held.transcript and held not in worker.conversations
+    if is_new or agent.job not in ("", worker.job):
         with suppress(VeeryError, OSError), store.locked(timeout_s=0):
-            store.write(store.read(worker.id).holding(held))
+            stored = store.read(worker.id)
+            if stored.started_at == worker.started_at:
+                stored = stored.holding(held)._replace(agent_cwd=agent.cwd) if is_new else stored
+                store.write(stored._replace(job=agent.job or stored.job))
 
 
-def _describe(worker: Worker, processes: Processes) -> WorkerInfo:
+def _describe(worker: Worker, *, lost: bool) -> WorkerInfo:
     mode = WorkerMode.TMUX if worker.socket else WorkerMode.BACKGROUND
-    lost = worker.is_lost(processes)
     return convert(WorkerInfo, worker, mode=mode, worktree=worker.worktree or None, lost=lost)

@@ -11,10 +11,11 @@ from veery.mcp.results import Outcome, meta_of, packed
 from veery.model.agent import Agent
 from veery.model.errors import Refused
 from veery.model.text import plain
-from veery.operations import clean, send, spawn, wait
+from veery.operations import clean, send, spawn, turns, wait
 from veery.operations.caller import Caller
 
 Name = Annotated[str, Field(description="A worker's whole name or id.")]
+TurnId = Annotated[str, Field(description="From `send` or `spawn`. Default: the latest prompt.")]
 Answered = Annotated[CallToolResult, Outcome]
 _MAX_REPLY = 8000
 _ASK_THE_USER = "Only the user can settle that, in the worker's pane."
@@ -45,7 +46,7 @@ class ControlTools:
             worktree=worktree,
             by_agent=True,
         )
-        where = {"path": spawned.worker.cwd, "branch": spawned.branch}
+        where = {"path": spawned.worker.cwd, "branch": spawned.branch, "turn": spawned.turn}
         result = Outcome.model_validate({"name": name, "outcome": "started", **where})
         return packed(result, list(spawned.notes))
 
@@ -55,26 +56,32 @@ class ControlTools:
         if not worker.program:  # veery could not tell if it were asking for a permission
             raise Refused(f"{name} runs no agent program that veery knows")
         try:
-            receipt = send.send(worker, text)
+            sent = send.send(worker, text)
         except Refused as refusal:
             raise Refused(refusal.cause, _ASK_THE_USER, code=refusal.code) from None
-        return packed(Outcome(name=worker.name, outcome=receipt), [])
+        detail = "It goes in once a dialog has closed: do not send it again." * sent.held
+        result = Outcome(name=worker.name, outcome=sent.receipt, detail=detail, turn=sent.turn)
+        return packed(result, [])
 
     def wait(
         self,
         context: Context,
         name: Name,
         timeout: Annotated[float, Field(ge=0, le=600, description="In seconds.")] = 50,
+        turn: TurnId = "",
     ) -> Answered:
         """Wait until a worker stops working. The outcome is done, interrupted, failed, gone,
         needs_input (only the user can answer), or pending at the timeout."""
-        ((worker, outcome, note),) = wait.wait([self._worker(context, name)], timeout_s=timeout)
+        worker = self._worker(context, name)
+        ((worker, outcome, note, _),) = wait.wait([worker], timeout_s=timeout, turn=turn or None)
         return packed(Outcome(name=worker.name, outcome=outcome, detail=note or worker.detail), [])
 
-    def reply(self, context: Context, name: Name) -> Annotated[CallToolResult, results.Reply]:
-        """A worker's last answer."""
+    def reply(
+        self, context: Context, name: Name, turn: TurnId = ""
+    ) -> Annotated[CallToolResult, results.Reply]:
+        """A worker's answer to the latest prompt, or to that turn."""
         worker = self._worker(context, name)
-        text = plain(wait.reply(worker).reply)
+        text = plain(turns.reply(worker, turn or None).reply)
         cut, truncated = text[:_MAX_REPLY], len(text) > _MAX_REPLY
         result = results.Reply(name=worker.name, state=worker.state, reply=cut, truncated=truncated)
         return packed(result, [])

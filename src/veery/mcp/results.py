@@ -139,6 +139,7 @@ class Outcome(Result):
     detail: Text = ""
     path: Text = ""
     branch: Text = ""
+    turn: Text = ""
 
 
 class Reply(Result):

@@ -9,6 +9,7 @@ from veery.model.evidence import Claim, Life, Task
 from veery.model.process import ProcessId
 from veery.model.sharing import Activity, FileOverlap, Loop
 from veery.model.states import Attention, Reason, State
+from veery.model.turn import Undelivered
 from veery.model.worker import WorkerInfo
 from veery.model.workflow import Workflow
 
@@ -53,6 +54,11 @@ class Agent(NamedTuple):
     presence: str = ""  # this and the next are as in its `Observation`
     standalone: bool = False
     config_dir: str = ""
+    cut_off: bool = False  # a crash has interrupted its last turn
+    job: str = ""  # as in its `Observation`
+    viewer: ProcessId | None = None  # through which a pane shows that job
+    window_name: str = ""
+    undelivered: tuple[Undelivered, ...] = ()
     life: Life = Life.UNCHECKED
     claims: tuple[Claim, ...] = ()
     rule: str = ""

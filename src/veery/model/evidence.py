@@ -82,6 +82,9 @@ class Observation(NamedTuple):
     active_at: float | None = None  # activity that changed no claim, such as a subagent's
     subagents: tuple[Task, ...] = ()
     background: tuple[Task, ...] = ()
+    job: str = ""  # the program's id of the background job that holds the conversation
+    moved_from: str = ""  # the id of the agent that has moved it there
+    cut_off: bool = False  # the last turn in its log is an earlier process's, and has no end
 
 
 class Exchange(NamedTuple):

@@ -45,6 +45,7 @@ def agent_json(agent: Agent) -> Json:
         "subagents": _tasks(agent.subagents),
         "background": _tasks(agent.background),
         "worker": agent.worker and to_json(agent.worker),
+        "undelivered": [to_json(prompt) for prompt in agent.undelivered],
         "workflow": agent.workflow.json if agent.workflow else None,
         "activity": agent.activity and agent.activity.json(),
         "ralph": agent.loop and agent.loop._asdict(),

@@ -1,6 +1,7 @@
 """How every surface puts an agent's state into words."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from veery.model.agent import Agent
@@ -16,7 +17,8 @@ _WORDS = {State.WAITING: "waiting"}
 def state_text(agent: Agent) -> str:
     """The state, such as `waiting: permission`, with `?` after an uncertain verdict."""
     words = _WORDS.get(agent.state, agent.state.value)
-    words = f"{words}: {agent.reason}" if agent.reason else words
+    reason = "lost" if agent.worker and agent.worker.lost else agent.reason
+    words = f"{words}: {reason}" if reason else words
     return words if agent.certain or agent.state is State.UNKNOWN else f"{words}?"
 
 
@@ -38,6 +40,11 @@ def age_text(agent: Agent, now: float) -> str:
 def detail_text(agent: Agent, now: float) -> str:
     """The detail with paths relative to the worktree, after a word if the agent is long quiet."""
     detail = relative_detail(agent)
+    if agent.worker and agent.worker.lost:
+        import shlex
+
+        back = f"veery respawn {shlex.quote(agent.target)}" + " --resume" * bool(agent.program)
+        return " · ".join(filter(None, (detail.removeprefix("lost"), f"`{back}` brings it back")))
     silence = now - (agent.last_activity_at or now)
     if agent.state is not State.RUNNING or not agent.program or silence < QUIET_AFTER_S:
         return detail
@@ -69,12 +76,22 @@ def workflow_text(agent: Agent) -> str:
     return agent.workflow.label(with_agents=not agent.subagents) if agent.workflow else ""
 
 
+def undelivered_lines(agent: Agent) -> list[str]:
+    """A line for each prompt that has not arrived."""
+    return [
+        one_line(f"prompt {state}{f' ({note})' if note else ''}: {text}", 400)
+        for _, state, text, note, _ in agent.undelivered
+    ]
+
+
 def labels(agent: Agent) -> list[str]:
     """What the features add to an agent, each in a few words."""
     files = {overlap.path for overlap in agent.overlaps}
     conflicts = {overlap.path for overlap in agent.overlaps if overlap.conflict}
     overlaps = count(len(files), "overlap") if files else ""
+    missing = Counter(prompt.state for prompt in agent.undelivered)
     words = (
+        *(f"{count(number, 'prompt')} {state}" for state, number in missing.items()),
         workflow_text(agent),
         f"{count(len(conflicts), 'file')} would conflict" if conflicts else overlaps,
         agent.loop.label if agent.loop else "",

@@ -37,7 +37,10 @@ class WorkerInfo(NamedTuple):
 
 
 class Conversation(NamedTuple):
-    """A conversation that a worker's agent has held, and can resume."""
+    """A conversation that a worker's agent has held, and can resume.
+
+    It is stored as a list, to which a launcher of veery 0.1 takes no further item.
+    """
 
     program: str
     session_id: str

@@ -131,8 +131,9 @@ def _send_reason(agent: Agent, reason: str) -> None:
         if not (agent := refresh_agent(agent)).is_busy:
             break
     try:
-        if send(agent, f"No: {reason}") is Receipt.UNCONFIRMED:  # never a slash command
-            raise unconfirmed(agent)
+        sent = send(agent, f"No: {reason}")  # never a slash command
+        if sent.receipt is Receipt.UNCONFIRMED:
+            raise unconfirmed(agent, sent)
     except VeeryError as error:
         cause = f"the dialog was denied, but its reason has not arrived: {error.cause}"
         raise VeeryError(cause, "Look at the pane, and give it with `veery send`.") from None

@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from veery.agents.protocols.driver import driver_for
 from veery.fleet.attention import mark_seen, next_needing_you
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
@@ -22,23 +23,34 @@ class NextAgent(NamedTuple):
 def attach(agent: Agent, *, has_terminal: bool = True) -> list[str] | None:
     """Inside the agent's tmux server, a popup included, switch the client and return None.
 
-    Anywhere else, return the command that attaches. The caller runs it on its own terminal.
+    Anywhere else, and for a background job that no pane shows, return the command that attaches.
+    The caller runs it on its own terminal.
     """
     if agent.host:
         return ssh.agent_command(agent, "attach", terminal=True)
-    server, pane = pane_of(agent := refresh_agent(agent))
+    agent = refresh_agent(agent)
+    if agent.job and not (agent.tmux or agent.has_ended) and (driver := driver_for(agent.program)):
+        if not has_terminal:
+            raise _no_terminal(agent)
+        mark_seen([agent])
+        return driver.job_viewer(agent)
+    server, pane = pane_of(agent)
     assert agent.tmux is not None
     session, window = tmux.checked(agent.tmux.session_id), tmux.checked(agent.tmux.window)
     select = [["select-window", "-t", f"{session}:{window}"], ["select-pane", "-t", pane]]
     inside = tmux.own_socket() == server.socket
     if not (inside or has_terminal):
-        raise VeeryError("attach needs a terminal", f"`veery logs {agent.name}` needs none.")
+        raise _no_terminal(agent)
     server.run(*([["switch-client", "-t", f"{session}:"]] if inside else []), *select)
     mark_seen([agent])
     if inside:
         return None
     command = ["tmux", "-S", server.socket, "attach-session", "-t", f"{session}:"]
     return ["env", "-u", "TMUX", *command] if "TMUX" in os.environ else command
+
+
+def _no_terminal(agent: Agent) -> VeeryError:
+    return VeeryError("attach needs a terminal", f"`veery logs {agent.name}` needs none.")
 
 
 def go_to_next(*, has_terminal: bool, tell_tmux: bool = False) -> NextAgent:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
+from veery.agents.protocols.driver import driver_for
 from veery.fleet import reported
 from veery.fleet.scan import scan_fleet
 from veery.model.agent import Agent, Fleet
 from veery.model.errors import Refused, VeeryError
 from veery.remote.ssh import call
-from veery.store import hook_records, roster, sends
+from veery.store import hook_records, roster, turns
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system import files, paths
@@ -52,7 +53,7 @@ def clean(worker_id: str, consent: Consent = NO_CONSENT, *, dry_run: bool = Fals
     with exclusively():
         if (worker := store.find(worker_id)) is None:
             return Cleaned()
-        if worker.is_alive(Processes()):
+        if worker.is_alive(Processes()) or _has_live_job(worker):
             raise Refused(
                 f"{worker.name} is still running",
                 f"`veery kill {worker.name}` ends it; `veery delete {worker.name}` cleans it too.",
@@ -67,7 +68,13 @@ def clean(worker_id: str, consent: Consent = NO_CONSENT, *, dry_run: bool = Fals
             sessions.close_panes(worker)
             forget_agents_of(worker)
             store.remove(worker.id)
+            turns.remove(worker.id)
         return cleaned
+
+
+def _has_live_job(worker: Worker) -> bool:
+    agents = scan_fleet().agents if worker.job else ()
+    return any(agent.id == worker.id and not agent.has_ended for agent in agents)
 
 
 def require_unused(worktree: str, fleet: Fleet, but: str = "") -> None:
@@ -87,11 +94,14 @@ def delete(agent: Agent, consent: Consent = NO_CONSENT) -> Cleaned:
     if agent.host:
         return call(agent, Cleaned, "delete")
     if agent.worker is None:
-        if not reported.end(agent) and not agent.has_ended:
+        if agent.job and (driver := driver_for(agent.program)):
+            driver.stop_job(agent.job, agent.config_dir)
+        if not reported.end(agent) and not agent.has_ended and (agent.process or not agent.job):
             if agent.process is None:
                 raise VeeryError(f"{agent.name} has no process of its own that veery could end")
             terminate.end_processes([agent.process])
         _forget({agent.id})
+        turns.remove(agent.id)
         return Cleaned()
     fleet = scan_fleet()
     if (worker := store.read(agent.id)).worktree:
@@ -116,5 +126,4 @@ def _forget(ids: set[str]) -> None:
     with suppress(OSError, VeeryError):
         for id in ids:
             hook_records.FORMAT.remove(id)
-            sends.FORMAT.remove(id)
         roster.change(ids, {}, timeout_s=10)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from veery.config.settings import Settings
 from veery.fleet import attention
+from veery.fleet.scan import scan_fleet
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
+from veery.model.turn import TurnState
 from veery.operations.targets import find_agent
 from veery.remote import ssh
-from veery.store import muted
+from veery.store import identities, muted, turns
 from veery.store import workers as store
 from veery.workers import sessions
 
@@ -21,8 +23,15 @@ class Muting(NamedTuple):
 
 
 def rename(agent: Agent, name: str) -> Agent:
-    """Give a worker another name. Its id, branch and worktree stay as they are."""
+    """Give an agent another name in veery. Its id, branch and worktree stay as they are."""
     store.check_name(name)
+    if agent.worker is None:
+        others = (a for a in scan_fleet().agents if a.is_listed and a.id != agent.id)
+        if any((a.name, a.project_path) == (name, agent.project_path) for a in others):
+            cause = f"an agent named {name} already exists in this project"
+            raise VeeryError(cause, "Choose another name.", code="name_taken")
+        identities.add(identities.Identities(names={agent.id: name}))
+        return agent._replace(name=name)
     with store.locked():
         before = store.read(agent.id)
         store.claim_name(worker := before._replace(name=name))
@@ -32,11 +41,13 @@ def rename(agent: Agent, name: str) -> Agent:
 
 
 def mark_seen(agents: Sequence[Agent]) -> None:
-    """Finished and failed turns then no longer need the user."""
+    """Finished, failed and lost turns then no longer need the user."""
     attention.mark_seen(agent for agent in agents if not agent.host)
     for agent in agents:
         if agent.host:
             ssh.run(agent, "seen")
+        elif agent.undelivered:
+            turns.update(agent.id, lambda t: t._replace(is_dismissed=t.state is TurnState.LOST))
 
 
 def mute(target: str | None, *, off: bool = False) -> Muting:

@@ -16,6 +16,7 @@ from veery.operations.answer import settled
 from veery.operations.answer_by_hook import held_dialog
 from veery.operations.dialog_keys import in_front, shown_page
 from veery.operations.logs import logs
+from veery.operations.turns import latest_reply
 from veery.remote.ssh import call
 from veery.system import tmux
 
@@ -62,7 +63,8 @@ def peek(agent: Agent) -> Peek:
     reader = readers(Settings.load()).get(agent.program)
     exchange = reader.exchange(agent) if reader else Exchange()
     dialog = _dialog(agent, exchange) if agent.state is State.WAITING else None
-    return Peek(plain(exchange.prompt), plain(exchange.reply), dialog)
+    latest = latest_reply(agent)
+    return Peek(plain(latest.prompt), plain(latest.reply), dialog)
 
 
 def _dialog(agent: Agent, exchange: Exchange) -> Dialog:

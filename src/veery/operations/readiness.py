@@ -11,16 +11,19 @@ from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.errors import Refused, TimedOut, VeeryError
 from veery.model.states import Reason, State
+from veery.model.text import one_line
 from veery.model.worker import PromptStatus
-from veery.operations.send import owes_first_prompt, send, unconfirmed
+from veery.operations.delivery import owes_first_prompt
+from veery.operations.first_prompt import claim_first_prompt, first_turn, type_first_prompt
+from veery.operations.send import Sent, unconfirmed
 from veery.operations.targets import find_agent, refresh_agent
+from veery.store import turns
 from veery.store import workers as store
 from veery.store.logs import log
 from veery.store.workers import Worker
-from veery.system import files, installation
+from veery.system import installation
 from veery.system.polling import poll
 from veery.system.terminal import Terminal
-from veery.workers import launch_pipe
 from veery.workers.keyboard import Keyboard
 from veery.workers.output import LogReader
 
@@ -117,11 +120,12 @@ def wait_until_ready(worker_id: str, timeout_s: float | None = None) -> None:
                 raise VeeryError(cause, probe.last_lines())
             return
         if prompt is PromptStatus.FAILED:
-            raise VeeryError(
-                f"{agent.name} runs, but its prompt was not typed: {_failure(worker_id)}"
-            )
+            turn = first_turn(worker_id)
+            cause = (turn and turn.note) or "the process that was to type it has died"
+            raise VeeryError(f"{agent.name} runs, but its prompt was not typed: {cause}")
         if prompt is PromptStatus.UNCONFIRMED:
-            raise unconfirmed(agent)
+            turn = first_turn(worker_id)
+            raise unconfirmed(agent, Sent(Receipt.UNCONFIRMED, turn.id if turn else ""))
         typed = prompt is not None and prompt.value in list(Receipt)
         if (typed and agent.tmux) or (stage is Stage.READY and (typed or prompt is None)):
             return
@@ -137,24 +141,11 @@ def wait_until_ready(worker_id: str, timeout_s: float | None = None) -> None:
             raise TimedOut(cause, probe.last_lines())
 
 
-def _failure(worker_id: str) -> str:
-    try:
-        return files.read_bytes(f"{launch_pipe.kept_prompt(worker_id)}.error").decode()
-    except OSError:
-        return "the process that was to type it has died"
-
-
 def deliver(worker_id: str) -> None:
-    """Wait for as long as it takes, and type the kept prompt. It is marked first: never twice."""
-    path = launch_pipe.kept_prompt(worker_id)
-
-    def mark() -> None:
-        store.update(worker_id, prompt=PromptStatus.SENDING)
-        files.remove(path)
-
+    """Wait for as long as it takes, and type the first prompt."""
     if (worker := store.read(worker_id)).prompt is not PromptStatus.KEPT:
         return  # this process has been restarted after it began to type
-    probe = ReadinessProbe(worker)
+    probe, turn = ReadinessProbe(worker), claim_first_prompt(worker)
     for _ in poll(None, first_s=0.05, max_s=1):
         installation.restart_if_upgraded()
         try:
@@ -162,14 +153,10 @@ def deliver(worker_id: str) -> None:
             if stage is Stage.ENDED:
                 return
             if stage is Stage.READY:
-                text = files.read_bytes(path).decode()
-                receipt = send(agent, text, wait=True, before_typing=mark)
-                store.update(worker_id, prompt=PromptStatus(receipt))
+                type_first_prompt(agent, turn)
                 return
         except TimedOut as error:
-            if store.read(worker_id).prompt is not PromptStatus.KEPT:
-                raise
             log("workers", f"{worker_id}: {error.cause}")
         except VeeryError as error:
-            files.write_atomic(f"{path}.error", str(error).encode(errors="replace"))
+            turns.change(worker_id, turn.id, note=one_line(str(error), 400))
             raise

@@ -1,20 +1,24 @@
 """Starts a worker again, under the same id."""
 
 import os
+import time
 from typing import NamedTuple
 
 from veery.agents.protocols.driver import Launch, starters
 from veery.config.settings import Settings
+from veery.fleet.turns import history
 from veery.model.agent import Agent
 from veery.model.errors import UsageError, VeeryError
-from veery.model.worker import PromptStatus
 from veery.operations import clean
+from veery.operations.first_prompt import with_owed_prompt
+from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
+from veery.store import turns
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system.processes import Processes, own_id
 from veery.watcher import control
-from veery.workers import launch_pipe, startup, terminate
+from veery.workers import startup, terminate
 
 
 class Respawned(NamedTuple):
@@ -47,13 +51,17 @@ def respawn(agent: Agent, *, resume: bool = False, only_lost: bool = False) -> R
                 "If its command passes arguments on to the agent, spawn it with --agent.",
             )
         terminate.kill([agent.id], by_request=False)
+        if any(turn.is_open for turn in turns.load(agent.id)):  # while its exit is on record
+            now = time.time()
+            history(refresh_agent(agent), settings, now)
         clean.forget_agents_of(before)
         with store.locked():
             before = store.read(agent.id)
-            store.write(worker := _with_prompt(before.fresh_run(own_id())))
+            store.write(worker := with_owed_prompt(before.fresh_run(own_id())))
     continued = _continuing(worker, settings) if resume else None
+    cwd = _own_worktree(worker, settings) if continued else ""
     try:
-        startup.start(worker, continued or Launch(worker.command, {}), settings)
+        startup.start(worker, continued or Launch(worker.command, {}), settings, cwd)
     except BaseException:
         with store.locked():
             store.write(before)
@@ -62,11 +70,9 @@ def respawn(agent: Agent, *, resume: bool = False, only_lost: bool = False) -> R
     return Respawned(True, resumed=continued is not None)
 
 
-def _with_prompt(worker: Worker) -> Worker:
-    """A first prompt that was never typed is still owed."""
-    untyped = worker.prompt in (PromptStatus.KEPT, PromptStatus.FAILED)
-    owed = untyped and os.path.exists(launch_pipe.kept_prompt(worker.id))
-    return worker._replace(prompt=PromptStatus.KEPT if owed else None)
+def _own_worktree(worker: Worker, settings: Settings) -> str:
+    made = starters(settings)[worker.program].resumes_in_own_worktree(worker.command)
+    return worker.agent_cwd if made and os.path.isdir(worker.agent_cwd) else ""
 
 
 def _continuing(worker: Worker, settings: Settings) -> Launch | None:

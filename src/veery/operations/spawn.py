@@ -11,13 +11,15 @@ from veery.config.keys.workers import AGENT, COMMAND, SESSION
 from veery.config.settings import Settings
 from veery.model.errors import UsageError, VeeryError
 from veery.model.worker import PromptStatus
+from veery.operations.first_prompt import keep_first_prompt
+from veery.store import turns
 from veery.store import workers as store
 from veery.store.workers import Worker
-from veery.system import files, paths
+from veery.system import paths
 from veery.system.checkout import locate
 from veery.system.processes import own_id
 from veery.watcher import control
-from veery.workers import launch_pipe, sessions, startup
+from veery.workers import sessions, startup
 from veery.workers.keyboard import typable
 from veery.worktrees import create
 from veery.worktrees.approvals import Unapproved
@@ -29,6 +31,7 @@ class Spawned(NamedTuple):
     worker: Worker
     branch: str | None  # of its new worktree
     notes: tuple[str, ...]  # for the user
+    turn: str | None  # the id of its first prompt
 
     def describe(self) -> str:
         where = "in tmux" if self.worker.socket else "in the background"
@@ -105,14 +108,13 @@ def spawn(
             inner = os.path.join(plan.path, os.path.relpath(folder, checkout.worktree))
             if cwd != "." and os.path.isdir(inner):
                 worker = store.update(worker.id, cwd=os.path.normpath(inner))
-        if prompt is not None:
-            data = prompt.encode(errors="surrogateescape")
-            files.write_atomic(launch_pipe.kept_prompt(worker.id), data, durable=True)
+        undo.callback(turns.remove, worker.id)
+        turn = None if prompt is None else keep_first_prompt(worker, prompt)
         worker = startup.start(worker, Launch(command, {}), settings)
         undo.pop_all()
     control.ensure()
     notes = (*settings.warnings, *(plan.notes if plan else ()))
-    return Spawned(worker, plan.branch if plan else None, notes)
+    return Spawned(worker, plan.branch if plan else None, notes, turn and turn.id)
 
 
 def spawn_choices() -> tuple[list[str], str]:

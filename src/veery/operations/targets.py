@@ -48,7 +48,7 @@ def find_workers(names: Sequence[str], warn: Warn = ignore) -> list[Agent]:
     return workers_named(scan_for([], warn), names)
 
 
-def find_to_delete(target: str, warn: Warn = ignore) -> Agent:
+def find_exactly(target: str, warn: Warn = ignore) -> Agent:
     """A worker with this whole name or id goes before an agent that merely has its name."""
     fleet = scan_for([], warn)
     try:

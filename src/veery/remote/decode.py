@@ -14,6 +14,7 @@ from veery.model.sharing import Activity, FileOverlap, Loop
 from veery.model.states import Attention, Reason, State
 from veery.model.text import one_line
 from veery.model.times import parse_iso
+from veery.model.turn import Undelivered
 from veery.model.wire import agent_json
 from veery.model.worker import WorkerInfo
 from veery.model.workflow import Workflow
@@ -55,6 +56,7 @@ def agent_from(fields: Json, host: str, skew_s: float) -> Agent:
     place = loose.table(fields, "tmux")
     where = (_text(fields, key) for key in ("project", "project_path", "worktree", "branch"))
     checkout = Checkout(*where)
+    undelivered = (_record(Undelivered, each) for each in loose.tables(fields, "undelivered"))
     return Agent(
         id=f"{host}:{_text(fields, 'id')}",
         name=_text(fields, "name"),
@@ -78,6 +80,7 @@ def agent_from(fields: Json, host: str, skew_s: float) -> Agent:
         subagents=_tasks(fields, "subagents"),
         background=_tasks(fields, "background"),
         worker=_record(WorkerInfo, loose.table(fields, "worker")),
+        undelivered=tuple(filter(None, undelivered)),
         headless=fields.get("headless") is True,
         workflow=Workflow(loose.table(fields, "workflow")) or None,
         activity=_activity(loose.table(fields, "activity")),

@@ -46,9 +46,11 @@ class Worker(NamedTuple):
     started_by_agent: bool = False
     prompt: PromptStatus | None = None
     conversations: tuple[Conversation, ...] = ()  # oldest first
+    agent_cwd: str = ""  # where its agent began the last of them
     # The present run. `fresh_run` resets these.
     started_at: float = 0.0
     config_dir: str = ""  # of its agent program, which a reader's own environment may not name
+    job: str = ""  # the background job that its conversation has moved to
     starter: ProcessId | None = None  # the command that is starting it
     launcher: ProcessId | None = None
     process: ProcessId | None = None

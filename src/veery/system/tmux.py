@@ -40,6 +40,7 @@ class Pane(NamedTuple):
     title: str
     server: str  # pid and start time: ids begin again with each server
     worker: str  # the pane option `@veery_worker`
+    own_window_name: str = ""  # the one that veery's mark has replaced, if it has
 
     @property
     def place(self) -> Place:
@@ -48,7 +49,8 @@ class Pane(NamedTuple):
 
 _PANE_FIELDS = """#{pane_id} #{pane_pid} #{pane_dead} #{&&:#{window_active},#{session_attached}}
 #{pane_active} #{window_id} #{window_name} #{session_id} #{session_name} #{pane_title}
-#{pid}.#{start_time} #{@veery_worker}"""  # in the order of `Pane`
+#{pid}.#{start_time} #{@veery_worker}
+#{?#{==:#{@veery_label},#{window_name}},#{@veery_name},#{window_name}}"""  # in the order of `Pane`
 
 
 def checked(target: str) -> str:

@@ -20,6 +20,7 @@ class LaunchSpec(NamedTuple):
     env: Mapping[str, str]
     umask: int
     log_limit: int
+    cwd: str = ""  # if not the worker's own
 
 
 def pipe(worker_id: str) -> str:

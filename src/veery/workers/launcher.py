@@ -108,7 +108,7 @@ class Launcher:
                 raise VeeryError("it was killed before it had started")
             child = subprocess.Popen(
                 self.spec.command,
-                cwd=worker.cwd,
+                cwd=self.spec.cwd or worker.cwd,
                 env=env,
                 stdin=stdin,
                 stdout=stdout,
@@ -192,10 +192,14 @@ class Launcher:
         """Record the conversation: after a reboot, nothing else may say which one to resume."""
         process = Processes().find(self.worker.process) if self.worker.process else None
         if self.driver and process:
-            with suppress(OSError):
+            with suppress(OSError, ValueError):
                 held = self.driver.conversation(process, self.worker.config_dir)
                 if held and (held,) != self.worker.conversations[-1:]:
                     self._record(lambda worker: worker.holding(held))
+                if not self.worker.job and (
+                    job := self.driver.job(process, self.worker.config_dir)
+                ):
+                    self._record(lambda worker: worker._replace(job=job))
 
     def _stored(self) -> Worker:
         """The record, written again from memory if it is damaged."""

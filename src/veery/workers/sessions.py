@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from veery.config.keys.fleet import TMUX_SOCKET
 from veery.config.settings import Settings
-from veery.model.errors import UsageError, VeeryError
+from veery.model.errors import UsageError
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system import files, paths, tmux
@@ -47,19 +47,17 @@ def current_session(socket: str) -> str:
 
 
 def find_session(socket: str, name: str) -> str | None:
-    """The id of the session that is named, or of veery's own, if it exists."""
+    """The id of the session that is named, or of veery's own, if it exists.
+
+    A session that has been restored, as by tmux-resurrect, has kept its name but no option.
+    """
     fields = ["#{session_id}", "#{session_name}", f"#{{{_MADE_FOR}}}"]
     rows = Tmux(socket).rows(["list-sessions"], fields)
     wanted = name or default_session()
     made = next((row[0] for row in rows if row[2] == wanted), None)
     label = wanted.replace(".", "_").replace(":", "_")
     named = next((row[0] for row in rows if row[1] == label), None)
-    if named and not made and not name:
-        raise VeeryError(
-            f"the tmux session {wanted} exists, but veery did not create it",
-            f"Rename that session, or join it on purpose with --session {wanted}.",
-        )
-    return (named or made) if name else made
+    return (named or made) if name else (made or named)
 
 
 def open_pane(worker: Worker, command: Sequence[str], env: Mapping[str, str]) -> str:

@@ -49,12 +49,12 @@ def check_startable(program: str, cwd: str, env: Mapping[str, str]) -> None:
         raise VeeryError(f"the program {program!r} is not on PATH", fix)
 
 
-def start(worker: Worker, launch: Launch, settings: Settings) -> Worker:
+def start(worker: Worker, launch: Launch, settings: Settings, cwd: str = "") -> Worker:
     """Start the command, and return once it runs. After a failure no pane or process is left."""
     inherited = inherited_environment(settings)
-    own = {"PWD": worker.cwd, store.MARKER: store.marker_prefix() + worker.id}
+    own = {"PWD": cwd or worker.cwd, store.MARKER: store.marker_prefix() + worker.id}
     env, log_limit = inherited | dict(launch.env) | own, int(settings.get(LOG_LIMIT) * (1 << 20))
-    spec = launch_pipe.LaunchSpec(list(launch.command), env, _umask(), log_limit)
+    spec = launch_pipe.LaunchSpec(list(launch.command), env, _umask(), log_limit, cwd)
     arguments, pane = store.launch_arguments(worker.id), None
     launch_pipe.make_pipe(launch_pipe.pipe(worker.id))
     try:

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
-from veery.agents.protocols.driver import starters
+from veery.agents.protocols.driver import driver_for, starters
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.model.process import Process, ProcessId
@@ -38,6 +38,7 @@ def kill(
                     if worker.process is None:
                         raise
             workers.append(worker)
+    alive += [worker.id for worker in workers if _stop_job(worker) and worker.id not in alive]
     prefix = store.marker_prefix()
     roots = [worker.process for worker in workers if worker.process]
     end_processes(roots, {prefix + worker.id for worker in workers}, grace_s)
@@ -45,6 +46,17 @@ def kill(
     for worker in workers:
         sessions.close_panes(worker)
     return alive
+
+
+def _stop_job(worker: Worker) -> bool:
+    """Stop the background job that its conversation has moved to. Returns whether there was one."""
+    driver = driver_for(
+        worker.conversations[-1].program if worker.conversations else worker.program
+    )
+    config_dir = worker.conversations[-1].config_dir if worker.conversations else worker.config_dir
+    process = Processes().find(worker.process) if worker.process else None
+    job = worker.job or (driver and process and driver.job(process, config_dir))
+    return bool(driver and job and driver.stop_job(job, config_dir))
 
 
 def end_processes(

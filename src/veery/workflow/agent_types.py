@@ -60,5 +60,5 @@ def _pending_events(settings: Settings) -> Iterator[Event]:
     known = readers(settings)
     for entry in spool.entries():
         with suppress(OSError, ValueError, KeyError, VeeryError):
-            yield known[entry.program].event(spool.read(entry).payload)
+            yield from filter(None, [known[entry.program].event(spool.read(entry).payload)])
     yield from journal.unread(CURSOR)

@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from veery.agents.claude import boxes, keymap, presence, program
+from veery.agents.claude import boxes, jobs, keymap, presence, program
 from veery.agents.claude.folders import CONFIG_VARIABLE, default_config_dir
 from veery.agents.claude.transcript import content_text, locate, passages_of, text_of
 from veery.agents.common import screens
@@ -26,10 +26,12 @@ from veery.agents.protocols.driver import (
 )
 from veery.model import loose
 from veery.model.agent import Agent
+from veery.model.errors import TimedOut, VeeryError
 from veery.model.process import Process
-from veery.model.text import plain
+from veery.model.text import one_line, plain
 from veery.model.worker import Conversation
-from veery.system import lines
+from veery.system import lines, programs
+from veery.system.polling import poll
 from veery.system.processes import Processes
 
 _READ_LIMIT = 32 << 20
@@ -42,20 +44,47 @@ class ClaudeDriver(CommonDriver):
     start_command = ("claude",)
 
     def conversation(self, process: Process, config_dir: str) -> Conversation | None:
-        own = presence.read(config_dir, process.pid)
-        if not own or (writer := own.process(Processes())) is None or writer.id != process.id:
-            return None
-        session_id = own.text("sessionId")
-        if not (transcript := locate(config_dir, own.text("cwd"), session_id, search=False)):
+        fields = _presence_fields(process, config_dir)
+        if job := loose.text(fields, "parkedJobId"):
+            fields = jobs.state(config_dir, job)
+        session_id, cwd = loose.text(fields, "sessionId"), loose.text(fields, "cwd")
+        if not (transcript := locate(config_dir, cwd, session_id, search=False)):
             return None
         return Conversation("claude", session_id, transcript, config_dir, process.id.agent_id)
+
+    def job(self, process: Process, config_dir: str) -> str:
+        return loose.text(_presence_fields(process, config_dir), "parkedJobId")
+
+    def resumes_in_own_worktree(self, command: Sequence[str]) -> bool:
+        return False  # it returns there by itself
+
+    def is_shared(self, process: Process, processes: Processes) -> bool:
+        return jobs.is_supervisor(process, processes)
+
+    def job_viewer(self, agent: Agent) -> list[str]:
+        env = env_override(CONFIG_VARIABLE, agent.config_dir, self.config_dir(os.environ))
+        return ["env", *map("=".join, env.items()), "claude", "attach", agent.job]
+
+    def stop_job(self, job: str, config_dir: str) -> bool:
+        """The supervisor would start a job again whose process is merely killed."""
+        if not jobs.may_run(config_dir, job):
+            return False
+        env = env_override(CONFIG_VARIABLE, config_dir, self.config_dir(os.environ))
+        done = programs.run(["claude", "stop", job], timeout_s=30, env=os.environ | env)
+        if done.code:
+            cause = f"cannot stop the background job {job}: {one_line(done.err or done.out)}"
+            raise VeeryError(cause, f"Try `claude stop {job}`.")
+        if all(jobs.runs(config_dir, job) for _ in poll(15)):
+            raise TimedOut(f"the background job {job} was told to stop, and still runs")
+        return True
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         if not os.path.exists(conversation.transcript):
             return None
         own = self.config_dir(os.environ)
         env = env_override(CONFIG_VARIABLE, conversation.config_dir, own)
-        return Launch(program.resume_command(command, conversation.session_id), env)
+        session_id = os.path.basename(conversation.transcript).removesuffix(".jsonl")  # see `jobs`
+        return Launch(program.resume_command(command, session_id), env)
 
     def view(self, screen: str) -> ScreenView:
         return boxes.view(screen)
@@ -92,6 +121,12 @@ class ClaudeDriver(CommonDriver):
         config_dir = agent.config_dir or default_config_dir()
         path = locate(config_dir, agent.cwd, sent.session_id, search=False) or agent.transcript
         return _transcript_receipt(path, sent) or _command_receipt(config_dir, sent)
+
+
+def _presence_fields(process: Process, config_dir: str) -> loose.Json:
+    own = presence.read(config_dir, process.pid)
+    writer = own.process(Processes()) if own else None
+    return own.fields if own and writer and writer.id == process.id else {}
 
 
 def _untagged(text: str) -> str:

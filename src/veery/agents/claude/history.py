@@ -1,4 +1,4 @@
-"""Reads Claude Code's transcripts at length, for `reply`, `peek`, `logs` and `status PATH`."""
+"""Reads Claude Code's transcripts at length, for `peek` and `status PATH`."""
 
 import os
 from itertools import chain
@@ -19,15 +19,11 @@ from veery.system import lines
 
 
 def exchange(agent: Agent) -> Exchange:
-    if not os.path.exists(agent.transcript):
-        return Exchange()
-    entries = transcript.entries(lines.backwards(agent.transcript, logs.READ_LIMIT))
-    own = (e for e in entries if not (e.get("isSidechain") or transcript.is_filler(e)))
-    end = logs.exchange((p for entry in own for p in transcript.passages_of(entry)), waiting=False)
-    if call := _asked_about(agent) if agent.state is State.WAITING else None:
+    asks = agent.state is State.WAITING and os.path.exists(agent.transcript)
+    if call := _asked_about(agent) if asks else None:
         whole = payloads.describe(call.tool, call.arguments, CALL_SUBJECTS)
-        return end._replace(pending=whole, options=payloads.options(call.arguments))
-    return end
+        return Exchange(pending=whole, options=payloads.options(call.arguments))
+    return Exchange()
 
 
 def _asked_about(agent: Agent) -> turn.Call | None:

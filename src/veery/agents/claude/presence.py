@@ -1,4 +1,4 @@
-"""Claude Code's own state files: `sessions/PID.json` for a process, `jobs/ID/` for a job."""
+"""Claude Code's own word on each of its processes, in `sessions/PID.json`."""
 
 import os
 import time
@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model import loose
-from veery.model.evidence import Claim, Life, Observation, Source
+from veery.model.evidence import Claim, Source
 from veery.model.loose import Json
-from veery.model.process import Process, ProcessId, short_id
+from veery.model.process import Process, ProcessId
 from veery.model.states import Reason, State
-from veery.model.times import parse_iso
 from veery.system import files
 from veery.system.file_cache import until_changed
 from veery.system.polling import poll
@@ -27,8 +26,6 @@ _WAITING_FOR = {
     "dialog open": Reason.DIALOG,
 }
 _JUST_WRITTEN_S = 1.0
-_JOB_STARTUP_S = 10.0  # for which a job that has been set going may lack a process
-_OVER = ("done", "failed", "stopped")
 
 
 class Presence(NamedTuple):
@@ -62,8 +59,6 @@ class Presence(NamedTuple):
         status, waiting_for = self.text("status"), self.text("waitingFor")
         state = _STATES.get(status, State.UNKNOWN)
         note = ", ".join(filter(None, (status or "no status", waiting_for)))
-        if state is State.RUNNING and self.text("parkedJobId"):
-            state, note = State.UNKNOWN, f"{note}, but its turn went on as a background job"
         claim = Claim(Source.PRESENCE, state, self.time("statusUpdatedAt") or self.written_at)
         if state is State.WAITING:
             reason = _WAITING_FOR.get(waiting_for, Reason.DIALOG)
@@ -104,47 +99,3 @@ def _read(path: str, written_at: float) -> Json:
         with suppress(ValueError):
             return _parse(path)
     return _parse(path)
-
-
-def job_agent_id(job: str) -> str:
-    return short_id("claude job", job)
-
-
-def read_jobs(config_dir: str, context: ScanContext) -> Iterator[Observation]:
-    """The background jobs, as they show without a process. One can be blocked and have none."""
-    folder = os.path.join(config_dir, "jobs")
-    for name in files.readable_names_in(folder, context.warn):
-        path = os.path.join(folder, name, "state.json")
-        try:
-            job = loose.parse_object(files.read_bytes(path, 1 << 20))
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except (OSError, ValueError):
-            context.warn(f"cannot understand {path}")
-            continue
-        at = parse_iso(job.get("updatedAt")) or files.modified_at(path) or 0
-        yield _job(name, job, at, config_dir, context.now)
-
-
-def _job(name: str, job: Json, at: float, config_dir: str, now: float) -> Observation:
-    """One job. Its `state` stays `working` after its process is killed, so that proves nothing."""
-    word, tempo, needs = (loose.text(job, key) for key in ("state", "tempo", "needs"))
-    note = f"the job is {word}, {tempo}"
-    claim = Claim(Source.REPORT, State.RUNNING, at, note=note, certain=False)
-    lives = word not in _OVER and tempo != "idle" and now - at < _JOB_STARTUP_S
-    if word not in _OVER and "blocked" in (word, tempo):
-        reason = Reason.PERMISSION if needs.startswith("approve ") else Reason.QUESTION
-        detail = needs.removeprefix("approve ") or loose.text(job, "detail")
-        claim = claim._replace(state=State.WAITING, reason=reason, detail=detail, certain=True)
-        lives = True
-    return Observation(
-        id=job_agent_id(name),
-        process=None,
-        life=Life.UNCHECKED if lives else Life.DEAD,
-        claims=(claim,),
-        cwd=loose.text(job, "cwd"),
-        name=loose.text(job, "name"),
-        session_id=loose.text(job, "sessionId"),
-        task=loose.text(job, "intent"),
-        config_dir=config_dir,
-    )

@@ -25,6 +25,7 @@ SYNTAX = Syntax(
     headless="-p --print",
 )
 _SESSION_OPTIONS = "-c --continue -r --resume --session-id --fork-session --from-pr --teleport"
+_SESSION_OPTIONS += " -w --worktree --tmux"  # a session returns to its worktree by itself
 _RUNTIMES = ("node", "bun")
 # What `claude` runs as when it is no agent.
 _NOT_AGENTS = """agents attach auth auto-mode config daemon doctor install kill logs mcp plugin

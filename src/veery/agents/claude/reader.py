@@ -1,14 +1,16 @@
 """Finds every Claude Code process, and gathers the evidence about each."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
 
-from veery.agents.claude import display, folders, presence, program, subagents, transcript
+from veery.agents.claude import display, folders, jobs, presence, program, subagents, transcript
 from veery.agents.claude.conversation import Conversation
 from veery.agents.claude.events import trim
 from veery.agents.claude.presence import Presence
 from veery.agents.claude.program import NAME, SYNTAX
+from veery.agents.common import logs
 from veery.agents.common.logs import timestamp
 from veery.agents.hooks import summary
 from veery.agents.protocols.reader import Reader
@@ -21,6 +23,7 @@ from veery.model.evidence import Claim, Exchange, Life, Observation, Source
 from veery.model.loose import Json
 from veery.model.process import Process, short_id
 from veery.model.states import Reason, State
+from veery.model.turn import LoggedTurn
 from veery.system import paths
 from veery.system.processes import Processes
 
@@ -30,8 +33,8 @@ _RESUME_FLAGS = ("-c", "--continue", "-r", "--resume")
 class ClaudeReader:
     variables = program.PROGRAM.variables
 
-    def event(self, payload: Json) -> Event:
-        return trim(payload)
+    def event(self, payload: Json) -> Event | None:
+        return None if "cursor_version" in payload else trim(payload)  # Cursor runs its hooks too
 
     def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int:
         """The agent's pid. A version that sets no pid variable passes on its parent agent's."""
@@ -48,6 +51,9 @@ class ClaudeReader:
         from veery.agents.claude.history import exchange
 
         return exchange(agent)
+
+    def turns(self, path: str) -> Iterator[LoggedTurn]:
+        return logs.turns(transcript.passages(path))
 
     def history(self, folder: str, settings: Settings) -> Claim | None:
         from veery.agents.claude.history import latest_claim
@@ -72,22 +78,49 @@ class Scanner:
         self._usual_dirs = folders.read_dirs(context.settings)
         named = sorted(folder for _, folder in self._named_dirs)
         self._config_dirs = list(dict.fromkeys([*self._usual_dirs, *named]))
+        self._jobs: dict[str, Observation] = {}  # as their own files have them
         self._teams = cache(subagents.teams_by_lead)
 
     def scan(self) -> list[Observation]:
         found: dict[str, Observation] = {}
+        present = self._presences(found)  # first, so that the job that one names is there
         for config_dir in self._config_dirs if self._context.only is None else ():
-            found |= {job.id: job for job in presence.read_jobs(config_dir, self._context)}
-        present = self._presences(found)
+            self._jobs |= {job.job: job for job in jobs.read_all(config_dir, self._context)}
+        found |= {job.id: job for job in self._jobs.values()}
+        self._context.viewers |= jobs.viewers(present, self._context)
         recorded = self._recorded(found)
+        parked = [agent for agent, own in present.items() if own.text("parkedJobId")]
         for agent in {**recorded, **present}:
             own = present.get(agent)
-            if not (own and own.fields.get("spare")):
+            if not (own and (own.fields.get("spare") or agent in parked)):
                 observation = self._observation(agent, own, recorded.get(agent))
                 found[observation.id] = observation
+        for agent in parked:
+            self._add_move(agent, present[agent], found)
         found |= {each.id: each for each in self._without_evidence([*present, *recorded], found)}
         self._pass_dialogs_to_leads(found)
         return display.add_screen_claims(list(found.values()), self._context)
+
+    def _add_move(self, agent: Process, own: Presence, found: dict[str, Observation]) -> None:
+        """A job stands for the process that it came from. Only while the job does not run does
+        that process, whose own status and hooks have stopped, stand for the conversation."""
+        job = found.get(jobs.agent_id(own.text("parkedJobId")))
+        left = self._observation(agent, own._replace(fields=own.fields | {"status": "idle"}), None)
+        if job:
+            found[job.id] = job._replace(moved_from=left.id)
+        if job is None or job.life is Life.DEAD:
+            found[left.id] = left._replace(session_id=job.session_id if job else left.session_id)
+
+    def _is_setting_out(self, job: str, own: Presence, conversation: Conversation) -> bool:
+        """A new job says that it rests, or nothing, until it has taken up its work."""
+        filed, last = self._jobs.get(job), conversation.turn.claim
+        if not (filed and self._context.now - (filed.active_at or 0) < jobs.STARTUP_S):
+            return False
+        is_due = last.state is State.RUNNING if last else filed.life is Life.UNCHECKED
+        unchanged = (own.time("statusUpdatedAt") or 0) - (own.time("startedAt") or 0) < 1
+        return (
+            is_due and (unchanged or not own.text("jobId")) and own.text("status") in ("idle", "")
+        )
 
     def _pass_dialogs_to_leads(self, found: dict[str, Observation]) -> None:
         """Give a lead the call of its teammate in a pane, which asks in the lead's pane."""
@@ -133,8 +166,15 @@ class Scanner:
                 if same := left_behind.get((record.pid, hooks.session_id)):
                     del found[same.id]
                     gone = gone._replace(claims=(*same.claims, *gone.claims), name=same.name)
-                found[gone.id] = gone
+                if not self._was_of_a_job(record, gone):
+                    found[gone.id] = gone
         return live
+
+    def _was_of_a_job(self, record: HookRecord, gone: Observation) -> bool:
+        """A job has an entry of its own, and a process that was kept ready for one needs none."""
+        unused = all(e.kind in (Kind.SESSION_START, Kind.SESSION_END) for e in record.events)
+        held = any(job.session_id == gone.session_id for job in self._jobs.values())
+        return bool(self._jobs) and not record.pane and (unused or held)
 
     def _observation(
         self, agent: Process, file: Presence | None, record: HookRecord | None, guess: str = ""
@@ -151,9 +191,17 @@ class Scanner:
         if not os.path.exists(path):
             used = bool(own.time("promptedAt") or own.time("sessionSince"))
             path = transcript.locate(config_dir, cwd, session_id, search=used) or path
+        job = own.text("jobId") or own.text("parkedJobId")
+        if job in self._jobs and not (own.text("jobId") and os.path.exists(path)):
+            path = self._jobs[job].transcript or path
         at_rest = status is not None and status.state is State.IDLE
         began = _began(agent, own, events)
+        if job:  # its turns go on from one process to the next
+            with suppress(OSError):
+                began = min(began, timestamp(transcript.first_entry(path)) or began)
         conversation = Conversation(self._context, agent, path, events, began, at_rest=at_rest)
+        if status and job and self._is_setting_out(job, own, conversation):
+            status = status._replace(state=State.RUNNING, note="the job is being started")
         asked_at = status.at if status and status.state is State.WAITING else None
         claims = conversation.claims(asked_at)
         life = Life.SUSPENDED if agent.suspended else Life.ALIVE
@@ -171,9 +219,12 @@ class Scanner:
         if status and status.state is State.RUNNING and team.rests_in_panes:
             note = "busy, as it is for as long as it has teammates in panes"
             status = status._replace(state=State.UNKNOWN, note=note)
-        alone = file and not own.text("jobId") and session_id not in self._teams(config_dir)
+        last_prompt = conversation.turn.last_prompt
+        if job and last_prompt.text and not last_prompt.at:  # a job repeats a stale one
+            last_prompt = transcript.last_logged_prompt(path)
+        alone = file and not job and session_id not in self._teams(config_dir)
         return Observation(
-            id=presence.job_agent_id(job) if (job := own.text("jobId")) else agent.id.agent_id,
+            id=jobs.agent_id(job) if own.text("jobId") else agent.id.agent_id,
             process=agent,
             life=life,
             claims=tuple(filter(None, (status, *claims))),
@@ -181,7 +232,7 @@ class Scanner:
             name=own.text("name") or SYNTAX.value(words, "--agent-name", "--name", "-n"),
             session_id=session_id or os.path.basename(path).removesuffix(".jsonl"),
             task=conversation.title or (conversation.hooks.task if conversation.hooks else ""),
-            last_prompt=summary.last_prompt(conversation.hooks, conversation.turn.last_prompt),
+            last_prompt=summary.last_prompt(conversation.hooks, last_prompt),
             transcript=path,
             presence=own.path if alone else "",
             standalone=bool(alone) and self._is_standalone(agent, own),
@@ -191,12 +242,14 @@ class Scanner:
             active_at=conversation.active_at or agent.started_at,
             subagents=team.with_subagents(conversation.subagents()),
             background=conversation.background(own.text("status")),
+            job=job,
+            cut_off=conversation.is_cut_off,
         )
 
     def _is_standalone(self, agent: Process, file: Presence) -> bool:
         """Whether it is no teammate, and its config folder is known without the other agents."""
         words = program.arguments(agent, self._processes) or []
-        if file.text("parkedJobId") or any(w.startswith("--parent-session-id") for w in words):
+        if any(w.startswith("--parent-session-id") for w in words):
             return False
         own = ((each.pid, file.config_dir) for each in self._processes.lineage(agent.pid))
         return file.config_dir in self._usual_dirs or not self._named_dirs.isdisjoint(own)

@@ -3,14 +3,18 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from veery.agents.common import logs
 from veery.agents.common.logs import Passage, Role, timestamp
 from veery.agents.hooks.summary import Prompt
 from veery.model import loose
 from veery.model.loose import Json
+from veery.model.turn import TurnState
 from veery.system import files, lines
 from veery.system.file_cache import until_changed
 
+FINISHED = ("end_turn", "stop_sequence", "refusal")  # as a reply's `stop_reason`
 _MAX_FOLDER = 200  # a longer name is cut here, and gets a hash
 # Most of a transcript's bytes are these. They are recognised without being parsed.
 _BULK = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"progress"')
@@ -95,22 +99,37 @@ def typed_prompt(entry: Json) -> str:
 
 def passages_of(entry: Json) -> Iterator[Passage]:
     """The passages of one entry, in order."""
-    at, attachment = timestamp(entry), loose.table(entry, "attachment")
+    at, attachment, text = timestamp(entry), loose.table(entry, "attachment"), text_of(entry)
     if attachment.get("type") == "queued_command":
         queued = content_text(attachment.get("prompt"))
-        yield Passage(Role.NOTE, as_typed(queued), at)
-    if entry.get("type") not in ("user", "assistant") or entry.get("isMeta"):
-        return
-    for result in blocks(entry, "tool_result"):
-        yield Passage(Role.RESULT, content_text(result.get("content")), at)
-    if (text := text_of(entry)) and entry["type"] == "user":
-        role = Role.PROMPT if typed_prompt(entry) else Role.NOTE
-        yield Passage(role, as_typed(text), at)
-    elif text:
-        yield Passage(Role.REPLY, text, at, message=loose.text(loose.table(entry, "message"), "id"))
-    for use in blocks(entry, "tool_use"):
-        given = (value for value in loose.table(use, "input").values() if isinstance(value, str))
-        yield Passage(Role.CALL, next(given, ""), at, heading=loose.text(use, "name"))
+        yield Passage(Role.NOTE if is_from_program(queued) else Role.PROMPT, as_typed(queued), at)
+    elif entry.get("subtype") == "turn_duration":
+        yield logs.end(TurnState.DONE, at)
+    elif entry.get("isApiErrorMessage"):
+        yield logs.end(TurnState.FAILED, at, text)
+    elif entry.get("type") == "user" and not entry.get("isMeta"):
+        for result in blocks(entry, "tool_result"):
+            yield Passage(Role.RESULT, content_text(result.get("content")), at)
+        if prompt := typed_prompt(entry):
+            yield from (logs.start(at), Passage(Role.PROMPT, prompt, at))
+        elif text:
+            yield Passage(Role.NOTE, as_typed(text), at)
+            yield from [logs.end(TurnState.INTERRUPTED, at)] * is_interruption(text)
+    elif entry.get("type") == "assistant" and not (entry.get("isMeta") or is_filler(entry)):
+        message = loose.text(loose.table(entry, "message"), "id")
+        yield from [Passage(Role.REPLY, text, at, message=message)] * bool(text)
+        for use in blocks(entry, "tool_use"):
+            given = (each for each in loose.table(use, "input").values() if isinstance(each, str))
+            yield Passage(Role.CALL, next(given, ""), at, heading=loose.text(use, "name"))
+        yield from [logs.end(TurnState.DONE, at)] * (stop_reason(entry) in FINISHED)
+
+
+def passages(path: str) -> Iterator[Passage]:
+    """The main thread's passages, newest first."""
+    raw = lines.backwards(path, logs.READ_LIMIT, logs.READ_LIMIT)
+    for entry in loose.objects(line for line in raw if not line.startswith(_BULK)):
+        if not entry.get("isSidechain"):
+            yield from reversed(list(passages_of(entry)))
 
 
 def last_prompt(newest_first: Iterable[bytes]) -> Prompt:
@@ -127,6 +146,14 @@ def last_prompt(newest_first: Iterable[bytes]) -> Prompt:
         text = "" if repeated.startswith("!") else repeated or typed_prompt(entry)
         if text and not (entry.get("isSidechain") or is_from_program(repeated or text_of(entry))):
             return Prompt(timestamp(entry), text[:2000])
+    return Prompt()
+
+
+@until_changed
+def last_logged_prompt(path: str) -> Prompt:
+    """The same, without trusting those repetitions."""
+    with suppress(OSError):
+        return logs.first_prompt(passages(path))
     return Prompt()
 
 

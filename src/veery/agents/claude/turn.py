@@ -15,8 +15,6 @@ from veery.model.states import Reason, State
 from veery.system import lines
 from veery.system.file_cache import until_changed
 
-_FINISHED = ("end_turn", "stop_sequence", "refusal")
-
 
 class Call(NamedTuple):
     """A tool call that has no result yet."""
@@ -121,9 +119,10 @@ def _after_assistant(entry: Json) -> Claim | None:
     note = f"a reply with stop_reason {stop or 'null'}"
     if stop in ("tool_use", "pause_turn") or transcript.blocks(entry, "tool_use"):
         return logs.claim(State.RUNNING, at, note)
-    if not text and stop not in _FINISHED:
+    if not text and stop not in transcript.FINISHED:
         return logs.claim(State.RUNNING, at, "thinking")
-    return logs.claim(State.IDLE, at, note, Reason.DONE, text)._replace(certain=stop in _FINISHED)
+    done = logs.claim(State.IDLE, at, note, Reason.DONE, text)
+    return done._replace(certain=stop in transcript.FINISHED)
 
 
 def _closed(claim: Claim, closing: Json) -> Claim:

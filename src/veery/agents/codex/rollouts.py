@@ -128,6 +128,10 @@ def passages_of(entry: Json) -> Iterator[Passage]:
         yield logs.call_passage(*_call(item), at)
     elif kind in _RESULTS:
         yield Passage(Role.RESULT, _text(item, "output"), at)
+    elif kind in _BEGINNINGS:
+        yield logs.start(at)
+    elif kind in _ENDINGS:
+        yield logs.end_as(_ending(item, at))
 
 
 def passages(path: str) -> Iterator[Passage]:
@@ -138,7 +142,7 @@ def passages(path: str) -> Iterator[Passage]:
 
 def id_in(path: str) -> str:
     """The id of the thread that this rollout or lock is for."""
-    found = re.search(rf"({ID})\.(jsonl|lock)$", path)
+    found = re.search(rf"({ID})(_{ID})?\.(jsonl|lock)$", path)
     return found[1] if found else ""
 
 
@@ -168,16 +172,23 @@ class Threads:
         return files.modified_at(os.path.join(self._home, LOCKS, f"{thread}.lock")) or 0
 
     def rollout(self, thread: str) -> str:
-        """A thread's rollout; empty before its first prompt. The id's time gives the folder."""
+        """A thread's latest rollout; empty before its first prompt.
+
+        The time in the id gives the folder of the first. Each edit of an earlier prompt begins
+        another, in the folder of its own day.
+        """
         if not re.fullmatch(ID, thread):
             return ""
         made_at = int(thread[:13].replace("-", ""), 16) / 1000
-        for moment in (made_at, made_at - _DAY_S, made_at + _DAY_S):  # in whatever time zone
-            day = os.path.join(self._home, time.strftime("sessions/%Y/%m/%d", time.gmtime(moment)))
+        days = int(max(time.time() - made_at, 0) // _DAY_S)
+        for later in range(days + 2, -2, -1):  # in whatever time zone
+            moment = time.gmtime(made_at + later * _DAY_S)
+            day = os.path.join(self._home, time.strftime("sessions/%Y/%m/%d", moment))
             if day not in self._days:
                 self._days[day] = {}
                 with suppress(OSError):
-                    self._days[day] = {id_in(name): name for name in files.names_in(day)}
+                    by_age = sorted(files.names_in(day), key=lambda name: name.partition("_")[2])
+                    self._days[day] = {id_in(name): name for name in by_age}
             if name := next((n for id, n in self._days[day].items() if id.startswith(thread)), ""):
                 return os.path.join(day, name)
         return ""
@@ -194,7 +205,7 @@ class Threads:
     def _plain(self, thread: str, path: str = "") -> Log:
         if thread not in self._read:
             log = Log(thread)
-            if path := path if os.path.exists(path) else self.rollout(thread):
+            if path := self.rollout(thread) or (path if os.path.exists(path) else ""):
                 try:
                     log = read(path, thread)
                 except OSError as error:

@@ -43,6 +43,9 @@ class CommonDriver(Driver):
     def is_interactive(self, command: Sequence[str]) -> bool:
         return self.syntax.is_interactive(command)
 
+    def resumes_in_own_worktree(self, command: Sequence[str]) -> bool:
+        return self.syntax.has(self.syntax.split(command)[1], "-w", "--worktree")
+
     def config_dir(self, env: Mapping[str, str]) -> str:
         return self.program.data_folder(env.get)
 

@@ -1,6 +1,6 @@
 """A program's own record of a conversation, in words that are the same for all of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.text import one_line, plain
 from veery.model.times import parse_iso
+from veery.model.turn import LoggedTurn, TurnState
 
 READ_LIMIT = 16 << 20  # bytes: how far back a log is read on request
 
@@ -35,6 +36,8 @@ class Role(Enum):
     CALL = auto()
     RESULT = auto()
     NOTE = auto()  # filed as the user's, though it is no prompt
+    START = auto()  # of a turn. A prompt without one has joined the turn that was running.
+    END = auto()  # of a turn; its text is the cause of a failure
 
 
 class Passage(NamedTuple):
@@ -44,6 +47,7 @@ class Passage(NamedTuple):
     options: tuple[str, ...] = ()  # the answers that a call offers
     message: str = ""  # an id that the parts of one reply share
     heading: str = ""  # of a call, to show before its text
+    ending: TurnState | None = None  # of an END
 
 
 def timestamp(entry: Json) -> float:
@@ -52,6 +56,21 @@ def timestamp(entry: Json) -> float:
 
 def call_passage(tool: str, arguments: Json, at: float) -> Passage:
     return Passage(Role.CALL, payloads.describe(tool, arguments), at, payloads.options(arguments))
+
+
+def start(at: float) -> Passage:
+    return Passage(Role.START, "", at)
+
+
+def end(ending: TurnState, at: float, cause: str = "") -> Passage:
+    return Passage(Role.END, cause, at, ending=ending)
+
+
+def end_as(rest: Claim) -> Passage:
+    """The end of a turn that has left the agent in this state."""
+    if rest.state is State.ERROR:
+        return end(TurnState.FAILED, rest.at, rest.detail)
+    return end(TurnState.DONE if rest.reason is Reason.DONE else TurnState.INTERRUPTED, rest.at)
 
 
 def first_prompt(passages: Iterable[Passage]) -> Prompt:
@@ -75,31 +94,45 @@ def unreadable(path: str, cause: str) -> Claim:
     return claim(State.UNKNOWN, 0, f"cannot understand {path}: {cause}")._replace(certain=False)
 
 
-def exchange(newest_first: Iterable[Passage], waiting: bool) -> Exchange:
-    last: dict[Role, Passage] = {}
+def turns(newest_first: Iterable[Passage]) -> Iterator[LoggedTurn]:
+    """Each prompt with the last reply after it, and with the end of its turn."""
+    turn, message = LoggedTurn("", 0), ""
+    has_prompt = has_work = False
     for passage in newest_first:
-        later = last.get(passage.role)
-        if later and later.message and later.message == passage.message:
-            last[passage.role] = later._replace(text=f"{passage.text}\n\n{later.text}")
-        elif passage.role is not Role.CALL or not last.keys() & {Role.PROMPT, Role.RESULT}:
-            last.setdefault(passage.role, passage)
-        if Role.PROMPT in last and Role.REPLY in last:
-            break
-    prompt, reply = (last[role].text if role in last else "" for role in (Role.PROMPT, Role.REPLY))
-    end = Exchange(prompt, reply)
-    if waiting and (call := last.get(Role.CALL)):
-        end = end._replace(pending=call.text, options=call.options)
-    return end
+        if passage.role in (Role.START, Role.END) and has_prompt:
+            turn, has_prompt, has_work = LoggedTurn("", 0, is_latest=False), False, False
+        match passage.role:
+            case Role.PROMPT:
+                has_prompt = True
+                yield turn._replace(prompt=passage.text, at=passage.at)
+            case Role.END if not has_work and turn.ending in (None, TurnState.DONE):
+                ended_at, cause = turn.ended_at or passage.at, one_line(passage.text)
+                turn = turn._replace(ending=passage.ending, ended_at=ended_at, cause=cause)
+            case Role.REPLY if not turn.reply:
+                turn, message = turn._replace(reply=passage.text), passage.message
+            case Role.REPLY if message and message == passage.message:
+                turn = turn._replace(reply=f"{passage.text}\n\n{turn.reply}")
+        has_work = has_work or passage.role in (Role.REPLY, Role.CALL)
+    if has_work and not has_prompt:
+        yield turn
+
+
+def pending_call(newest_first: Iterable[Passage]) -> Exchange:
+    """The last call, unless it has had its result."""
+    ends = (p for p in newest_first if p.role in (Role.CALL, Role.RESULT, Role.PROMPT))
+    call = next(ends, None)
+    is_pending = call is not None and call.role is Role.CALL
+    return Exchange(pending=call.text, options=call.options) if call and is_pending else Exchange()
 
 
 def render(passages: Iterable[Passage]) -> list[str]:
     """A conversation as lines to read, with an empty one after each passage."""
     lines = []
-    for role, text, _, _, _, heading in passages:
+    for role, text, _, _, _, heading, _ in passages:
         shown = text.strip("\n")
         if role is Role.CALL:
             shown = f"[{heading}] {one_line(text)}".rstrip() if heading else f"[{one_line(text)}]"
-        elif role is not Role.REPLY:
+        elif role not in (Role.REPLY, Role.END):
             shown = f"  {one_line(text)}" if role is Role.RESULT else f"> {shown}"
         lines += [*plain(shown).split("\n"), ""] if heading or text.strip() else []
     return lines

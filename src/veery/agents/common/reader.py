@@ -21,6 +21,7 @@ from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
 from veery.model.text import letters, one_line
+from veery.model.turn import LoggedTurn
 from veery.system.processes import Processes
 
 _BUSY = (State.RUNNING, State.WAITING)
@@ -120,6 +121,7 @@ class Scanner(ABC):
             headless=agent.headless,
             pid=agent.pid,
             subagents=log.subagents,
+            cut_off=bool(log.claim and log.claim.state in _BUSY and _is_earlier(log.claim, agent)),
         )
 
     def _events(self, agent: Instance, log: Log) -> list[Event]:
@@ -131,12 +133,17 @@ class Scanner(ABC):
         return [e for e in events if e.session_id == log.session_id and e.at >= since]
 
 
+def _is_earlier(written: Claim, agent: Instance) -> bool:
+    """Whether the log's last word is from an earlier process."""
+    return written.at < agent.inner.started_at
+
+
 def _current_claims(
     agent: Instance, log: Log, hooked: Claim | None, events: Sequence[Event]
 ) -> list[Claim]:
     """The claims of the log and the hooks, without what no longer counts."""
     written = log.claim
-    if written and written.state is not State.UNKNOWN and written.at < agent.inner.started_at:
+    if written and written.state is not State.UNKNOWN and _is_earlier(written, agent):
         written = logs.claim(State.IDLE, agent.process.started_at, "resumed", Reason.READY)
     elif written and written.state in (State.IDLE, State.ERROR):
         # Hooks miss some ends of a turn, and the last tool call can report after one.
@@ -193,8 +200,11 @@ class CommonReader(Reader):
     def exchange(self, agent: Agent) -> Exchange:
         asking = agent.reason in (Reason.PERMISSION, Reason.QUESTION) and not agent.subagents
         with suppress(OSError):
-            return logs.exchange(self._passages(agent.transcript), asking)
+            return logs.pending_call(self._passages(agent.transcript) if asking else ())
         return Exchange()
+
+    def turns(self, transcript: str) -> Iterator[LoggedTurn]:
+        return logs.turns(self._passages(transcript))
 
 
 class Unmatched(NamedTuple):

@@ -16,6 +16,7 @@ from veery.model.evidence import Claim, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.times import parse_iso
+from veery.model.turn import TurnState
 from veery.system import files, lines
 from veery.system.file_cache import until_changed
 
@@ -119,14 +120,8 @@ def _claim(turn: list[Json], path: str) -> Claim | None:
     if turn and turn[0].get("type") not in _TYPES:
         return logs.unreadable(path, "its last message is of an unknown kind")
     for entry in turn:  # the results of cancelled calls can follow these
-        text = _text(entry)
-        if entry.get("type") == "info" and text.startswith(("Request cancelled", "User cancelled")):
-            cancelled = logs.claim(State.IDLE, timestamp(entry), text, Reason.INTERRUPTED)
-            return cancelled._replace(detail="", final=True)
-        if entry.get("type") == "error" and text.startswith("[API Error"):
-            cause = payloads.failure(text.removeprefix("[").removesuffix("]"))
-            failed = logs.claim(State.ERROR, timestamp(entry), "an API error", Reason.API, cause)
-            return failed._replace(final=True)
+        if cut_short := _cut_short(entry):
+            return cut_short._replace(final=True)
         if entry.get("type") == "gemini" and not entry.get("toolCalls"):
             break
     spoken = [entry for entry in turn if entry.get("type") == "gemini" or _prompt(entry)]
@@ -143,6 +138,16 @@ def _claim(turn: list[Json], path: str) -> Claim | None:
     return claim._replace(since=timestamp(turn[-1])) if claim.state is State.RUNNING else claim
 
 
+def _cut_short(entry: Json) -> Claim | None:
+    text, at = _text(entry), timestamp(entry)
+    if entry.get("type") == "info" and text.startswith(("Request cancelled", "User cancelled")):
+        return logs.claim(State.IDLE, at, text, Reason.INTERRUPTED)
+    if entry.get("type") == "error" and text.startswith("[API Error"):
+        cause = payloads.failure(text.removeprefix("[").removesuffix("]"))
+        return logs.claim(State.ERROR, at, "an API error", Reason.API, cause)
+    return None
+
+
 def _subagents(turn: list[Json]) -> tuple[Task, ...]:
     """The working subagents. Each lasts as long as the call that started it."""
     tasks = []
@@ -157,10 +162,13 @@ def _subagents(turn: list[Json]) -> tuple[Task, ...]:
 def passages_of(entry: Json) -> Iterator[Passage]:
     at = timestamp(entry)
     if prompt := _prompt(entry):
-        yield Passage(Role.PROMPT, prompt, at)
+        yield from (logs.start(at), Passage(Role.PROMPT, prompt, at))
+    elif cut_short := _cut_short(entry):
+        yield logs.end_as(cut_short)
     elif entry.get("type") == "gemini":
         if text := _text(entry):
             yield Passage(Role.REPLY, text, at)
+            yield from [logs.end(TurnState.DONE, at)] * (not entry.get("toolCalls"))
         for call in loose.tables(entry, "toolCalls"):
             yield logs.call_passage(loose.text(call, "name"), loose.table(call, "args"), at)
     else:

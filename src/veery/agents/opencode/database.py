@@ -11,6 +11,7 @@ from veery.model import loose
 from veery.model.evidence import Claim, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State
+from veery.model.turn import TurnState
 
 ABORTED = "MessageAbortedError"
 UNTITLED = "New session - "
@@ -185,11 +186,18 @@ def passages(transcript: str) -> Iterator[Passage]:
     """A conversation's passages, newest first."""
     path, _, session = transcript.rpartition("#")
     with closing(Database(path)) as database:
-        skip = 0
+        skip, is_overtaken = 0, False
         while batch := database.messages(session, _BATCH, skip=skip):
             skip += len(batch)
             for message in batch:
-                yield from reversed(list(_passages(message, database.parts(message))))
+                parts, is_reply = database.parts(message), message.fields.get("role") == "assistant"
+                claim = _claim(message, parts, path)
+                if is_reply and claim.state in (State.IDLE, State.ERROR):
+                    yield logs.end_as(claim)
+                elif is_reply and is_overtaken and message.completed_at is None:  # by a crash
+                    yield logs.end(TurnState.INTERRUPTED, message.at)
+                is_overtaken = is_overtaken or is_reply
+                yield from reversed(list(_passages(message, parts)))
 
 
 def passages_from(transcript: str, position: int) -> tuple[list[Passage], int]:

@@ -134,6 +134,14 @@ class Starter(Protocol):
         """
         return None
 
+    def resumes_in_own_worktree(self, command: Sequence[str]) -> bool:
+        """Whether the command makes a worktree, in which its conversation must be resumed."""
+        return False
+
+    def job(self, process: Process, config_dir: str) -> str:
+        """The background job to which the process has moved its conversation, if it has."""
+        return ""
+
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         """The command changed to continue that conversation; None if it no longer exists."""
 
@@ -179,6 +187,14 @@ class Driver(Starter, Protocol):
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         """The prompt's receipt, according to the agent's own evidence."""
+
+    def job_viewer(self, agent: Agent) -> list[str] | None:
+        """The command that shows the agent's background job on a terminal."""
+        return None
+
+    def stop_job(self, job: str, config_dir: str) -> bool:
+        """Have a background job stopped. Returns whether it had not been stopped before."""
+        return False
 
     def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
         """A conversation as lines to read, from `position` (first 0), and the next position."""

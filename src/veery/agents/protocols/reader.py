@@ -12,14 +12,18 @@ from veery.model.events import Event
 from veery.model.evidence import Claim, Exchange, Observation
 from veery.model.loose import Json
 from veery.model.process import Process
+from veery.model.turn import LoggedTurn
 from veery.system.processes import Processes
 
 
 class Reader(Protocol):
     variables: tuple[str, ...]  # those that say where the program keeps its files
 
-    def event(self, payload: Json) -> Event:
-        """Trim a hook's payload. Raises ValueError, with the cause, if it is not one."""
+    def event(self, payload: Json) -> Event | None:
+        """Trim a hook's payload; None if it is from another program that runs this one's hooks.
+
+        Raises ValueError, with the cause, if it is not a payload.
+        """
 
     def hook_owner(self, parent: int, claimed: int, processes: Processes) -> int | None:
         """The agent's pid, given the hook's parent and the pid in the program's own variable.
@@ -36,6 +40,10 @@ class Reader(Protocol):
     def exchange(self, agent: Agent) -> Exchange:
         """The end of the agent's conversation, in full."""
         return Exchange()
+
+    def turns(self, transcript: str) -> Iterator[LoggedTurn]:
+        """The prompts in a conversation's log, newest first. Raises OSError."""
+        return iter(())
 
     def history(self, folder: str, settings: Settings) -> Claim | None:
         """The claim of the newest conversation in `folder`, or None if there are no logs."""

@@ -40,7 +40,7 @@ class ScanContext:
     ) -> None:
         self.settings = settings
         self.stale_after_s = settings.get(STALE_AFTER) * 60
-        self.now = time.time()
+        self.now = self.began_at = time.time()
         self.processes = processes
         self.panes = panes
         self.records = records
@@ -48,6 +48,7 @@ class ScanContext:
         self.unanswered = unanswered  # sockets of tmux servers whose panes are not known
         self.only = only  # set for a scan of just these processes
         self.warnings: list[str] = []
+        self.viewers: dict[int, Process | None] = {}  # by the pid of each background job
         self._unclaimed: list[Process] | None = None
         self._by_pid: dict[int, Pane] = {}
         for pane in panes:
@@ -60,8 +61,19 @@ class ScanContext:
 
     def pane_of(self, pid: int) -> Pane | None:
         """The pane of a process, by ancestry: a pane variable can be inherited from anywhere."""
-        lineage = self.processes.lineage(pid)
+        lineage = self.own_lineage(pid)
+        if lineage and (viewer := self.viewers.get(lineage[-1].pid)):
+            lineage = self.own_lineage(viewer.pid)
         return next((self._by_pid[p.pid] for p in lineage if p.pid in self._by_pid), None)
+
+    def own_lineage(self, pid: int) -> list[Process]:
+        """A process and its ancestors, up to a background job: all above that is shared."""
+        found = []
+        for process in self.processes.lineage(pid):
+            found.append(process)
+            if process.pid in self.viewers:
+                break
+        return found
 
     def in_panes(self, matches: Callable[[Process], bool]) -> list[Process]:
         """The outermost processes in the panes that match: a wrapper, and not its child.

@@ -15,7 +15,7 @@ from veery.cli.options import add_json, add_losing, for_each
 from veery.model.agent import Agent
 from veery.model.loose import Json
 from veery.operations.clean import Consent, delete
-from veery.operations.targets import find_to_delete
+from veery.operations.targets import find_exactly
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    agent = find_to_delete(args.target, args.warn)
+    agent = find_exactly(args.target, args.warn)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # this may run in its pane
 
     def act(agent: Agent) -> tuple[str, Json]:

@@ -58,10 +58,12 @@ def main(argv: list[str]) -> int:
 def run(args: argparse.Namespace) -> int:
     agent = find_agent(args.target, args.warn)
     text = read_text("-") if args.text == "-" else args.text
-    receipt = send(agent, text, wait=args.wait, force=args.force, timeout_s=args.timeout)
-    if receipt is Receipt.UNCONFIRMED and args.json:
-        return fail(unconfirmed(agent), {"id": agent.id, "name": agent.name, "receipt": receipt})
-    report(args, agent, receipt, receipt=receipt)
-    if receipt is Receipt.UNCONFIRMED:
-        raise unconfirmed(agent)
+    sent = send(agent, text, wait=args.wait, force=args.force, timeout_s=args.timeout)
+    if sent.receipt is Receipt.UNCONFIRMED and args.json:
+        return fail(
+            unconfirmed(agent, sent), {"id": agent.id, "name": agent.name, **sent._asdict()}
+        )
+    report(args, agent, sent.receipt, **sent._asdict())
+    if sent.receipt is Receipt.UNCONFIRMED:
+        raise unconfirmed(agent, sent)
     return 0

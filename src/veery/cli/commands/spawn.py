@@ -19,10 +19,11 @@ from veery.cli.console import confirm, fail, print_json, tell
 from veery.cli.options import add_json, parse_seconds, read_text
 from veery.cli.parser import parser_for
 from veery.model.errors import Refused, UsageError, VeeryError
+from veery.model.loose import Json
 from veery.model.text import plain, visible
 from veery.model.wire import agent_json
 from veery.operations.readiness import wait_until_ready
-from veery.operations.spawn import Unapproved, spawn
+from veery.operations.spawn import Spawned, Unapproved, spawn
 from veery.operations.status import agent_status
 
 
@@ -109,10 +110,14 @@ def run(args: argparse.Namespace) -> int:
         if args.ready_wait:
             wait_until_ready(spawned.worker.id, args.ready_timeout)
     except VeeryError as error:
-        return fail(error, agent_json(agent_status(spawned.worker.id)) if args.json else None)
+        return fail(error, _json(spawned) if args.json else None)
     if args.json:
-        print_json(agent_json(agent_status(spawned.worker.id)))
+        print_json(_json(spawned))
     return 0
+
+
+def _json(spawned: Spawned) -> Json:
+    return agent_json(agent_status(spawned.worker.id)) | {"turn": spawned.turn}
 
 
 def _is_approved(command: str) -> bool:

@@ -5,6 +5,7 @@ failure counts before a need for input. A plain program works until it exits.
 
 examples:
   veery send tax "Add a test" && veery wait tax && veery reply tax
+  veery wait tax --turn 5f0c2a1e      for the prompt to which `send --json` gave this id
   veery wait tax docs --any --timeout 600
   veery wait tax --for idle           go on waiting while it is at a dialog
 """
@@ -20,6 +21,7 @@ from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.text import plain
 from veery.model.wire import agent_json
+from veery.model.wording import relative_detail
 from veery.operations.targets import find_agents, refresh_agent
 from veery.operations.wait import Outcome, WaitResult, wait
 from veery.overview.fleet import with_features
@@ -33,6 +35,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("targets", metavar="TARGET", nargs="+", help="a name, an id or its start, or a pane id")
     add("--for", dest="until", metavar="STATE", type=_state, help="this state, or this reason")
+    add("--turn", metavar="ID", help="for this prompt, and not for the latest")
     add("--any", action="store_true", help="return with the first of them")
     add("--timeout", metavar="SEC", type=parse_seconds, help="give up after this long")
     add_json(parser)
@@ -40,7 +43,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     agents = find_agents(args.targets, args.warn)
-    results = wait(agents, until=args.until, any_one=args.any, timeout_s=args.timeout)
+    results = wait(
+        agents, until=args.until, any_one=args.any, timeout_s=args.timeout, turn=args.turn
+    )
     ended, fields = [r for r in results if r.outcome is not Outcome.PENDING], None
     if args.json:
         shown = ended if args.any and ended else results
@@ -61,13 +66,14 @@ def _json(result: WaitResult) -> Json:
     agent = result.agent
     agent = agent if agent.has_ended else agent._replace(tmux=refresh_agent(agent).tmux)
     agent = with_features(Fleet((agent,), (), (), time.time())).agents[0]
-    return {**agent_json(agent), "outcome": result.outcome, "note": result.note or None}
+    turn = {"turn": result.turn and result.turn.id, "turn_state": result.turn and result.turn.state}
+    return {**agent_json(agent), "outcome": result.outcome, "note": result.note or None, **turn}
 
 
 def _line(result: WaitResult) -> str:
     agent = result.agent
     word = agent.state if result.outcome is Outcome.REACHED else result.outcome.replace("_", " ")
-    about = result.note or (agent.detail if agent.state is not State.IDLE else "")
+    about = result.note or (relative_detail(agent) if agent.state is not State.IDLE else "")
     if result.outcome is Outcome.NEEDS_INPUT:
         about = ": ".join(filter(None, (agent.reason, about)))
     return plain(f"{agent.name}: {word}" + (f" ({about})" if about else ""))

@@ -1,0 +1,71 @@
+"""A turn is one prompt, and all that the agent does about it."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from veery.model.process import ProcessId
+
+
+class TurnState(StrEnum):
+    HELD = "held"  # veery has the text, and has not submitted it
+    TYPED = "typed"
+    TAKEN = "taken"  # by the agent's own evidence
+    DONE = "done"
+    INTERRUPTED = "interrupted"
+    FAILED = "failed"
+    LOST = "lost"  # it never arrived, and nothing will bring it
+
+
+class Turn(NamedTuple):
+    """The record of a prompt that veery sends. A time is 0 until it has come."""
+
+    id: str
+    digest: str
+    held_at: float
+    state: TurnState = TurnState.HELD
+    typed_at: float = 0.0  # when the text was first pasted
+    taken_at: float = 0.0
+    ended_at: float = 0.0
+    note: str = ""  # why it is held, lost or failed
+    receipt: str = ""  # a `Receipt`, once there is one
+    is_first: bool = False  # a worker's, from `spawn`
+    is_command: bool = False  # a slash command, which need not be logged or start any work
+    is_dismissed: bool = False  # it was lost, and the user has seen that or sent it again
+    sender: ProcessId | None = None  # the process that is still seeing to it
+    pid: int | None = None  # this and the next two are the agent's, when it was typed
+    session_id: str = ""
+    transcript: str = ""
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in (TurnState.HELD, TurnState.TYPED, TurnState.TAKEN)
+
+    @property
+    def has_arrived(self) -> bool:
+        return self.taken_at > 0
+
+    @property
+    def sent_at(self) -> float:
+        return self.typed_at or self.held_at
+
+
+class LoggedTurn(NamedTuple):
+    """A prompt in the agent's own log, whoever typed it, with what came after it."""
+
+    prompt: str  # empty if it is further back than is read
+    at: float
+    reply: str = ""
+    ending: TurnState | None = None
+    ended_at: float = 0.0
+    cause: str = ""  # of a failure
+    is_latest: bool = True  # no other turn has begun since
+
+
+class Undelivered(NamedTuple):
+    """A prompt that has not arrived."""
+
+    turn: str = ""
+    state: TurnState = TurnState.LOST
+    text: str = ""  # shortened
+    note: str = ""
+    file: str = ""  # which has all of the text
