@@ -164,12 +164,13 @@ def test_inside_tmux_the_users_session_is_left_alone(box, crew):
     assert users() == before
 
 
-def test_a_session_that_merely_has_the_default_name(box, crew):
-    box.pane("sleep 600", session=own_session(box))
-    assert "did not create it" in crew.spawn("w", "--tmux", code=1).stderr
-    assert (crew.entries(), len(crew.panes())) == ({}, 1)
-    crew.spawn("w", "--session", own_session(box))
+def test_a_session_that_has_been_restored_under_the_default_name(box, crew, call):
+    restored = box.pane("sleep 600", session=own_session(box))
+    crew.spawn("w", "--tmux")
+    call("respawn", "w")
     assert crew.panes("#{session_id}") == ["$0", "$0"]
+    call("delete", "w")
+    assert (crew.panes(), box.tmux("show", "-t", restored)) == ([restored], "")
 
 
 def test_another_tmux_server(box, crew, call):

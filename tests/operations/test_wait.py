@@ -3,8 +3,9 @@ import pytest
 from veery.model.agent import Agent
 from veery.model.evidence import Life
 from veery.model.states import Reason, State
+from veery.model.turn import LoggedTurn, Turn, TurnState
 from veery.model.worker import PromptStatus, WorkerInfo
-from veery.operations.wait import _Waiter
+from veery.operations.wait import of_latest
 
 NOW = 1000.0
 
@@ -50,4 +51,40 @@ def ready(prompt):
     ],
 )
 def test_outcomes(found, until, outcome):
-    assert _Waiter(until).judge(found, NOW).outcome == outcome
+    assert of_latest(found, until, [], None, NOW).outcome == outcome
+
+
+def sent(state, age=100):
+    taken_at = 0 if state in ("held", "typed", "lost") else NOW - age
+    return Turn("t", "", NOW - age, TurnState(state), NOW - age, taken_at, ended_at=NOW - age + 1)
+
+
+def logged(ending, age=100):
+    return LoggedTurn("Go", NOW - age, ending=ending and TurnState(ending), ended_at=NOW - age + 1)
+
+
+DONE, RESUMED = agent(State.IDLE, Reason.DONE), agent(State.IDLE, Reason.READY)
+
+
+@pytest.mark.parametrize(
+    ("found", "turns", "newest", "outcome"),
+    [
+        (DONE, [sent("held", 10)], logged("done"), "pending"),
+        (DONE, [sent("typed", 10)], logged("done"), "pending"),
+        (DONE, [sent("lost", 10)], logged("done"), "failed"),
+        (DONE, [sent("lost", 200)], logged("done"), "done"),  # somebody has typed another since
+        (DONE, [sent("lost", 200), sent("done")], logged("done"), "done"),
+        (DONE, [], logged(None, age=1), "pending"),  # its state has yet to follow
+        (RESUMED, [], logged("done"), "done"),
+        (RESUMED, [], logged(None), "interrupted"),
+        (RESUMED, [], logged("failed"), "failed"),
+        (RESUMED, [sent("interrupted")], None, "interrupted"),
+        (agent(State.ERROR, Reason.API), [sent("done")], logged("failed"), "failed"),
+        (agent(State.WAITING, Reason.STARTUP), [sent("held")], None, "needs_input"),
+        (ended(exit_code=0), [], logged("done"), "done"),
+        (ended(exit_code=0), [], logged(None), "gone"),
+        (ended(exit_code=0), [sent("lost", 10)], logged("done"), "gone"),
+    ],
+)
+def test_done_takes_evidence_about_the_latest_prompt(found, turns, newest, outcome):
+    assert of_latest(found, None, turns, newest, NOW).outcome == outcome
