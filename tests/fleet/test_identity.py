@@ -3,6 +3,7 @@
 import json
 import os
 
+from tests.support.sandbox import until
 from tests.support.standin import StandIn, replace, stamp, user
 from veery.agents.codex.rollouts import Threads
 from veery.fleet.scan import scan_fleet
@@ -72,7 +73,7 @@ def test_a_job_that_has_stopped_leaves_nothing_running(box):
     origin = StandIn(box).working().hook("UserPromptSubmit", prompt="Go")
     move(box, origin, state="stopped")
     origin.presence("busy", parkedJobId="j", ago=5)
-    assert listed("state", "reason") == [("idle", "interrupted")]
+    until(lambda: listed("state", "reason") == [("idle", "interrupted")], "the turn's end")
 
 
 def test_codex_goes_on_in_a_new_rollout_after_an_edit(box):

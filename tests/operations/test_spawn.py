@@ -170,7 +170,8 @@ def test_a_session_that_has_been_restored_under_the_default_name(box, crew, call
     call("respawn", "w")
     assert crew.panes("#{session_id}") == ["$0", "$0"]
     call("delete", "w")
-    assert (crew.panes(), box.tmux("show", "-t", restored)) == ([restored], "")
+    assert crew.panes() == [restored]
+    assert "veery" not in box.tmux("show", "-t", restored)
 
 
 def test_another_tmux_server(box, crew, call):

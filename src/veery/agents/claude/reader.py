@@ -200,6 +200,8 @@ class Scanner:
             with suppress(OSError):
                 began = min(began, timestamp(transcript.first_entry(path)) or began)
         conversation = Conversation(self._context, agent, path, events, began, at_rest=at_rest)
+        if status and own.text("parkedJobId") and (last := conversation.turn.claim):
+            status = status._replace(at=max(status.at, last.at))  # its file is no longer kept up
         if status and job and self._is_setting_out(job, own, conversation):
             status = status._replace(state=State.RUNNING, note="the job is being started")
         asked_at = status.at if status and status.state is State.WAITING else None
