@@ -180,7 +180,7 @@ class Outing:
     def explain(self):
         panes = self.box.tmux("list-panes", "-a", "-F", "#{pane_id}", code=None).split()
         asked = (self.box.veery(verb, "w", code=None).stdout for verb in ("why", "turns"))
-        return "\n".join([*asked, *(self.box.screen(pane).rstrip() for pane in panes[1:])])
+        return "\n".join([*asked, *(self.box.screen(pane).rstrip()[-2500:] for pane in panes[1:])])
 
     def word(self):
         return f"{self.chance.getrandbits(40):010x}"

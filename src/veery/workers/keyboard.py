@@ -50,6 +50,10 @@ def pane_of(agent: Agent) -> tuple[tmux.Tmux, str]:
     if agent.tmux is None or not agent.tmux.pane:
         if agent.life is Life.DEAD:
             raise _ended(agent)
+        if agent.job:
+            cause = f"{agent.name} is a background job that no pane shows; nothing was typed"
+            fix = f"Open it in tmux with `veery attach {agent.name}`."
+            raise Refused(cause, fix, code="not_listening")
         raise VeeryError(f"{agent.name} is in no tmux pane that veery can reach")
     return tmux.Tmux(agent.tmux.socket), tmux.checked(agent.tmux.pane)
 
