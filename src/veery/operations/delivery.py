@@ -287,9 +287,10 @@ def _draft(view: ScreenView) -> Obstacle:
 def _unfit_box(
     agent: Agent, driver: Driver, keyboard: Keyboard, view: ScreenView, force: bool
 ) -> Obstacle | None:
-    process = Processes().find(agent.process) if agent.process else None
+    drawer = agent.viewer or agent.process
+    process = Processes().find(drawer) if drawer else None
     young = process is None or time.time() - process.started_at < START_TIMEOUT_S
-    starting = young and agent.reason not in (Reason.DONE, Reason.API)
+    starting = young and (bool(agent.viewer) or agent.reason not in (Reason.DONE, Reason.API))
     if view.draft is None:
         return _covered(view, passes=starting)
     if starting and agent.state is State.UNKNOWN and not agent.session_id:
