@@ -217,9 +217,16 @@ def turns(target: str) -> list[Json]:
     return _turns.list_turns(find_agent(target))
 
 
-def answer(target: str, choice: str | int, *, dialog_id: str | None = None) -> str:
-    """`choice` is `allow`, `deny`, or an option's number from 1."""
-    return _answer.answer(find_agent(target), choice, dialog_id=dialog_id)
+def answer(
+    target: str,
+    choice: str | int | Sequence[str | int],
+    *,
+    text: str | None = None,
+    dialog_id: str | None = None,
+) -> str:
+    """`allow`, `deny` with an optional `text`, or for each question 2, `1,3` or `text=WORDS`."""
+    choices = [choice] if isinstance(choice, str | int) else choice
+    return _answer.answer(find_agent(target), *choices, text=text, dialog_id=dialog_id)
 
 
 def interrupt(target: str) -> bool:

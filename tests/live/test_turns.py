@@ -84,8 +84,11 @@ def test_a_crash_in_a_turn_with_a_prompt_in_the_queue(box, claude, crew, call, a
     assert (missing["state"], missing["text"]) == ("lost", "And a test")
 
     call("respawn", "--all", "--resume")
-    resumed = waited(call, "--turn", cut)
-    assert resumed["outcome"] == "interrupted"
+    until(lambda: crew.entry("w")["reason"] == "interrupted", "the worker back")
+    assert (crew.entry("w")["needs_you"], waited(call, "--turn", cut)["outcome"]) == (
+        True,
+        "interrupted",
+    )
     call("reply", "w", code=1)
     call("send", "w", "-", input=Path(missing["file"]).read_text())
     resumed = waited(call)

@@ -6,11 +6,11 @@ import time
 from pathlib import Path
 
 from tests.support.sandbox import until
-from tests.support.standin import StandIn, reply, tool_use, turn_end, user
+from tests.support.standin import StandIn, reply, stamp, tool_use, turn_end, user
 from veery.model.turn import TurnState
 from veery.operations.send import new_turn
 from veery.store import turns
-from veery.store.keyboard_locks import typing_into
+from veery.store.agent_locks import typing_into
 
 
 def ask(call, *arguments, code=0):
@@ -70,16 +70,11 @@ def test_a_prompt_that_never_arrived_shows_and_is_kept(box, call):
     assert not Path(missing["file"]).exists()
 
 
-def test_a_turn_that_an_earlier_process_left_open_is_interrupted(box, call):
-    call("ls")
-    agent = StandIn(box).done().write(user("Cut off"))
-    agent.presence("idle", sessionSince=time.time() * 1000 + 2)
+def test_a_turn_that_an_earlier_process_left_open_is_not_done(box, call):
+    agent = StandIn(box).done().write(user("Cut off", timestamp=stamp(time.time() - 60)))
+    agent.presence("idle", sessionSince=(time.time() - 30) * 1000)
     assert call("wait", agent.name).stdout == "shop-1: interrupted\n"
     call("reply", agent.name, code=1)
-
-    agent.presence("idle", sessionSince=time.time() * 1000)
-    (entry,) = ask(call, "ls")["agents"]
-    assert (entry["reason"], entry["attention"]) == ("interrupted", "failed")
 
 
 def test_a_plain_program_works_until_it_exits(crew, call):

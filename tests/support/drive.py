@@ -162,6 +162,7 @@ class Outing:
             "move": not is_claude or self.job_is or self.may_have_draft,
             "open_editor": self.program.name not in EDITOR_KEYS or self.job_is,
             "crash": self.job_is,
+            "ask_question": self.program.name == "gemini" and "screen-reader" in self.settings,
             "look_back": not any(prompt.endings for prompt in self.prompts),
         }
         return {step: weight for step, weight in own.items() if not barred.get(step)}

@@ -70,6 +70,7 @@ class Detail(Vertical):
             bar.append(f" {number + 1} {tab.title} ", style + click)
         labels = wording.labels(agent) if agent else []
         more = wording.sharing_lines(agent) if agent and self.tab == _CONVERSATION else []
+        more = [*wording.undelivered_lines(agent), *more] if agent else more
         about = Text("\n".join(filter(None, ("  ".join(labels), *more))), colours.accent)
         if about != self._about.content:
             self._about.display = bool(about)

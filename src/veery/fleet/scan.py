@@ -115,9 +115,6 @@ def _log_events(spooled: SpoolReader, fleet: Fleet) -> None:
 
 def make_agent(program: str, found: Observation, context: ScanContext) -> Agent:
     verdict = judge(found.life, found.claims, context.now, context.stale_after_s)
-    if cut_off := found.cut_off and verdict.reason is Reason.READY:
-        detail, rule = "its turn was cut off when it last stopped", "The last turn has no end."
-        verdict = verdict._replace(reason=Reason.INTERRUPTED, detail=detail, rule=rule)
     times = [*(claim.at for claim in found.claims), found.active_at or verdict.since]
     active_at, process = min(max(times), context.now), found.process
     viewer = context.viewers.get(process.pid) if process else None
@@ -134,7 +131,6 @@ def make_agent(program: str, found: Observation, context: ScanContext) -> Agent:
         task=one_line(found.task, TASK_LENGTH),
         last_prompt=one_line(found.last_prompt, TASK_LENGTH),
         tmux=_place(found, context),
-        cut_off=cut_off,
         viewer=viewer.id if viewer else None,
     )
     ended = found.life is Life.DEAD

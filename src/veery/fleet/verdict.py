@@ -178,7 +178,9 @@ def _displayed_dialog(display: Claim, others: Sequence[Claim]) -> Verdict:
     ]
     best = max(about, key=lambda c: (bool(c.detail), c.source is Source.HOOKS), default=None)
     if best is None:
-        return verdict._replace(reason=display.reason or Reason.DIALOG, call=f"{display.at}{shown}")
+        reason = display.reason or Reason.DIALOG  # a menu has no evidence to be dated by
+        at = "menu" if reason is Reason.DIALOG else display.at
+        return verdict._replace(reason=reason, call=f"{at}{shown}")
     return verdict._replace(
         reason=best.reason,
         detail=best.detail or display.detail,

@@ -98,6 +98,11 @@ def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: Scan
     is_job = bool(agent and agent.job and not agent.has_ended)
     if agent and (alive or is_job):
         _remember(worker, agent)
+        if agent.reason is Reason.READY and agent.session_id == worker.cut_off_session != "":
+            detail, rule = "its turn was cut off when it last stopped", "It has had no turn since."
+            agent = agent._replace(
+                reason=Reason.INTERRUPTED, detail=detail, rule=rule, cut_off=True
+            )
     else:
         task = agent.task if agent else "" if worker.program else " ".join(worker.command)
         agent = _running(worker, process) if alive else _ended(worker)

@@ -54,7 +54,7 @@ class Agent(NamedTuple):
     presence: str = ""  # this and the next are as in its `Observation`
     standalone: bool = False
     config_dir: str = ""
-    cut_off: bool = False  # a crash has interrupted its last turn
+    cut_off: bool = False  # it has been resumed with the turn that its last run left unfinished
     job: str = ""  # as in its `Observation`
     viewer: ProcessId | None = None  # through which a pane shows that job
     window_name: str = ""

@@ -84,13 +84,10 @@ class Observation(NamedTuple):
     background: tuple[Task, ...] = ()
     job: str = ""  # the program's id of the background job that holds the conversation
     moved_from: str = ""  # the id of the agent that has moved it there
-    cut_off: bool = False  # the last turn in its log is an earlier process's, and has no end
 
 
-class Exchange(NamedTuple):
-    """The end of a conversation, whole and as the agent wrote it: not yet safe to show."""
+class PendingCall(NamedTuple):
+    """A tool call that has no result yet, whole and as the agent wrote it: not yet safe to show."""
 
-    prompt: str = ""
-    reply: str = ""
-    pending: str = ""  # the command, question or plan of a tool call that has no result yet
-    options: tuple[str, ...] = ()  # the answers that a pending question offers
+    text: str = ""  # its command, question or plan
+    options: tuple[str, ...] = ()  # the answers that a question offers

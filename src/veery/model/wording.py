@@ -44,7 +44,7 @@ def detail_text(agent: Agent, now: float) -> str:
         import shlex
 
         back = f"veery respawn {shlex.quote(agent.target)}" + " --resume" * bool(agent.program)
-        return " · ".join(filter(None, (detail.removeprefix("lost"), f"`{back}` brings it back")))
+        return f"`{back}` brings it back"
     silence = now - (agent.last_activity_at or now)
     if agent.state is not State.RUNNING or not agent.program or silence < QUIET_AFTER_S:
         return detail

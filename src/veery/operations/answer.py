@@ -11,15 +11,15 @@ from veery.model.evidence import Life
 from veery.model.states import Reason, State
 from veery.operations.answer_by_hook import deliver, held_dialog
 from veery.operations.answer_by_keys import AnswerByKeys
-from veery.operations.dialog_keys import in_front, same_dialog
+from veery.operations.dialog_keys import in_front
 from veery.operations.send import Receipt, send, unconfirmed
 from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
-from veery.store.held_dialogs import HeldDialog, answering
+from veery.store.agent_locks import answering
+from veery.store.held_dialogs import HeldDialog
 from veery.system.polling import poll
 from veery.workers.keyboard import Keyboard, typable
 
-_LOCK_TIMEOUT_S = 60.0
 _HOOK_STARTS_WITHIN_S = 3.0
 _TURN_ENDS_WITHIN_S = 5.0
 _OF_A_TURN = (Reason.PERMISSION, Reason.PLAN, Reason.QUESTION)
@@ -43,9 +43,8 @@ def answer(
     if (agent := settled(agent)).has_ended or agent.life is Life.SUSPENDED:
         Keyboard(agent)  # which says why it takes no input
     meant = _meant(agent, dialogs, dialog_id)
-    with answering(agent.id, _LOCK_TIMEOUT_S):
-        agent = refresh_agent(agent)
-        agent = _meant(agent, dialogs, None if same_dialog(agent, meant) else meant.dialog_id)
+    with answering(agent.id):
+        agent = _meant(refresh_agent(agent), dialogs, meant.dialog_id)
         if given.reason and agent.reason not in _OF_A_TURN:
             raise UsageError("this dialog takes no reason", "Leave out --text.")
         if (chosen := _by_hook(agent, dialogs, given)) is not None:

@@ -11,7 +11,7 @@ from veery.model.errors import Refused, UsageError
 from veery.model.states import Reason
 from veery.model.text import letters
 from veery.operations.dialog_keys import SUBMIT, TIMEOUT_S, DialogKeys
-from veery.store.keyboard_locks import typing_into
+from veery.store.agent_locks import typing_into
 from veery.system.polling import poll
 
 _BOX = re.compile(r"\[(.)\] +")

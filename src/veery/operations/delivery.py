@@ -27,7 +27,7 @@ from veery.model.text import letters, one_line
 from veery.model.turn import Turn, TurnState
 from veery.model.worker import PromptStatus
 from veery.operations.targets import refresh_agent
-from veery.store import keyboard_locks, turns, workers
+from veery.store import agent_locks, turns, workers
 from veery.system.files import LockHeld
 from veery.system.polling import poll
 from veery.system.processes import Processes
@@ -122,7 +122,7 @@ class Delivery:
 
     def _locked_step(self) -> Obstacle | None:
         try:
-            with keyboard_locks.typing_into(self.agent.id, _STEP_S / 10):
+            with agent_locks.typing_into(self.agent.id, _STEP_S / 10):
                 return self._step()
         except LockHeld:
             return Obstacle("is being typed into by another veery", passes=True, code="locked")

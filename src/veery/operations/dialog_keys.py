@@ -10,7 +10,7 @@ from veery.model.agent import Agent
 from veery.model.errors import Refused, TimedOut, VeeryError
 from veery.model.states import Reason, State
 from veery.operations.targets import refresh_agent
-from veery.store.keyboard_locks import typing_into
+from veery.store.agent_locks import typing_into
 from veery.system.polling import poll
 from veery.workers.keyboard import Keyboard
 
@@ -34,12 +34,6 @@ def in_front(agent: Agent, dialogs: Dialogs) -> Agent:
     with suppress(VeeryError):
         return dialogs.in_front(agent, shown_page(agent, dialogs))
     return agent
-
-
-def same_dialog(now: Agent, before: Agent) -> bool:
-    """A menu is about no call, so its id is made from a time that can differ between scans."""
-    menus = now.reason is before.reason is Reason.DIALOG
-    return now.dialog_id == before.dialog_id or (menus and now.detail == before.detail)
 
 
 class DialogKeys:
@@ -178,7 +172,7 @@ class DialogKeys:
 
     def is_open(self) -> bool:
         now = refresh_agent(self._agent, ask_tmux=False)
-        return same_dialog(in_front(now, self._dialogs), self._agent)
+        return in_front(now, self._dialogs).dialog_id == self._agent.dialog_id
 
     def require_arrow(self) -> None:
         """The way out of check boxes leads through a field, where a letter would be text."""

@@ -12,7 +12,7 @@ from veery.model.states import Reason, State
 from veery.model.worker import WorkerMode
 from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
-from veery.store.keyboard_locks import typing_into
+from veery.store.agent_locks import typing_into
 from veery.system.polling import poll
 from veery.system.processes import Processes
 from veery.workers.keyboard import Keyboard

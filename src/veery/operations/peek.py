@@ -9,7 +9,7 @@ from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.answers import Question, listing, numbered
 from veery.model.errors import VeeryError
-from veery.model.evidence import Exchange
+from veery.model.evidence import PendingCall
 from veery.model.states import Reason, State
 from veery.model.text import plain
 from veery.operations.answer import settled
@@ -60,15 +60,15 @@ def peek(agent: Agent) -> Peek:
     agent = settled(agent) if agent.state is State.WAITING else agent
     if agent.state is State.WAITING and (dialogs := dialogs_for(agent.program)):
         agent = in_front(agent, dialogs)
-    reader = readers(Settings.load()).get(agent.program)
-    exchange = reader.exchange(agent) if reader else Exchange()
-    dialog = _dialog(agent, exchange) if agent.state is State.WAITING else None
+    dialog = _dialog(agent) if agent.state is State.WAITING else None
     latest = latest_reply(agent)
     return Peek(plain(latest.prompt), plain(latest.reply), dialog)
 
 
-def _dialog(agent: Agent, exchange: Exchange) -> Dialog:
-    options, dialogs = exchange.options, dialogs_for(agent.program)
+def _dialog(agent: Agent) -> Dialog:
+    reader = readers(Settings.load()).get(agent.program)
+    call = reader.pending_call(agent) if reader else PendingCall()
+    options, dialogs = call.options, dialogs_for(agent.program)
     questions: tuple[Question, ...] = ()
     if dialogs and agent.reason is Reason.QUESTION:
         held = held_dialog(agent)
@@ -78,7 +78,7 @@ def _dialog(agent: Agent, exchange: Exchange) -> Dialog:
         if dialogs and (page := shown_page(agent, dialogs)).options:
             options = options if page.first > 1 and options else page.options  # it has scrolled
             allows = dialogs.allowing(page, agent.reason) is not None
-    text, whole = plain(exchange.pending or agent.detail), bool(exchange.pending)
+    text, whole = plain(call.text or agent.detail), bool(call.text)
     safe = tuple(
         Question(plain(each.text), tuple(map(plain, each.options)), each.multiple)
         for each in questions

@@ -6,19 +6,21 @@ from typing import NamedTuple
 
 from veery.agents.protocols.driver import Launch, starters
 from veery.config.settings import Settings
-from veery.fleet.turns import history
+from veery.fleet.turns import history, logged_turns
 from veery.model.agent import Agent
 from veery.model.errors import UsageError, VeeryError
+from veery.model.turn import TurnState
 from veery.operations import clean
 from veery.operations.first_prompt import with_owed_prompt
 from veery.operations.targets import refresh_agent
 from veery.remote.ssh import call
-from veery.store import turns
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system.processes import Processes, own_id
 from veery.watcher import control
 from veery.workers import startup, terminate
+
+_ENDS_WITHIN_S = terminate.GRACE_S + 1
 
 
 class Respawned(NamedTuple):
@@ -51,13 +53,14 @@ def respawn(agent: Agent, *, resume: bool = False, only_lost: bool = False) -> R
                 "If its command passes arguments on to the agent, spawn it with --agent.",
             )
         terminate.kill([agent.id], by_request=False)
-        if any(turn.is_open for turn in turns.load(agent.id)):  # while its exit is on record
-            now = time.time()
-            history(refresh_agent(agent), settings, now)
+        now, ended = time.time(), agent if agent.has_ended else refresh_agent(agent)
+        history(ended, settings, now)  # while its exit is on record
         clean.forget_agents_of(before)
         with store.locked():
             before = store.read(agent.id)
-            store.write(worker := with_owed_prompt(before.fresh_run(own_id())))
+            worker = with_owed_prompt(before.fresh_run(own_id()))
+            cut_off = ended.session_id if resume and _was_cut_off(before, ended, settings) else ""
+            store.write(worker := worker._replace(cut_off_session=cut_off))
     continued = _continuing(worker, settings) if resume else None
     cwd = _own_worktree(worker, settings) if continued else ""
     try:
@@ -68,6 +71,14 @@ def respawn(agent: Agent, *, resume: bool = False, only_lost: bool = False) -> R
         raise
     control.ensure()
     return Respawned(True, resumed=continued is not None)
+
+
+def _was_cut_off(worker: Worker, ended: Agent, settings: Settings) -> bool:
+    """A program that is told to end may still log its turn as interrupted."""
+    if (last := next(logged_turns(ended, settings), None)) is None:
+        return False
+    by_its_end = 0 <= worker.ended_at - last.ended_at < _ENDS_WITHIN_S
+    return last.ending is None or (last.ending is TurnState.INTERRUPTED and by_its_end)
 
 
 def _own_worktree(worker: Worker, settings: Settings) -> str:

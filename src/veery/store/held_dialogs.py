@@ -3,13 +3,11 @@
 Both are named after the hook's process, so an answer can reach no other dialog.
 """
 
-from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from veery.model.answers import Answer, Question
 from veery.model.process import ProcessId
 from veery.store.format import Format
-from veery.system import files, paths
 from veery.system.processes import Processes
 
 
@@ -43,8 +41,3 @@ def held() -> list[HeldDialog]:
             HELD.remove(key)
             ANSWERS.remove(key)
     return sorted(live, key=lambda dialog: dialog.hook.start, reverse=True)
-
-
-def answering(agent_id: str, timeout_s: float) -> AbstractContextManager[None]:
-    """The lock that lets one answer at a time through to an agent, by hook or by keys."""
-    return files.lock(paths.state("locks", "answers", agent_id), timeout_s)

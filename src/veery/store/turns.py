@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from veery.model.errors import VeeryError
 from veery.model.turn import Turn, TurnState
-from veery.store import keyboard_locks, workers
+from veery.store import workers
 from veery.store.format import Format
 from veery.system import files, paths
 
@@ -93,7 +93,6 @@ def remove(agent_id: str) -> None:
     _FORMAT.remove(agent_id)
     _LAST_SEND.remove(agent_id)
     _drop_texts(agent_id, but=set())
-    files.remove(keyboard_locks.path(agent_id))
 
 
 def _prune() -> None:

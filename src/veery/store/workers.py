@@ -50,6 +50,7 @@ class Worker(NamedTuple):
     # The present run. `fresh_run` resets these.
     started_at: float = 0.0
     config_dir: str = ""  # of its agent program, which a reader's own environment may not name
+    cut_off_session: str = ""  # resumed, with a turn that the end of the last run cut off
     job: str = ""  # the background job that its conversation has moved to
     starter: ProcessId | None = None  # the command that is starting it
     launcher: ProcessId | None = None

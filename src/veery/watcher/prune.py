@@ -5,13 +5,19 @@ import time
 from contextlib import suppress
 
 from veery.sharing import store as sharing_store
+from veery.store import agent_locks
 from veery.system import files, paths
 from veery.watcher.task import Task, Update
 from veery.workflow import store as workflow_store
 
 _HOUR_S = 3600
 _DAY_S = 86400
-_KEPT_FOR_S = {"logs": 14 * _DAY_S, "rejected": 7 * _DAY_S, "cache": _DAY_S}
+_KEPT_FOR_S = {
+    "logs": 14 * _DAY_S,
+    "rejected": 7 * _DAY_S,
+    "cache": _DAY_S,
+    agent_locks.FOLDER: _DAY_S,
+}
 
 
 class Pruning(Task):

@@ -21,6 +21,7 @@ _REDRAW_S = 0.08
 _MAX_LAG_S = 2.0
 # State folders that hold no evidence, or that a scan writes.
 _UNWATCHED = ("agents", "cache", "journal", "locks", "logs", "rejected", "snapshot")
+_UNWATCHED += ("agent-locks", "turns", "prompts", "dialogs", "answers")  # the poll is soon enough
 
 
 class Stream:

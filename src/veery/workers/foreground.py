@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 
 from veery.model.process import Process, Tty
 from veery.system.processes import Processes
@@ -41,14 +40,6 @@ def in_the_way(process: Process, device: int, processes: Processes, *, jobs: boo
                 return f"{parent.name}, which runs between it and the pane"
             tty = outer
     return "" if tty.device == device else ANOTHER
-
-
-def in_front(
-    root: int, device: int, processes: Processes, matches: Callable[[Process], bool]
-) -> Process | None:
-    """The outermost process from `root` down that matches and is in the terminal's foreground."""
-    found = filter(matches, filter(None, [processes.get(root), *processes.descendants(root)]))
-    return next((p for p in found if processes.system.tty(p.pid) == Tty(device, True)), None)
 
 
 def _editor_or_pager(

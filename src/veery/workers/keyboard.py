@@ -124,16 +124,16 @@ class Keyboard:
         return self._driver.view(pane.screen) if self._driver else ScreenView()
 
     def _in_the_way(self, pane: _Pane) -> str:
-        processes, driver, own = Processes(), self._driver, self._agent.process
+        processes, driver, own = (
+            Processes(),
+            self._driver,
+            self._agent.viewer or self._agent.process,
+        )
         process = processes.find(own) if own else processes.get(pane.pid)
-        if process is None:
+        if process is None and not self._agent.viewer:
             raise _ended(self._agent)
-        if driver and driver.is_detached(process, processes):
-            process = foreground.in_front(
-                pane.pid, pane.device, processes, lambda p: driver.starts(processes.argv(p.pid))
-            )
         if process is None:
-            return foreground.ANOTHER
+            return "another program"
         return foreground.in_the_way(process, pane.device, processes, jobs=not (own and driver))
 
     def _listening(self, *, in_box: bool = False) -> str:

@@ -4,8 +4,11 @@ import shlex
 import pytest
 
 from veery.agents.claude import driver, program
+from veery.agents.claude.dialogs import DIALOGS
 from veery.agents.claude.driver import DRIVER
-from veery.agents.protocols.driver import Receipt, ScreenView, SentPrompt, digest
+from veery.agents.common.prompts import digest
+from veery.agents.protocols.driver import Receipt, ScreenView, SentPrompt
+from veery.model.states import Reason
 
 RULE = "\x1b[38;5;244m" + "─" * 60
 
@@ -56,7 +59,9 @@ def test_a_draft_whose_start_is_out_of_view(top):
 )
 def test_menus(rows, options, selected, allowing):
     view = DRIVER.view("\n".join([RULE, *rows]))
-    assert (view, DRIVER.allowing(view)) == (ScreenView(None, options, selected), allowing)
+    assert view == ScreenView(None, options, selected)
+    page = DIALOGS.page("", view)
+    assert DIALOGS.allowing(page, Reason.PERMISSION) == (None if allowing is None else allowing + 1)
 
 
 @pytest.mark.parametrize(

@@ -85,12 +85,6 @@ class Conversation:
             for sub in self._subagents
         )
 
-    @property
-    def is_cut_off(self) -> bool:
-        """Whether an earlier process has left the last turn without an end."""
-        last = self.turn.claim
-        return last is not None and last.state is State.RUNNING and 0 < last.at < self._began
-
     def claims(self, asked_at: float | None) -> list[Claim]:
         """The claims of hooks and transcript. The presence file shows a dialog since `asked_at`."""
         logged = self._transcript_claim(asked_at) if self._read else None

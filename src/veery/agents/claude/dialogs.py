@@ -10,6 +10,7 @@ from veery.agents.claude.events import CALL_SUBJECTS, SUBAGENT_TOOLS, call_summa
 from veery.agents.common import payloads
 from veery.agents.common.dialogs import CommonDialogs
 from veery.agents.protocols.dialogs import Page
+from veery.agents.protocols.driver import Action
 from veery.model.agent import Agent
 from veery.model.process import short_id
 from veery.model.states import Reason
@@ -18,6 +19,7 @@ from veery.model.text import letters
 
 class ClaudeDialogs(CommonDialogs):
     channel = ClaudeChannel()
+    amend = Action.AMEND
     top_pattern = "[─▔]{20}|Questions?: |Permission Required: "
     yes_pattern = r"Yes(?!, (allow|and allow|during))"
     field_pattern = "Type something( else)?"

@@ -14,7 +14,7 @@ from veery.agents.claude.transcript import content_text, locate, passages_of, te
 from veery.agents.common import screens
 from veery.agents.common.driver import CommonDriver, env_override, past_vim_mode, since_sent
 from veery.agents.common.logs import timestamp
-from veery.agents.protocols import driver
+from veery.agents.common.prompts import holds, is_command
 from veery.agents.protocols.driver import (
     Action,
     Bound,
@@ -67,7 +67,8 @@ class ClaudeDriver(CommonDriver):
 
     def stop_job(self, job: str, config_dir: str) -> bool:
         """The supervisor would start a job again whose process is merely killed."""
-        if not jobs.may_run(config_dir, job):
+        ran = jobs.runs(config_dir, job)
+        if not (ran or jobs.may_run(config_dir, job)):
             return False
         env = env_override(CONFIG_VARIABLE, config_dir, self.config_dir(os.environ))
         done = programs.run(["claude", "stop", job], timeout_s=30, env=os.environ | env)
@@ -76,7 +77,7 @@ class ClaudeDriver(CommonDriver):
             raise VeeryError(cause, f"Try `claude stop {job}`.")
         if all(jobs.runs(config_dir, job) for _ in poll(15)):
             raise TimedOut(f"the background job {job} was told to stop, and still runs")
-        return True
+        return ran
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         if not os.path.exists(conversation.transcript):
@@ -92,14 +93,11 @@ class ClaudeDriver(CommonDriver):
     def may_hide_draft(self, screen: str) -> bool:
         return boxes.may_hide_draft(screen)
 
-    def is_detached(self, process: Process, processes: Processes) -> bool:
-        return "--bg-pty-host" in processes.argv(process.parent)
-
     def keys(self, action: Action, bound: Bound, screen: str) -> Sequence[str]:
         if asked := boxes.typed_menu(screens.rows(screen)):
             return asked.keys(action)
         footer = plain(screen).rpartition("─")[2]
-        if action is Action.CHOOSE and "enter to submit" in footer:  # a field for words
+        if action is Action.CHOOSE and re.search("enter to (submit|confirm)", footer):  # no list
             return ["Enter"]
         inserts = bool(re.search("-- (INSERT|VISUAL)", footer))
         if action is Action.INTERRUPT and "Escape" not in bound(action):
@@ -107,15 +105,6 @@ class ClaudeDriver(CommonDriver):
         # Normal mode does not show, and only Ctrl-U erases in it. A needless `i` is erased too.
         commands = action is Action.ERASE_RIGHT and "C-u" not in bound(Action.ERASE_LEFT)
         return past_vim_mode(action, bound, inserts=inserts, commands=commands and not inserts)
-
-    def allowing(self, view: ScreenView) -> int | None:
-        yes = [number for number, option in enumerate(view.options) if option.startswith("Yes")]
-        narrow = [n for n in yes if view.options[n] == "Yes" or "manual" in view.options[n]]
-        return next(iter(narrow + yes), None)
-
-    def choosing(self, view: ScreenView, option: int) -> Sequence[str]:
-        """The keys that choose an option. A check box is ticked, and then left."""
-        return ("Space", "Right") if view.options[option].startswith("[") else ("Enter",)
 
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         config_dir = agent.config_dir or default_config_dir()
@@ -133,26 +122,21 @@ def _untagged(text: str) -> str:
     return re.sub(r'</?pasted_content id="\w+">', "", text).strip("\n")
 
 
-def _is(text: str, sent: SentPrompt) -> bool:
-    """Whether this is the prompt. Any with a picture counts, as its path is not kept."""
-    return bool(text) and (sent.matches(text) or "[Image #" in text)
-
-
 def _transcript_receipt(transcript: str, sent: SentPrompt) -> PromptReceipt | None:
     absorbed = dequeued = None
     entries = loose.objects(lines.backwards(transcript, _READ_LIMIT, _READ_LIMIT))
     for at, entry in since_sent(sent, ((timestamp(entry), entry) for entry in entries)):
         if entry.get("type") == "user":
-            if _is(_untagged(text_of(entry)), sent):
+            if holds(_untagged(text_of(entry)), sent.digest):
                 return PromptReceipt(Receipt.DELIVERED, at)
         elif entry.get("type") == "queue-operation":
             text = _untagged(content_text(entry.get("content")))
             if entry.get("operation") == "dequeue":  # which does not say what
                 dequeued = dequeued or PromptReceipt(Receipt.DELIVERED, at)
-            elif _is(text, sent) and entry.get("operation") == "enqueue":
-                as_command = dequeued if driver.is_command(text) else None
+            elif holds(text, sent.digest) and entry.get("operation") == "enqueue":
+                as_command = dequeued if is_command(text) else None
                 return absorbed or as_command or PromptReceipt(Receipt.QUEUED, at)
-            elif _is(text, sent):  # into the turn that was running
+            elif holds(text, sent.digest):  # into the turn that was running
                 absorbed = PromptReceipt(Receipt.DELIVERED, at)
     return None
 
@@ -163,7 +147,7 @@ def _command_receipt(config_dir: str, sent: SentPrompt) -> PromptReceipt | None:
     dated = (((loose.number(e, "timestamp") or 0) / 1000, e) for e in loose.objects(raw))
     for at, entry in since_sent(sent, dated):
         shown, ours = loose.text(entry, "display"), entry.get("sessionId") == sent.session_id
-        if ours and driver.is_command(shown) and (_is(shown, sent) or "[Pasted text #" in shown):
+        if ours and is_command(shown) and (holds(shown, sent.digest) or "[Pasted text #" in shown):
             return PromptReceipt(Receipt.DELIVERED, at)
     return None
 

@@ -11,19 +11,19 @@ from veery.agents.common.logs import timestamp
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.agent import Agent
-from veery.model.evidence import Claim, Exchange, Source
+from veery.model.evidence import Claim, PendingCall, Source
 from veery.model.loose import Json
 from veery.model.process import short_id
 from veery.model.states import Reason, State
 from veery.system import lines
 
 
-def exchange(agent: Agent) -> Exchange:
+def pending_call(agent: Agent) -> PendingCall:
     asks = agent.state is State.WAITING and os.path.exists(agent.transcript)
     if call := _asked_about(agent) if asks else None:
         whole = payloads.describe(call.tool, call.arguments, CALL_SUBJECTS)
-        return Exchange(pending=whole, options=payloads.options(call.arguments))
-    return Exchange()
+        return PendingCall(text=whole, options=payloads.options(call.arguments))
+    return PendingCall()
 
 
 def _asked_about(agent: Agent) -> turn.Call | None:

@@ -19,7 +19,7 @@ from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.events import Event, HookRecord, Kind
-from veery.model.evidence import Claim, Exchange, Life, Observation, Source
+from veery.model.evidence import Claim, Life, Observation, PendingCall, Source
 from veery.model.loose import Json
 from veery.model.process import Process, short_id
 from veery.model.states import Reason, State
@@ -47,10 +47,10 @@ class ClaudeReader:
     def observations(self, context: ScanContext) -> list[Observation]:
         return Scanner(context).scan()
 
-    def exchange(self, agent: Agent) -> Exchange:
-        from veery.agents.claude.history import exchange
+    def pending_call(self, agent: Agent) -> PendingCall:
+        from veery.agents.claude.history import pending_call
 
-        return exchange(agent)
+        return pending_call(agent)
 
     def turns(self, path: str) -> Iterator[LoggedTurn]:
         return logs.turns(transcript.passages(path))
@@ -245,7 +245,6 @@ class Scanner:
             subagents=team.with_subagents(conversation.subagents()),
             background=conversation.background(own.text("status")),
             job=job,
-            cut_off=conversation.is_cut_off,
         )
 
     def _is_standalone(self, agent: Process, file: Presence) -> bool:

@@ -8,7 +8,7 @@ from veery.model.evidence import Claim
 from veery.model.states import Reason, State
 
 _KEYS = (  # with the usual keys, and with any
-    r"(?i)\benter\b.*\besc\b|press enter to"
+    r"(?i)\benter\b.*\besc\b|press enter to|to clear notes \| "
     r"|press .{1,20} to confirm|\S (select|confirm|submit answer|submit all) [·|] \S"
 )
 _COVERS = {  # by the last row

@@ -26,7 +26,6 @@ _QUEUE = r"\W*(Messages to be submitted|Queued follow-up)"
 
 
 class CodexDriver(CommonDriver):
-    yes_pattern = "Yes|Allow|Trust"
     passages, parse = staticmethod(rollouts.passages), staticmethod(rollouts.passages_of)
     bindings = staticmethod(keymap.bindings)
     # The shared daemon would run a worker's tools with another pane's variables, and go on with

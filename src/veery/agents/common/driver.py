@@ -8,13 +8,13 @@ from typing import TypeVar
 
 from veery.agents.common.logs import Passage, Role, render
 from veery.agents.common.program import Program
+from veery.agents.common.prompts import holds
 from veery.agents.protocols.driver import (
     Action,
     Bound,
     Driver,
     PromptReceipt,
     Receipt,
-    ScreenView,
     SentPrompt,
 )
 from veery.model import loose
@@ -23,12 +23,10 @@ from veery.system import lines
 
 T = TypeVar("T")
 _Dated = tuple[float, T]
-_MAX_JOINED = 16
 _OUT_OF_ORDER_S = 5.0  # by which an entry of a log can be older than the one before it
 
 
 class CommonDriver(Driver):
-    yes_pattern: str  # matches the options that say yes, of which the first grants the least
     completion_signs = "@$"  # each begins a word for which the program offers suggestions
     passages: Callable[[str], Iterable[Passage]]  # those of a log, newest first
     parse: Callable[[loose.Json], Iterable[Passage]]  # those that one line of a log adds
@@ -57,15 +55,11 @@ class CommonDriver(Driver):
         after = " " if re.search(risky_end, f" {text}"[-300:]) else ""
         return before + text + after
 
-    def allowing(self, view: ScreenView) -> int | None:
-        yes = (n for n, text in enumerate(view.options) if re.match(self.yes_pattern, text))
-        return next(yes, None)
-
     def receipt(self, agent: Agent, sent: SentPrompt) -> PromptReceipt | None:
         """The receipt from a program that logs a prompt when it takes it up."""
         dated = ((passage.at, passage) for passage in self.passages(agent.transcript))
         for at, passage in since_sent(sent, dated):
-            if passage.role is Role.PROMPT and _holds(passage.text, sent):
+            if passage.role is Role.PROMPT and holds(passage.text, sent.digest):
                 return PromptReceipt(Receipt.DELIVERED, at)
         return None
 
@@ -82,14 +76,6 @@ def since_sent(sent: SentPrompt, newest_first: Iterable[_Dated[T]]) -> Iterator[
                 break
             if at >= sent.at - 0.001:
                 yield at, entry
-
-
-def _holds(text: str, sent: SentPrompt) -> bool:
-    """Whether the text holds the prompt. Queued prompts can be joined by empty lines."""
-    parts = text.split("\n\n")
-    cuts = range(len(parts) + 1) if len(parts) <= _MAX_JOINED else (0, len(parts))
-    pieces = ("".join(parts[first:end]) for first in cuts for end in cuts if first < end)
-    return any(map(sent.matches, pieces))
 
 
 def past_vim_mode(

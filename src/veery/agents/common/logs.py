@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from veery.agents.common import payloads
 from veery.agents.hooks.summary import Prompt
-from veery.model.evidence import Claim, Exchange, Source, Task
+from veery.model.evidence import Claim, PendingCall, Source, Task
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.text import one_line, plain
@@ -117,12 +117,13 @@ def turns(newest_first: Iterable[Passage]) -> Iterator[LoggedTurn]:
         yield turn
 
 
-def pending_call(newest_first: Iterable[Passage]) -> Exchange:
+def pending_call(newest_first: Iterable[Passage]) -> PendingCall:
     """The last call, unless it has had its result."""
     ends = (p for p in newest_first if p.role in (Role.CALL, Role.RESULT, Role.PROMPT))
     call = next(ends, None)
-    is_pending = call is not None and call.role is Role.CALL
-    return Exchange(pending=call.text, options=call.options) if call and is_pending else Exchange()
+    return (
+        PendingCall(call.text, call.options) if call and call.role is Role.CALL else PendingCall()
+    )
 
 
 def render(passages: Iterable[Passage]) -> list[str]:

@@ -16,7 +16,7 @@ from veery.agents.protocols.scan_context import ScanContext
 from veery.model import loose
 from veery.model.agent import Agent
 from veery.model.events import Event, Kind
-from veery.model.evidence import Claim, Exchange, Observation, Task
+from veery.model.evidence import Claim, Observation, PendingCall, Task
 from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.states import Reason, State
@@ -121,7 +121,6 @@ class Scanner(ABC):
             headless=agent.headless,
             pid=agent.pid,
             subagents=log.subagents,
-            cut_off=bool(log.claim and log.claim.state in _BUSY and _is_earlier(log.claim, agent)),
         )
 
     def _events(self, agent: Instance, log: Log) -> list[Event]:
@@ -133,17 +132,12 @@ class Scanner(ABC):
         return [e for e in events if e.session_id == log.session_id and e.at >= since]
 
 
-def _is_earlier(written: Claim, agent: Instance) -> bool:
-    """Whether the log's last word is from an earlier process."""
-    return written.at < agent.inner.started_at
-
-
 def _current_claims(
     agent: Instance, log: Log, hooked: Claim | None, events: Sequence[Event]
 ) -> list[Claim]:
     """The claims of the log and the hooks, without what no longer counts."""
     written = log.claim
-    if written and written.state is not State.UNKNOWN and _is_earlier(written, agent):
+    if written and written.state is not State.UNKNOWN and written.at < agent.inner.started_at:
         written = logs.claim(State.IDLE, agent.process.started_at, "resumed", Reason.READY)
     elif written and written.state in (State.IDLE, State.ERROR):
         # Hooks miss some ends of a turn, and the last tool call can report after one.
@@ -197,11 +191,11 @@ class CommonReader(Reader):
     def observations(self, context: ScanContext) -> list[Observation]:
         return self._scanner(self.program, context).scan()
 
-    def exchange(self, agent: Agent) -> Exchange:
+    def pending_call(self, agent: Agent) -> PendingCall:
         asking = agent.reason in (Reason.PERMISSION, Reason.QUESTION) and not agent.subagents
         with suppress(OSError):
             return logs.pending_call(self._passages(agent.transcript) if asking else ())
-        return Exchange()
+        return PendingCall()
 
     def turns(self, transcript: str) -> Iterator[LoggedTurn]:
         return logs.turns(self._passages(transcript))

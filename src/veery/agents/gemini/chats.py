@@ -22,6 +22,7 @@ from veery.system.file_cache import until_changed
 
 _OVER = ("success", "error", "cancelled")
 _FROM_PROGRAM = ("<session_context>", "<hook_context>", "<state_snapshot>", "System: ")
+_FILLER = "[The previous response was interrupted before it completed.]"  # added when it resumes
 _TYPES = ("user", "gemini", "info", "warning", "error")
 
 
@@ -142,6 +143,8 @@ def _cut_short(entry: Json) -> Claim | None:
     text, at = _text(entry), timestamp(entry)
     if entry.get("type") == "info" and text.startswith(("Request cancelled", "User cancelled")):
         return logs.claim(State.IDLE, at, text, Reason.INTERRUPTED)
+    if entry.get("type") == "gemini" and text == _FILLER:
+        return logs.claim(State.IDLE, at, "a reply never came", Reason.INTERRUPTED)
     if entry.get("type") == "error" and text.startswith("[API Error"):
         cause = payloads.failure(text.removeprefix("[").removesuffix("]"))
         return logs.claim(State.ERROR, at, "an API error", Reason.API, cause)

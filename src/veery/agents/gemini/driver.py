@@ -17,7 +17,6 @@ _SESSION_OPTIONS = "-r --resume --session-id --session-file -i --prompt-interact
 
 
 class GeminiDriver(CommonDriver):
-    yes_pattern = "Allow once|Trust folder|Yes(?!, auto)"
     passages, parse = staticmethod(chats.passages), staticmethod(chats.new_passages_of)
     bindings = staticmethod(keymap.bindings)
     start_command = ("gemini",)

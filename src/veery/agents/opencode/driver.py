@@ -23,7 +23,6 @@ _SESSION_OPTIONS = "-c --continue -s --session --fork --prompt"
 
 
 class OpenCodeDriver(CommonDriver):
-    yes_pattern = "Allow once|Confirm"
     passages = staticmethod(database.passages)
     bindings = staticmethod(keymap.bindings)
     start_command = ("opencode",)

@@ -1,6 +1,5 @@
 """How veery starts an agent program and types into it."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, StrEnum
 from typing import NamedTuple, Protocol
@@ -25,11 +24,8 @@ class SentPrompt(NamedTuple):
     """A prompt that was submitted, without its text."""
 
     at: float
-    digest: str  # from `digest`
+    digest: str  # from `prompts.digest`
     session_id: str  # of the conversation that it was typed into
-
-    def matches(self, text: str) -> bool:
-        return digest(text) == self.digest
 
 
 class PromptReceipt(NamedTuple):
@@ -49,6 +45,7 @@ class Action(Enum):
     CHOOSE = "choose an option"  # this and all below are for a dialog
     DISMISS = "dismiss a dialog"
     TOGGLE = "tick a box"
+    AMEND = "add words to an option"
     UP = "move up"
     DOWN = "move down"
     LEFT = "move left"
@@ -65,6 +62,7 @@ USUAL_KEYS = {
     Action.CHOOSE: "Enter",
     Action.DISMISS: "Escape",
     Action.TOGGLE: "Space",
+    Action.AMEND: "Tab",
     Action.UP: "Up",
     Action.DOWN: "Down",
     Action.LEFT: "Left",
@@ -149,7 +147,6 @@ class Starter(Protocol):
 class Driver(Starter, Protocol):
     """Types into a program, and reads what became of it. Keys have tmux's names."""
 
-    dismiss_keys: Sequence[str] = ("Escape",)
     late_loading_flags: Sequence[str] = ()  # with these, the input box precedes the conversation
     submit_pause_s: float = 0.05  # seconds from a paste showing to an Enter that is no part of it
 
@@ -158,10 +155,6 @@ class Driver(Starter, Protocol):
 
     def may_hide_draft(self, screen: str) -> bool:
         """Whether what `view` takes for a hint could be a draft with the cursor at its start."""
-        return False
-
-    def is_detached(self, process: Process, processes: Processes) -> bool:
-        """Whether a daemon holds the agent's terminal, and another process shows it in a pane."""
         return False
 
     def bindings(self, setup: Setup) -> Mapping[Action, Binding]:
@@ -173,13 +166,6 @@ class Driver(Starter, Protocol):
 
     def as_typed(self, text: str) -> str:
         """The text to paste, so that SUBMIT submits `text` and does nothing else."""
-
-    def allowing(self, view: ScreenView) -> int | None:
-        """The option that says yes to the dialog and grants the least besides."""
-
-    def choosing(self, view: ScreenView, option: int) -> Sequence[str]:
-        """The keys that choose an option, once it is selected."""
-        return ("Enter",)
 
     def asks_to_confirm(self, screen: str) -> bool:
         """Whether the agent has taken a key for the first of two that cut a turn off."""
@@ -193,7 +179,7 @@ class Driver(Starter, Protocol):
         return None
 
     def stop_job(self, job: str, config_dir: str) -> bool:
-        """Have a background job stopped. Returns whether it had not been stopped before."""
+        """Have a background job stopped. Returns whether it had a process."""
         return False
 
     def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
@@ -207,18 +193,3 @@ def starters(settings: Settings) -> Mapping[str, Starter]:
 def driver_for(program: str) -> Driver | None:
     """A program's driver, or None if veery does not know its screen and files."""
     return role(program, "driver") if program in PROGRAMS else None
-
-
-def is_command(text: str) -> bool:
-    """Whether the text is a slash command, which a program need not log as it does a prompt."""
-    return bool(re.match(r"/[\w:-]+(\s|$)", text))
-
-
-def digest(text: str) -> str:
-    """A hash that ignores what input boxes change in a text: spacing and invisible signs."""
-    import hashlib
-    import unicodedata
-
-    normal = unicodedata.normalize("NFC", text)
-    kept = "".join(char for char in normal if "!" <= char <= "~" or char.isalnum())
-    return hashlib.sha256(kept.encode()).hexdigest()

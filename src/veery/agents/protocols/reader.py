@@ -9,7 +9,7 @@ from veery.agents.protocols.scan_context import ScanContext, script_at
 from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.events import Event
-from veery.model.evidence import Claim, Exchange, Observation
+from veery.model.evidence import Claim, Observation, PendingCall
 from veery.model.loose import Json
 from veery.model.process import Process
 from veery.model.turn import LoggedTurn
@@ -37,9 +37,9 @@ class Reader(Protocol):
     def observations(self, context: ScanContext) -> list[Observation]:
         """Every agent of this program that lives, or that has left evidence of its own."""
 
-    def exchange(self, agent: Agent) -> Exchange:
-        """The end of the agent's conversation, in full."""
-        return Exchange()
+    def pending_call(self, agent: Agent) -> PendingCall:
+        """The call that the agent's open dialog is about."""
+        return PendingCall()
 
     def turns(self, transcript: str) -> Iterator[LoggedTurn]:
         """The prompts in a conversation's log, newest first. Raises OSError."""
