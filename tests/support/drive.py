@@ -147,7 +147,7 @@ class Outing:
         recorder = f"{sys.executable} -S {script} {self.strays} ''"
         (editor := self.box.bin / "notes").write_text(
             f"#!/bin/sh\nmode=$(stty -g)\n{recorder} </dev/tty >/dev/null &\n"
-            f'echo $! >{self.editing}\nwait\nstty "$mode"\n'
+            f'echo $! $$ >{self.editing}\nwait\nstty "$mode"\n'
         )
         editor.chmod(0o755)
         self.box.env["EDITOR"] = self.box.env["VISUAL"] = "notes"
@@ -287,10 +287,11 @@ class Outing:
         pane = self.entry()["tmux"]["pane"]
         self.editing.unlink(missing_ok=True)
         self.box.tmux("send-keys", "-t", pane, *EDITOR_KEYS[self.program.name])
-        pid = self.until(lambda: self.editing.exists() and self.editing.read_text(), "the editor")
+        pids = self.until(lambda: self.editing.exists() and self.editing.read_text(), "the editor")
+        recorder, editor = map(int, pids.split())
         self.send_in_vain()
-        os.kill(int(pid), signal.SIGKILL)
-        self.until(lambda: "notes" not in [p.name() for p in self.box.processes()], "its end")
+        os.kill(recorder, signal.SIGKILL)
+        self.until(lambda: not psutil.pid_exists(editor), "the editor end")
 
     def finish(self):
         self.model.answer(say(word := self.word()))
@@ -301,7 +302,7 @@ class Outing:
         self._end("failed")
 
     def _await_dialog(self, situation):
-        assert self._outcome(*self._naming(self.prompts[-1])) == "needs_input"
+        assert (outcome := self._outcome(*self._naming(self.prompts[-1]))) == "needs_input", outcome
         self.dialogs.append(self.entry()["dialog_id"])
         self.situation = situation
 
@@ -402,11 +403,17 @@ class Outing:
     def move(self):
         """Left, in an empty box. A turn that is running asks the model again from the job."""
         self.model.forget()
-        self.box.tmux("send-keys", "-t", self.entry()["tmux"]["pane"], "Left")
-        self.until(lambda: self.entry()["tmux"] is None, "the move")
+        before = self.entry()
+        self.box.tmux("send-keys", "-t", pane := before["tmux"]["pane"], "Left")
+        self.until(lambda: "moved to the background" in self.box.screen(pane), "the list of jobs")
+        self.until(lambda: self._is_unseen(before["pid"]), "the job's own process")
         self.job_is = "unseen"
         if self.situation == "thinking":
             self._await_request(self.prompts[-1].text)
+
+    def _is_unseen(self, old_pid):
+        entry = self.entry()
+        return entry["pid"] not in (None, old_pid) and entry["tmux"] is None
 
     def show(self):
         pane = self.box.pane("veery", "attach", "w", session="mine", size=(140, 45))

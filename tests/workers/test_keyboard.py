@@ -5,7 +5,6 @@ import shlex
 import shutil
 import sys
 
-import psutil
 import pytest
 
 from tests.support.sandbox import require, until
@@ -69,13 +68,11 @@ def test_what_stands_between(box, start, program, around, child, cause):
         until(lambda: "welcome" in box.screen(pane), "the text")
 
 
-@pytest.mark.parametrize(("name", "cover"), [("claude", ""), ("sleep", "another program")])
-def test_a_background_job_listens_while_its_program_is_in_the_pane(box, start, name, cover):
-    shown = start(f"NAME={name} {{}}")
-    until(lambda: psutil.Process(shown.pid).cmdline()[0] == name, "its name")
-    host = psutil.Process(box.start("sh", "-c", "sleep 600; :", "--bg-pty-host").pid)
-    job = Processes().get(until(host.children, "the job")[0].pid)
-    assert Keyboard(scan_fleet().agents[0]._replace(process=job.id)).view().covered_by == cover
+def test_a_background_job_listens_through_its_viewer(box, start):
+    start("{}")
+    shown, job = scan_fleet().agents[0], Processes().get(box.start("sleep", "600").pid)
+    agents = (shown._replace(process=job.id, viewer=each) for each in (shown.process, None))
+    assert [bool(Keyboard(agent).view().covered_by) for agent in agents] == [False, True]
 
 
 def test_a_plain_program_gets_no_ctrl_c_through_its_pager(box, crew, call):

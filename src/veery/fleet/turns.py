@@ -46,7 +46,7 @@ def find_logged(
             if 0 < logged.at < after - 5:  # a log can be out of order by that much
                 break
         if found:
-            left = agent.transcript not in ("", path) and not agent.job
+            left = agent.transcript not in ("", path) and agent.certain and not agent.job
             return found._replace(is_latest=False) if left else found
     return None
 

@@ -262,6 +262,12 @@ class Delivery:
 
         self.turn = changed(self.turn)
         turns.update(self.agent.id, changed)
+        if self.agent.worker and not self.agent.certain and arrived and not self.turn.is_command:
+            self._confirm_conversation()
+
+    def _confirm_conversation(self) -> None:
+        if workers.read(self.agent.id).prompted_in != self.agent.session_id:
+            workers.update(self.agent.id, prompted_in=self.agent.session_id)
 
 
 def _dialog(agent: Agent, view: ScreenView) -> Obstacle | None:

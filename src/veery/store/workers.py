@@ -46,6 +46,7 @@ class Worker(NamedTuple):
     started_by_agent: bool = False
     prompt: PromptStatus | None = None
     conversations: tuple[Conversation, ...] = ()  # oldest first
+    prompted_in: str = ""  # the conversation that took its last prompt, where that was a guess
     agent_cwd: str = ""  # where its agent began the last of them
     # The present run. `fresh_run` resets these.
     started_at: float = 0.0

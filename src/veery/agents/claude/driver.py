@@ -97,7 +97,8 @@ class ClaudeDriver(CommonDriver):
         if asked := boxes.typed_menu(screens.rows(screen)):
             return asked.keys(action)
         footer = plain(screen).rpartition("─")[2]
-        if action is Action.CHOOSE and re.search("enter to (submit|confirm)", footer):  # no list
+        hints = "".join([row for row in screens.rows(screen) if row.strip("─")][-2:])
+        if action is Action.CHOOSE and re.search("enter to (submit|confirm)", hints):  # no list
             return ["Enter"]
         inserts = bool(re.search("-- (INSERT|VISUAL)", footer))
         if action is Action.INTERRUPT and "Escape" not in bound(action):

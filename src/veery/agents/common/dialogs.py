@@ -38,7 +38,7 @@ class CommonDialogs(Dialogs):
         start, first = len(rows), 1
         for label in view.options[:1]:
             option = rf"(?:\(checked\))?\W*(?:(\d+)\.\s+|[yn]\. )?{re.escape(label)}"
-            if found := re.match(option, rows[row := screens.last(rows, option)]):
+            if (row := screens.last(rows, option)) >= 0 and (found := re.match(option, rows[row])):
                 start, first = row, int(found[1] or 1)
         top = screens.last(rows[:start], self.top_pattern) + 1 or max(start - _HEADING_ROWS, 0)
         at = None if view.selected is None else first + view.selected

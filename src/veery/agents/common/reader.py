@@ -76,9 +76,21 @@ class Scanner(ABC):
         return instances.ended(self.records, self.context.processes) + live
 
     def _unmatched(self, agent: Instance, shown: Claim | None, taken: set[str]) -> "Unmatched":
+        """A conversation that has taken one worker's prompt is no other worker's."""
+        above = {process.id for process in self.context.processes.lineage(agent.process.pid)}
+        own = next((worker for worker in self.context.workers if worker.process in above), None)
+        others = (w for w in self.context.workers if own or w.is_alive(self.context.processes))
+        taken = taken | {w.prompted_in for w in others if w is not own and w.prompted_in}
         free = [c for c in self.candidates(agent) if taken.isdisjoint((c[0].session_id, c[0].path))]
         state = shown.state if shown else None
-        return Unmatched(agent.pid, agent.process.started_at, agent.screen, state, free)
+        return Unmatched(
+            agent.pid,
+            agent.process.started_at,
+            agent.screen,
+            state,
+            free,
+            own.prompted_in if own else "",
+        )
 
     def _observe(
         self, agent: Instance, log: Log | None, shown: Claim | None, sure: bool
@@ -209,6 +221,7 @@ class Unmatched(NamedTuple):
     screen: str | None
     shown: State | None  # by its title or screen
     candidates: list[tuple[Log, bool]]  # each with whether the agent's title names it
+    prompted_in: str = ""  # the one that has taken its last prompt from veery
 
 
 def match_conversations(agents: Iterable[Unmatched]) -> dict[int, Log]:
@@ -230,6 +243,7 @@ def _fit(agent: Unmatched, screen: str, log: Log, named: bool) -> tuple[int, boo
     logged = log.claim if log.claim and log.claim.at >= agent.started_at else None
     busy = logged is not None and logged.state in _BUSY
     points = 4 * named + 2 * (agent.shown is not None and busy == (agent.shown in _BUSY))
+    points += 2 * (logged is not None and log.session_id == agent.prompted_in)
     if screen and (words := list(filter(None, map(letters, log.recent_texts)))):
         visible = [text[:_SAMPLE] in screen or text[-_SAMPLE:] in screen for text in words]
         points += 1 + sum(visible) if any(visible) else -1

@@ -12,6 +12,7 @@ from veery.agents.protocols.driver import Action, Bound, Launch, ScreenView
 from veery.model.worker import Conversation
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
+_FOOTER = "  workspace (/directory)  "  # which nothing parts from the box in some themes
 _BANNER_ROWS = 20  # more than it shows at its start
 _SESSION_OPTIONS = "-r --resume --session-id --session-file -i --prompt-interactive -w --worktree"
 
@@ -44,6 +45,7 @@ class GeminiDriver(CommonDriver):
         rest = [row[3:] for row in takewhile(lambda row: not row[:3].strip(), rows[top + 1 :])]
         if rows[top][0] not in "│ ":  # for a screen reader, the box is last and has no margin
             rest = rows[top + 1 :]
+        rest = list(takewhile(lambda row: _FOOTER not in row, rest))
         text = "\n".join([first, *rest]).strip()
         text = "" if re.fullmatch(_HINT, text) else text
         queued = any(row.lstrip().startswith("Queued (") for row in rows[:top])
