@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 
+import psutil
 import pytest
 
 from tests.support.sandbox import require, until
@@ -91,3 +92,12 @@ def test_a_setting_that_leaves_no_key_is_named(box, call, start):
     assert named in call("send", "w", "stray", code=4).stderr
     assert named in call("diagnose", code=1).stdout
     assert "stray" not in box.screen(agent.pane)
+
+
+def test_a_child_that_another_thread_has_started_is_found(box):
+    code = (
+        "import os, threading; threading.Thread(target=os.system, args=['exec sleep 60']).start()"
+    )
+    parent = box.start(sys.executable, "-c", code)
+    (child,) = until(psutil.Process(parent.pid).children, "the child")
+    assert [p.pid for p in Processes().descendants(parent.pid, every_thread=True)] == [child.pid]

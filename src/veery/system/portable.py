@@ -59,7 +59,7 @@ def tty(pid: int) -> Tty | None:
         return None
 
 
-def children(pid: int) -> list[int] | None:
+def children(pid: int, every_thread: bool) -> list[int] | None:
     """psutil would scan every process for each call; the caller's one scan is cheaper."""
     return None
 

@@ -19,7 +19,7 @@ class Backend(Protocol):
     def pids(self) -> list[int]: ...
     def read(self, pid: int) -> Process | None: ...
     def tty(self, pid: int) -> Tty | None: ...
-    def children(self, pid: int) -> list[int] | None: ...
+    def children(self, pid: int, every_thread: bool) -> list[int] | None: ...
     def argv(self, pid: int) -> list[str]: ...
     def variable(self, pid: int, name: str) -> str | None: ...
     def cwd(self, pid: int) -> str: ...
@@ -108,19 +108,19 @@ class Processes:
             passed.add(pid)
             pid = process.parent
 
-    def children(self, pid: int) -> list[Process]:
-        """The children of a process, maybe without those that its other threads have started."""
+    def children(self, pid: int, *, every_thread: bool = False) -> list[Process]:
+        """The children of a process. Those that its other threads have started cost more to find."""
         if self.get(pid) is None:
             return []
-        listed = self.system.children(pid)
+        listed = self.system.children(pid, every_thread)
         if listed is None:
             listed = self._whole_tree().get(pid, [])
         return [process for child in listed if (process := self.get(child))]
 
-    def descendants(self, pid: int) -> Iterator[Process]:
-        for child in self.children(pid):
+    def descendants(self, pid: int, *, every_thread: bool = False) -> Iterator[Process]:
+        for child in self.children(pid, every_thread=every_thread):
             yield child
-            yield from self.descendants(child.pid)
+            yield from self.descendants(child.pid, every_thread=every_thread)
 
     def _whole_tree(self) -> dict[int, list[int]]:
         if self._tree is None:

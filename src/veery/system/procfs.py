@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 
 from veery.model.process import Process, ProcessId, Tty
 
@@ -58,10 +59,15 @@ def tty(pid: int) -> Tty | None:
     return Tty(int(fields[4]), fields[2] == fields[5]) if head and int(fields[4]) else None
 
 
-def children(pid: int) -> list[int] | None:
-    """The children of the main thread; None on a kernel that does not list them."""
-    listed = _read(f"/proc/{pid}/task/{pid}/children")
-    return None if listed is None else [int(child) for child in listed.split()]
+def children(pid: int, every_thread: bool) -> list[int] | None:
+    """The children of the main thread, or of all; None on a kernel that does not list them."""
+    if (listed := _read(f"/proc/{pid}/task/{pid}/children")) is None:
+        return None
+    with suppress(OSError):
+        threads = os.listdir(f"/proc/{pid}/task") if every_thread else ()
+        others = (_read(f"/proc/{pid}/task/{t}/children") for t in threads if t != str(pid))
+        listed = b" ".join([listed, *filter(None, others)])
+    return [int(child) for child in listed.split()]
 
 
 def _strings(path: str) -> list[str]:

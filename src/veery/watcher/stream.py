@@ -20,8 +20,8 @@ _MIN_GAP_S = 0.06
 _REDRAW_S = 0.08
 _MAX_LAG_S = 2.0
 # State folders that hold no evidence, or that a scan writes.
-_UNWATCHED = """agent-locks agents answers cache dialogs journal locks logs prompts rejected snapshot
-turns"""
+_UNWATCHED = """agent-locks agents answers cache dialogs journal locks logs prompts rejected
+snapshot turns"""
 
 
 class Stream:

@@ -22,7 +22,7 @@ def in_the_way(process: Process, device: int, processes: Processes, *, jobs: boo
 
     With `jobs` it may hand the terminal to programs of its own, as a shell does.
     """
-    below = list(processes.descendants(process.pid))
+    below = list(processes.descendants(process.pid, every_thread=True))
     tty = processes.system.tty(process.pid)
     if tty is None:
         return ANOTHER

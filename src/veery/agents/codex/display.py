@@ -12,6 +12,7 @@ _KEYS = (  # with the usual keys, and with any
     r"|press .{1,20} to confirm|\S (select|confirm|submit answer|submit all) [·|] \S"
 )
 _COVERS = {  # by the last row
+    r"Save and close external editor": "that it waits for its editor",
     r"reverse-i-search:": "its history search",
     r"Browsing transcript · |.* · full transcript · |\S+ close · ": "its transcript view",
     r".* keep & next · ": "its list of warnings",
