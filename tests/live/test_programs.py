@@ -18,8 +18,8 @@ from tests.support.others import EVERY
 from tests.support.terminal import Job
 from tests.support.truth import expect
 from tests.support.workers import Crew, is_alive
-from veery.operations import interrupt
 from veery.store import journal
+from veery.workers import keyboard
 
 MANUAL = Path(__file__).parents[2] / "docs/agents.md"
 
@@ -200,7 +200,7 @@ def test_opencode_is_interrupted_although_it_forgets_the_first_esc(call, provide
     pane.ask(say().held(before=(thinking := Hold())))
     pane.reach(thinking)
     expect(pane, "running")
-    monkeypatch.setattr(interrupt, "_KEY_GAP_S", 5.5)
+    monkeypatch.setattr(keyboard, "_KEY_GAP_S", 5.5)
     call("interrupt", pane.pane)
     expect(pane, "idle/interrupted")
 

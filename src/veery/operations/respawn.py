@@ -20,7 +20,8 @@ from veery.system.processes import Processes, own_id
 from veery.watcher import control
 from veery.workers import startup, terminate
 
-_ENDS_WITHIN_S = terminate.GRACE_S + 1
+_ENDS_WITHIN_S = terminate.GRACE_S + 1  # of a signal from elsewhere
+_CLOCK_TICK_S = 0.001  # logs keep milliseconds
 
 
 class Respawned(NamedTuple):
@@ -77,7 +78,8 @@ def _was_cut_off(worker: Worker, ended: Agent, settings: Settings) -> bool:
     """A program that is told to end may still log its turn as interrupted."""
     if (last := next(logged_turns(ended, settings), None)) is None:
         return False
-    by_its_end = 0 <= worker.ended_at - last.ended_at < _ENDS_WITHIN_S
+    began_to_end = worker.told_to_end_at or worker.ended_at - _ENDS_WITHIN_S
+    by_its_end = began_to_end - _CLOCK_TICK_S <= last.ended_at <= worker.ended_at
     return last.ending is None or (last.ending is TurnState.INTERRUPTED and by_its_end)
 
 

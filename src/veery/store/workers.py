@@ -63,6 +63,7 @@ class Worker(NamedTuple):
     signal: int | None = None
     hung_up: bool = False  # its pane, tmux server or machine went down
     killed: bool = False  # by veery
+    told_to_end_at: float = 0.0  # by veery, also for a respawn
 
     def fresh_run(self, starter: ProcessId) -> "Worker":
         lasting: Any = self[: self._fields.index("started_at")]

@@ -109,7 +109,7 @@ class Processes:
             pid = process.parent
 
     def children(self, pid: int, *, every_thread: bool = False) -> list[Process]:
-        """The children of a process. Those that its other threads have started cost more to find."""
+        """The children of a process. Those of its other threads cost more to find."""
         if self.get(pid) is None:
             return []
         listed = self.system.children(pid, every_thread)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
@@ -29,11 +30,15 @@ def kill(
     workers, alive = [], []
     with store.locked():
         for worker in filter(None, map(store.find, worker_ids)):
+            marked = worker
             if worker.is_alive(Processes()):
                 alive.append(worker.id)
-            if by_request and not worker.killed and (worker.id in alive or worker.cut_short):
+                marked = marked._replace(told_to_end_at=worker.told_to_end_at or time.time())
+            if by_request and (worker.id in alive or worker.cut_short):
+                marked = marked._replace(killed=True)
+            if marked != worker:
                 try:
-                    store.write(worker._replace(killed=True))
+                    store.write(marked)
                 except OSError:  # it may be the very one that is filling the disk
                     if worker.process is None:
                         raise

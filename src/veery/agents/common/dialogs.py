@@ -66,7 +66,7 @@ class CommonDialogs(Dialogs):
             return None
         yes = {n: text for n, text in page.numbered.items() if re.match(self.yes_pattern, text)}
         narrow = (n for n, text in yes.items() if not re.search(_GRANTS_MORE, text.split("(")[0]))
-        return next(narrow, None)
+        return min(narrow, key=lambda n: yes[n] != "Yes", default=None)
 
     def remembers_dismissal(self, page: Page) -> bool:
         return _has(self.remembered_pattern, page.above + page.below)
