@@ -20,12 +20,12 @@ _DRAWN_WITHIN_S = 10.0
 _DEAF_S = 0.3  # Claude Code ignores Enter for 0.1 to 0.2 s after it has drawn a dialog
 _KEY_TIMEOUT_S = 0.7
 _NEXT_PAGE_S = 1.0
+_REDRAW_S = 0.25  # for which a page without options may be half of one with them
 
 
 def shown_page(agent: Agent, dialogs: Dialogs) -> Page:
     """The dialog in the agent's pane. A form's last page has one option, even where none shows."""
-    keyboard = Keyboard(agent)
-    page = dialogs.page(keyboard.screen(), keyboard.view())
+    page = dialogs.page(*Keyboard(agent).screen_and_view())
     return page._replace(options=page.options or (SUBMIT,)) if dialogs.is_review(page) else page
 
 
@@ -121,7 +121,14 @@ class DialogKeys:
             raise self._deaf()
 
     def page(self) -> Page:
-        return self._dialogs.page(self._keyboard.screen(), self._keyboard.view())
+        """The page once it stands still: a look can fall between its erasing and its drawing."""
+        page, since = None, 0.0
+        for waited in poll(_KEY_TIMEOUT_S, first_s=0.01, max_s=0.05):
+            if (now := self._dialogs.page(*self._keyboard.screen_and_view())) != page:
+                page, since = now, waited
+            elif now.options or waited - since >= _REDRAW_S:
+                break
+        return now
 
     def drawn(self) -> Page:
         """The screen can be behind the evidence, and a dialog held back while someone types."""

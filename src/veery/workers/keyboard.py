@@ -118,6 +118,10 @@ class Keyboard:
     def view(self) -> ScreenView:
         return self._view(self._look())
 
+    def screen_and_view(self) -> tuple[str, ScreenView]:
+        """Both of the same moment."""
+        return (pane := self._look()).screen, self._view(pane)
+
     def _view(self, pane: _Pane) -> ScreenView:
         if other := self._in_the_way(pane):
             return ScreenView(covered_by=other)
