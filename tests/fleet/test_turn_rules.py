@@ -51,6 +51,8 @@ RESUMED = agent(State.IDLE, Reason.READY, pid=8)
         (QUEUED, WORKS, {}, "typed"),
         (QUEUED, agent(State.IDLE, Reason.DONE, age=1), {}, "typed"),
         (QUEUED, agent(State.IDLE, Reason.INTERRUPTED), {}, "lost"),
+        (QUEUED, agent(State.IDLE, Reason.READY), {}, "typed"),  # it may just have taken it out
+        (QUEUED._replace(missed_since=NOW - 5), agent(State.IDLE, Reason.READY), {}, "lost"),
         (QUEUED, ended(lost=True), {}, "lost"),
         (QUEUED, WORKS._replace(pid=8), {}, "lost"),
         (QUEUED, WORKS._replace(pid=8, job="j"), {}, "typed"),

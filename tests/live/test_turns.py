@@ -11,7 +11,9 @@ from tests.support.claude import bash, merge_into
 from tests.support.drive import drive
 from tests.support.others import EVERY
 from tests.support.sandbox import until
+from tests.support.terminal import PATIENCE, Job
 from tests.support.workers import Crew, is_alive
+from veery.fleet.turn_rules import LOG_LAG_S
 from veery.workers.keyboard import Keyboard
 
 
@@ -71,6 +73,27 @@ def test_a_paste_that_a_dialog_swallows_goes_in_afterwards(claude, crew, call, a
     call("answer", "w", "deny")
     assert waited(call, "--turn", sent["turn"])["outcome"] == "done"
     assert [request.said.count(task) for request in api.turns] == [1]
+
+
+def test_the_first_reply_of_a_conversation_that_was_left(claude, crew, call, api):
+    turn = ask(call, "spawn", "w", "--prompt", api.script(say("One.")))["turn"]
+    waited(call)
+    call("respawn", "w")
+    assert call("reply", "w", "--turn", turn).stdout == "One.\n"
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_a_prompt_that_waits_for_a_slow_mcp_server(box, crew, call, api, name):
+    box.repository()
+    program, server = EVERY[name](box, api), Job(box)
+    program.add_server("slow", server.command)
+    call("spawn", "w", "--agent", name, "--prompt", api.script(say("Late.")))
+    until(server.arrived, "the server start", PATIENCE)
+    until(lambda: ask(call, "turns", "w")["turns"][0]["typed_at"], "the prompt typed", PATIENCE)
+    early = ask(call, "wait", "w", "--timeout", LOG_LAG_S + 2, code=None)["agents"][0]
+    assert early["outcome"] in ("pending", "done")
+    server.release()
+    assert (waited(call)["outcome"], call("reply", "w").stdout) == ("done", "Late.\n")
 
 
 def test_a_crash_in_a_turn_with_a_prompt_in_the_queue(box, claude, crew, call, api):

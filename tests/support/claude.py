@@ -73,6 +73,9 @@ class Claude:
     def configure(self, **settings):
         merge_into(self.config / "settings.json", settings)
 
+    def add_server(self, name, command):
+        merge_into(self.box.home / ".claude.json", {"mcpServers": {name: {"command": command}}})
+
     def allow(self, *rules):
         """Permission rules, such as `Bash(ls)`. Anything else brings up a dialog."""
         self._allowed += rules

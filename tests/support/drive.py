@@ -138,7 +138,7 @@ class Outing:
             self.settings.append("setup")
         self.situation, self.job_is = "absent", ""  # a background job is "unseen" or "shown"
         self.prompts, self.refused, self.jobs, self.dialogs = [], [], {}, []
-        self.may_have_draft = self.is_cut_off = False
+        self.may_have_draft = self.is_cut_off = self.is_new = False
 
     def _put_bystanders(self):
         """Programs that note each key: the user's editor, and one in the current tmux pane."""
@@ -206,7 +206,7 @@ class Outing:
         self.until(lambda: self.model.held, "a request")
         said = json.dumps(self.model.heard[-1].body, ensure_ascii=False)
         assert json.dumps(text, ensure_ascii=False)[1:-1] in said, f"never heard {text[:60]!r}"
-        self.situation, self.is_cut_off = "thinking", False
+        self.situation, self.is_cut_off, self.is_new = "thinking", False, False
 
     def _outcome(self, *options):
         done = self.veery("wait", "w", "--timeout", PATIENCE, *options, code=None, timeout=90)
@@ -255,7 +255,8 @@ class Outing:
     def send(self):
         self.model.forget()
         prompt, receipt = self._send()
-        assert receipt == "delivered", receipt
+        may_be_starting = self.program.name == "gemini" and self.is_new  # it queues until then
+        assert receipt == "delivered" or (may_be_starting and receipt == "queued"), receipt
         self._await_request(prompt.text)
         assert "reply" not in self.veery("reply", "w", code=1), "an older reply"
 
@@ -389,6 +390,7 @@ class Outing:
         self.model.forget()
         (row,) = self.veery("respawn", "w", *options)["workers"]
         self._check_ended_run(row["resumed"])
+        self.is_new = True
         self.situation, self.job_is, self.may_have_draft = "at rest", "", False
 
     def _check_ended_run(self, resumed):

@@ -63,6 +63,10 @@ class Codex(Program):
             f'[projects."{self.box.cwd}"]\ntrust_level = "trusted"\n'
         )
 
+    def add_server(self, name, command):
+        with (self.config / "config.toml").open("a") as config:
+            config.write(f'\n[mcp_servers.{name}]\ncommand = "{command}"\n')
+
     def close(self):
         """The daemon keeps its socket outside the home folder."""
         for link in self.box.home.glob("*/app-server-control/*.sock"):
@@ -98,6 +102,9 @@ class Gemini(Program):
         )
         self.trust(self.box.cwd)
 
+    def add_server(self, name, command):
+        merge_into(self.config / "settings.json", {"mcpServers": {name: {"command": command}}})
+
     def trust(self, folder):
         merge_into(self.config / "trustedFolders.json", {str(folder): "TRUST_FOLDER"})
 
@@ -131,6 +138,10 @@ class OpenCode(Program):
         (self.config / "opencode.json").write_text(
             json.dumps(settings | {"provider": {"scripted": provider}}, indent=2)
         )
+
+    def add_server(self, name, command):
+        server = {"type": "local", "command": [command]}
+        merge_into(self.config / "opencode.json", {"mcp": {name: server}})
 
     def shell(self, command):
         return tool("bash", command=command, description="Run a command")

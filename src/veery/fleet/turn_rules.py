@@ -82,9 +82,12 @@ def advance(turn: Turn, known: Circumstances) -> Turn:
         return turn
     if known.logged and not turn.has_arrived:
         turn = turn._replace(state=TurnState.TAKEN, taken_at=known.logged.at, ended_at=0, note="")
+    if known.logged:
+        turn = turn._replace(transcript=known.logged.transcript)
     if turn.state is TurnState.LOST:
         return turn
     if not turn.has_arrived and turn.receipt != "sent":
+        turn = turn._replace(missed_since=_missed_since(turn, known))
         ending = _loss(turn, known)
     elif works_until_exit(known.agent):
         ending = _end_of_run(turn, known)
@@ -108,6 +111,14 @@ def _end_of_run(turn: Turn, known: Circumstances) -> Ending | None:
     return exit_ending(known.agent) if known.agent.has_ended else None
 
 
+def _missed_since(turn: Turn, known: Circumstances) -> float:
+    """A starting agent queues a prompt, and seems to have rested all along when it takes it out."""
+    agent = known.agent
+    undated = agent.since < turn.typed_at or agent.reason is Reason.READY or agent.cut_off
+    missed = turn.receipt == "queued" and undated and rests(agent, known.now)
+    return (turn.missed_since or known.now) if missed else 0.0
+
+
 def _loss(turn: Turn, known: Circumstances) -> Ending | None:
     agent, now = known.agent, known.now
     first = agent.worker.prompt if agent.worker and turn.is_first else None
@@ -118,7 +129,8 @@ def _loss(turn: Turn, known: Circumstances) -> Ending | None:
     if turn.state is TurnState.HELD:
         return Ending(TurnState.LOST, now, turn.note or "the process that was to type it has ended")
     overdue = now - turn.typed_at >= RECEIPT_TIMEOUT_S or bool(turn.receipt)
-    if overdue and rests(agent, now) and now - max(agent.since, turn.typed_at) >= LOG_LAG_S:
+    rested_s = now - max(agent.since, turn.typed_at, turn.missed_since)
+    if overdue and rests(agent, now) and rested_s >= LOG_LAG_S:
         return Ending(TurnState.LOST, now, "it was typed, and the agent never took it")
     return None
 

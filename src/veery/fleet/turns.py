@@ -47,7 +47,7 @@ def find_logged(
                 break
         if found:
             left = agent.transcript not in ("", path) and agent.certain and not agent.job
-            return found._replace(is_latest=False) if left else found
+            return found._replace(transcript=path, is_latest=found.is_latest and not left)
     return None
 
 

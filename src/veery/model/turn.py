@@ -28,13 +28,14 @@ class Turn(NamedTuple):
     ended_at: float = 0.0
     note: str = ""  # why it is held, lost or failed
     receipt: str = ""  # a `Receipt`, once there is one
+    missed_since: float = 0.0  # from the queue of an agent that has ended no turn meanwhile
     is_first: bool = False  # a worker's, from `spawn`
     is_command: bool = False  # a slash command, which need not be logged or start any work
     is_dismissed: bool = False  # it was lost, and the user has seen that or sent it again
     sender: ProcessId | None = None  # the process that is still seeing to it
-    pid: int | None = None  # this and the next two are the agent's, when it was typed
+    pid: int | None = None  # this and the next are the agent's, when it was typed
     session_id: str = ""
-    transcript: str = ""
+    transcript: str = ""  # where it was last found. A conversation has none before its first turn.
 
     @property
     def is_open(self) -> bool:
@@ -59,6 +60,7 @@ class LoggedTurn(NamedTuple):
     ended_at: float = 0.0
     cause: str = ""  # of a failure
     is_latest: bool = True  # no other turn has begun since
+    transcript: str = ""
 
 
 class Undelivered(NamedTuple):

@@ -136,7 +136,7 @@ class AnswerByKeys:
         self._keys.require_open()
         if self._dialogs.field_opens(page):
             self._keys.act(Action.CHOOSE)
-        self._keys.paste(words)
+        self._keys.paste(words, placeholder)
         if self._dialogs.field_opens(page) and _boxes(page):
             self._keys.act(Action.CHOOSE)
 

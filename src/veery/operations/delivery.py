@@ -249,16 +249,15 @@ class Delivery:
     def _take(self, taken: PromptReceipt) -> None:
         """A queued command counts as taken, since nothing will say when it runs."""
         arrived = taken.receipt is Receipt.DELIVERED or self.turn.is_command
-        news = {"receipt": taken.receipt, "transcript": self.agent.transcript, "note": ""}
         state, at = (TurnState.TAKEN, taken.at) if arrived else (TurnState.TYPED, 0.0)
+        transcript = self.agent.transcript or refresh_agent(self.agent).transcript
 
         def changed(turn: Turn) -> Turn:
             """A reader may have found the prompt in the log first."""
             if turn.id != self.turn.id:
                 return turn
-            return (turn if turn.has_arrived else turn._replace(state=state, taken_at=at))._replace(
-                **news  # type: ignore[arg-type]
-            )
+            turn = turn if turn.has_arrived else turn._replace(state=state, taken_at=at)
+            return turn._replace(receipt=taken.receipt, transcript=transcript, note="")
 
         self.turn = changed(self.turn)
         turns.update(self.agent.id, changed)

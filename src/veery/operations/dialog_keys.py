@@ -58,10 +58,13 @@ class DialogKeys:
         self._keyboard.act(action)
         return any(self.page() != before for _ in poll(2 * _NEXT_PAGE_S))
 
-    def paste(self, words: str) -> None:
+    def paste(self, words: str, placeholder: str = "") -> None:
+        """Returns once the field is no longer empty: other parts of the page can change sooner."""
         before = self.page()
         self._keyboard.paste(words + " " * words.endswith("\\"))  # or Enter would break the line
         self._until(lambda now: now != before)
+        if not self._dialogs.field_opens(before):  # where the option stays as it is
+            self._until(lambda now: self._dialogs.field(now, placeholder) is None)
         time.sleep(_DEAF_S)  # sooner, Enter can be taken for a part of the paste
 
     def choose(self, page: Page, number: int | None) -> None:

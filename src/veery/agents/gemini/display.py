@@ -23,6 +23,11 @@ def cover(rows: list[str]) -> str:
     return "a shell that has the focus" if screens.last(rows, _FOCUSED) >= 0 else ""
 
 
+def has_queue(rows: list[str]) -> bool:
+    """`rows` are those above the input box."""
+    return screens.last([row for row in rows if row][-12:], r" *Queued \(press . to edit\):") >= 0
+
+
 def dialog_rows(rows: list[str]) -> list[str]:
     """The rows inside the frame that has taken the place of the input box, if one has."""
     if (marked := screens.last(rows, r"\(checked\) ")) > screens.last(rows, INPUT):
@@ -78,6 +83,8 @@ def claim(title: str, screen: str) -> Claim | None:
         # It calls for action also when a command has printed nothing for a while.
         quiet = screens.shows(State.RUNNING, "the title calls for action, but no dialog is open")
         return quiet._replace(certain=False)
+    if has_queue(rows[: max(box, 0)]):  # it can rest meanwhile, until its MCP servers have started
+        return screens.shows(State.RUNNING, "it has a prompt in its queue")
     if state is State.IDLE and (cause := _failure(rows[: max(box, 0)])):
         return screens.shows(State.ERROR, "an error ends the conversation", Reason.API, cause)
     if state and (box >= 0 or state is not State.IDLE):

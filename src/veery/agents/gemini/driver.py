@@ -48,7 +48,7 @@ class GeminiDriver(CommonDriver):
         rest = list(takewhile(lambda row: _FOOTER not in row, rest))
         text = "\n".join([first, *rest]).strip()
         text = "" if re.fullmatch(_HINT, text) else text
-        queued = any(row.lstrip().startswith("Queued (") for row in rows[:top])
+        queued = display.has_queue(rows[:top])
         # It draws its box before it has resumed, and a prompt typed then goes without the history.
         above = [row.strip() for row in rows[:top] if row.strip()]
         blank = len(above) < _BANNER_ROWS and screens.last(above, "> |✦|User: ") < 0
