@@ -110,6 +110,21 @@ def test_a_life_under_settings(box, api, call, provide, name, names):
         refuses(pane, "its history search")
 
 
+@pytest.mark.parametrize(
+    ("name", "names"),
+    [("claude", "dialog-keys screen-reader"), ("codex", "dialog-keys ctrl-enter")],
+)
+def test_words_for_a_question_under_settings(api, call, provide, name, names):
+    program = provide(name, *names.split())
+    task = api.script(program.question("Which colour?", "Teal", "Ochre"), say("Noted."))
+    call("spawn", "w", "--agent", name, "--prompt", task)
+    call("wait", "w", "--timeout", 60, code=4)
+    call("answer", "w", "--text", "2 shades")
+    call("wait", "w", "--timeout", 60)
+    assert "2 shades" in json.dumps(api.turns[-1].body)
+    assert call("send", "w", api.script(say("Again."))).stdout == "delivered\n"
+
+
 def test_claude_codes_own_views_behind_a_relay(box, api, call, provide):
     program, hold = provide("claude"), Hold()
     require(shutil.which("script") and shutil.which("vim"), "script or vim is not installed")

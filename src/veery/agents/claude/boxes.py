@@ -111,6 +111,11 @@ def typed_menu(rows: list[str]) -> TypedMenu | None:
     return TypedMenu({match[1]: match[2] for match in found if match}, typed[1] if typed else "")
 
 
+def reads_words(rows: list[str]) -> bool:
+    """Whether such a menu has opened its field, whose keys are also the same under any settings."""
+    return screens.last(rows, r"Enter text for option \d") > (display.bare_prompt(rows) or -1)
+
+
 def _menu(rows: list[str]) -> ScreenView:
     """The numbered menu, or else the rows around the mark whose text starts in the same column."""
     rows = [re.sub(display.SIDE_PANEL, "", row) for row in rows]

@@ -16,6 +16,7 @@ from veery.agents.common.driver import CommonDriver, env_override, past_vim_mode
 from veery.agents.common.logs import timestamp
 from veery.agents.common.prompts import holds, is_command
 from veery.agents.protocols.driver import (
+    USUAL_KEYS,
     Action,
     Bound,
     Launch,
@@ -96,6 +97,8 @@ class ClaudeDriver(CommonDriver):
     def keys(self, action: Action, bound: Bound, screen: str) -> Sequence[str]:
         if asked := boxes.typed_menu(screens.rows(screen)):
             return asked.keys(action)
+        if boxes.reads_words(screens.rows(screen)):
+            return [USUAL_KEYS[action]]
         footer = plain(screen).rpartition("─")[2]
         hints = "".join([row for row in screens.rows(screen) if row.strip("─")][-2:])
         if action is Action.CHOOSE and re.search("enter to (submit|confirm)", hints):  # no list
