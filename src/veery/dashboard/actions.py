@@ -72,9 +72,7 @@ class Actions:
         if not (dialog := (await off_thread(lambda: peek(agent))).dialog):
             raise VeeryError(f"{agent.target} has no dialog open")
         text = Text(plain(dialog.text).expandtabs(4))
-        if not (
-            dialog.whole or dialog.is_form
-        ):  # then its own screen is the only place that has it all
+        if not (dialog.whole or dialog.is_form):  # then only its own screen has it all
             screen = (await off_thread(lambda: peek_screen(agent))).screen or ""
             text = Text(plain(screen).strip("\n")) or text
         options = [one_line(option, 400) for option in dialog.options]

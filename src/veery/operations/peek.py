@@ -27,9 +27,7 @@ class Dialog(NamedTuple):
     text: str  # the command, question or plan
     whole: bool  # false if `text` is only the agent's shortened detail
     options: tuple[str, ...]  # as `answer` counts them
-    questions: tuple[
-        Question, ...
-    ] = ()  # all of a form, while `options` are of the page that shows
+    questions: tuple[Question, ...] = ()  # all of a form; `options` are of the page that shows
     takes_allow: bool = True
 
     @property

@@ -20,8 +20,10 @@ _MIN_GAP_S = 0.06
 _REDRAW_S = 0.08
 _MAX_LAG_S = 2.0
 # State folders that hold no evidence, or that a scan writes.
-_UNWATCHED = """agent-locks agents answers cache dialogs journal locks logs prompts rejected
-snapshot turns"""
+_UNWATCHED = (
+    *("agent-locks", "agents", "answers", "cache", "dialogs", "journal"),
+    *("locks", "logs", "prompts", "rejected", "snapshot", "turns"),
+)
 
 
 class Stream:
@@ -86,9 +88,7 @@ def _sources(fleet: Fleet, context: ScanContext) -> set[str]:
     state = paths.state().rstrip("/")
     found = {state, paths.config_file()}
     try:
-        inside = (
-            f"{state}/{name}" for name in files.names_in(state) if name not in _UNWATCHED.split()
-        )
+        inside = (f"{state}/{name}" for name in files.names_in(state) if name not in _UNWATCHED)
         found |= set(filter(os.path.isdir, inside))
     except OSError:
         pass  # the fleet's warnings say so

@@ -128,11 +128,8 @@ class Keyboard:
         return self._driver.view(pane.screen) if self._driver else ScreenView()
 
     def _in_the_way(self, pane: _Pane) -> str:
-        processes, driver, own = (
-            Processes(),
-            self._driver,
-            self._agent.viewer or self._agent.process,
-        )
+        processes, driver = Processes(), self._driver
+        own = self._agent.viewer or self._agent.process
         process = processes.find(own) if own else processes.get(pane.pid)
         if process is None and not self._agent.viewer:
             raise _ended(self._agent)

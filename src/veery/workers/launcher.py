@@ -196,9 +196,8 @@ class Launcher:
                 held = self.driver.conversation(process, self.worker.config_dir)
                 if held and (held,) != self.worker.conversations[-1:]:
                     self._record(lambda worker: worker.holding(held))
-                if not self.worker.job and (
-                    job := self.driver.job(process, self.worker.config_dir)
-                ):
+                job = self.worker.job or self.driver.job(process, self.worker.config_dir)
+                if job != self.worker.job:
                     self._record(lambda worker: worker._replace(job=job))
 
     def _stored(self) -> Worker:

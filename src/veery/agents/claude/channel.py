@@ -37,10 +37,8 @@ class ClaudeHold:
         shell = Processes().get(os.getppid())
         self._asked_at = shell.started_at if shell else self._began
         self._opened_at: float | None = None
-        detail, asked = (
-            call_summary(self._tool, self._arguments),
-            payloads.questions(self._arguments),
-        )
+        detail = call_summary(self._tool, self._arguments)
+        asked = payloads.questions(self._arguments)
         self._dialog = HeldDialog(own_id(), agent.pid, "", detail, log, asked)
 
     def dialog(self) -> HeldDialog | None:

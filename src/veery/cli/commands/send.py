@@ -60,9 +60,8 @@ def run(args: argparse.Namespace) -> int:
     text = read_text("-") if args.text == "-" else args.text
     sent = send(agent, text, wait=args.wait, force=args.force, timeout_s=args.timeout)
     if sent.receipt is Receipt.UNCONFIRMED and args.json:
-        return fail(
-            unconfirmed(agent, sent), {"id": agent.id, "name": agent.name, **sent._asdict()}
-        )
+        fields = {"id": agent.id, "name": agent.name, **sent._asdict()}
+        return fail(unconfirmed(agent, sent), fields)
     report(args, agent, sent.receipt, **sent._asdict())
     if sent.receipt is Receipt.UNCONFIRMED:
         raise unconfirmed(agent, sent)
