@@ -66,6 +66,7 @@ def test_views_that_take_the_keys(program, rows, cover):
         ("claude", boxed("❯\xa0\x1b[34m/model", rule=GREY), ScreenView("/model")),
         ("claude", ["y. Yes", "n. No", "Enter y/n: n"], ScreenView(None, ("Yes", "No"), 1)),
         ("claude", ["manual mode on", "$ \xa0one", "two"], ScreenView("one\ntwo")),
+        ("claude", ["$ \xa0see @car", "[4 suggestions]"], ScreenView("see @car")),
         ("claude", ["$", "$ claude"], ScreenView()),
         ("claude", NUMBERS, ScreenView(None, ("Yes", "No"), 0)),
         ("claude", typed(2), ScreenView(None, ("Yes", "No"), 1)),

@@ -63,7 +63,8 @@ def view(screen: str) -> ScreenView:
     if asked := typed_menu(filled):
         return ScreenView(None, tuple(asked.options.values()), asked.selected)
     if (top := display.bare_prompt(filled)) is not None:
-        return _box("\n".join(filled[top:])[1:].strip(), filled[max(top - 3, 0) : top])
+        draft = display.COMPLETIONS.sub("", "\n".join(filled[top:]))[1:].strip()
+        return _box(draft, filled[max(top - 3, 0) : top])
     if rules := [number for number, row in enumerate(rows) if _BOX_RULE.match(row)]:
         top = rules[-2] + 1 if len(rules) > 1 else 0
         box, footer = rows[top : rules[-1]], rows[rules[-1] + 1 :]

@@ -9,6 +9,7 @@ from veery.model.states import Reason, State
 from veery.model.text import one_line
 
 SIDE_PANEL = r" +│.*"  # which a wide pane has beside a dialog
+COMPLETIONS = re.compile(r"\n\[\d+ suggestions?\]\s*\Z")
 _RULE = re.compile("─{20}|▔{20}")
 _REPLY = ("● ", "⏺ ", "claude: ")  # what the lines of a conversation begin with
 _PROMPT = ("❯ ", "you: ")
@@ -23,10 +24,15 @@ def _bottom(screen: str) -> list[str]:
 
 
 def bare_prompt(rows: list[str]) -> int | None:
-    """The row of the `$` that a screen reader gets for an input box, below the permission mode."""
+    """The row of the `$` that a screen reader gets for an input box.
+
+    It is below the permission mode, or while a word is being completed, above a count of choices.
+    """
     marks = (i for i in reversed(range(len(rows))) if re.match(r"\$(\s\s|$)", rows[i]))
-    mark = next(marks, 0)
-    return mark if any(re.search(_MODE, row) for row in rows[max(mark - 6, 0) : mark]) else None
+    if (mark := next(marks, None)) is None:
+        return None
+    has_mode = any(re.search(_MODE, row) for row in rows[max(mark - 6, 0) : mark])
+    return mark if has_mode or COMPLETIONS.search("\n".join(rows[mark:])) else None
 
 
 def typed_choice(rows: list[str]) -> int | None:
