@@ -105,6 +105,7 @@ def test_a_crash_in_a_turn_with_a_prompt_in_the_queue(box, claude, crew, call, a
     box.tmux("kill-server")
     (missing,) = crew.stopped("w")["undelivered"]
     assert (missing["state"], missing["text"]) == ("lost", "And a test")
+    assert "`veery respawn w --resume`" in call("wait", "w", code=1).stdout
 
     call("respawn", "--all", "--resume")
     until(lambda: crew.entry("w")["reason"] == "interrupted", "the worker back")

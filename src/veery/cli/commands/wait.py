@@ -21,7 +21,7 @@ from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.text import plain
 from veery.model.wire import agent_json
-from veery.model.wording import relative_detail
+from veery.model.wording import detail_text, relative_detail
 from veery.operations.targets import find_agents, refresh_agent
 from veery.operations.wait import Outcome, WaitResult, wait
 from veery.overview.fleet import with_features
@@ -74,6 +74,8 @@ def _line(result: WaitResult) -> str:
     agent = result.agent
     word = agent.state if result.outcome is Outcome.REACHED else result.outcome.replace("_", " ")
     about = result.note or (relative_detail(agent) if agent.state is not State.IDLE else "")
+    if result.outcome is Outcome.GONE and agent.worker and agent.worker.lost:
+        about = detail_text(agent, time.time())
     if result.outcome is Outcome.NEEDS_INPUT:
         about = ": ".join(filter(None, (agent.reason, about)))
     return plain(f"{agent.name}: {word}" + (f" ({about})" if about else ""))
