@@ -17,6 +17,8 @@ from tests.support.installed import stop_watcher
 from tests.support.others import EVERY
 from tests.support.sandbox import until
 from tests.support.terminal import Job
+from veery.agents.protocols.driver import Action
+from veery.operations.dialog_keys import DialogKeys
 from veery.store.held_dialogs import held
 
 WORDS = '1 "or" !2\n/3 \\'
@@ -89,6 +91,21 @@ def test_keys_fill_in_a_form_and_deny_with_a_reason(box, api, call, name):
     assert waited(call, code=0)["detail"] == "As you say."
     assert "/clear nothing\nand use make" in heard(api)
     assert not (box.cwd / "refused").exists()
+
+
+def test_words_are_not_submitted_once_the_mark_has_moved(api, claude, call, monkeypatch):
+    task = api.script(claude.question("Which day?", "Monday", "Friday"))
+    call("spawn", "w", "--prompt", task)
+    waited(call)
+    paste = DialogKeys.paste
+
+    def and_a_late_key(keys, *arguments):
+        paste(keys, *arguments)
+        keys.act(Action.UP)
+
+    monkeypatch.setattr(DialogKeys, "paste", and_a_late_key)
+    assert "changed meanwhile" in call("answer", "w", "--text", "Sunday", code=4).stderr
+    assert waited(call)["reason"] == "question"
 
 
 def test_no_word_changes_a_lasting_setting(box, claude, call):

@@ -112,7 +112,13 @@ def test_a_life_under_settings(box, api, call, provide, name, names):
 
 @pytest.mark.parametrize(
     ("name", "names"),
-    [("claude", "dialog-keys screen-reader"), ("codex", "dialog-keys ctrl-enter")],
+    [
+        ("claude", "dialog-keys screen-reader"),
+        ("claude", "dialog-keys alt-enter"),
+        ("codex", "dialog-keys ctrl-enter"),
+        ("gemini", "dialog-keys submit-key"),
+        ("opencode", "ctrl-enter"),
+    ],
 )
 def test_words_for_a_question_under_settings(api, call, provide, name, names):
     program = provide(name, *names.split())

@@ -116,14 +116,17 @@ class AnswerByKeys:
                 self._keys.move(page, number)
                 self._keys.act(self._dialogs.toggle)
         if pick.words:
-            self._type(page, pick.words, placeholder)
+            field = self._type(page, pick.words, placeholder)
+        if not boxes:
+            self._keys.require_mark(pick.numbers[0] if pick.numbers else field)
         for _ in poll(TIMEOUT_S, max_s=0.02) if boxes else ():
             if self._dialogs.leaving(self._keys.page()) is not Action.DOWN:
                 break
             self._keys.act(Action.DOWN)
         return pick.spelled(labels)
 
-    def _type(self, page: Page, words: str, placeholder: str) -> None:
+    def _type(self, page: Page, words: str, placeholder: str) -> int:
+        """Returns the number of the field, which may have been out of view."""
         while (field := self._dialogs.field(now := self._keys.page(), placeholder)) is None:
             if (
                 not now.scrolls
@@ -139,6 +142,7 @@ class AnswerByKeys:
         self._keys.paste(words, placeholder)
         if self._dialogs.field_opens(page) and _boxes(page):
             self._keys.act(Action.CHOOSE)
+        return field
 
     def _deny_with(self, page: Page, reason: str) -> bool:
         amend, number = self._dialogs.amend, self._dialogs.reason_option(page)
@@ -150,6 +154,7 @@ class AnswerByKeys:
             if not self._keys.opens_field(amend):
                 return False
             self._keys.paste(reason)
+            self._keys.require_mark(number)
             self._keys.finish(Action.CHOOSE)
         return True
 

@@ -194,6 +194,11 @@ class DialogKeys:
                 code="not_listening",
             )
 
+    def require_mark(self, number: int | None) -> None:
+        """A key that came late, or the user's own, may have moved it. An open field hides it."""
+        if number and self.page().at not in (None, number):
+            raise self._changed()
+
     def require_open(self) -> None:
         """A form's id can change from page to page."""
         goes_on = self.pages and (self.asks() or self._dialogs.is_review(self.page()))

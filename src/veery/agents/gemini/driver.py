@@ -13,6 +13,7 @@ from veery.model.worker import Conversation
 
 _HINT = r"Type your message or @path/to/file|Press '\w+' for \w+ mode\.?|Type your shell command"
 _FOOTER = "  workspace (/directory)  "  # which nothing parts from the box in some themes
+_IN_FIELD = r"Enter to submit(?!.*to edit answers)"  # whichever key does that
 _BANNER_ROWS = 20  # more than it shows at its start
 _SESSION_OPTIONS = "-r --resume --session-id --session-file -i --prompt-interactive -w --worktree"
 
@@ -55,7 +56,10 @@ class GeminiDriver(CommonDriver):
         return ScreenView(f"!{text}" if mark == "!" else text, queued=queued, blank=blank)
 
     def keys(self, action: Action, bound: Bound, screen: str) -> Sequence[str]:
-        bottom = "".join([row for row in screens.rows(screen) if row][-12:])
+        rows = list(filter(None, screens.rows(screen)))
+        bottom, hints = "".join(rows[-12:]), "".join(rows[-3:])
+        if action is Action.CHOOSE and re.search(_IN_FIELD, hints):
+            return bound(Action.SUBMIT)
         inserts = bool(re.search(r"\[INSERT]|' for NORMAL mode", bottom))
         return past_vim_mode(action, bound, inserts=inserts, commands="[NORMAL]" in bottom)
 
