@@ -114,7 +114,7 @@ def test_a_life_under_settings(box, api, call, provide, name, names):
     ("name", "names"),
     [
         ("claude", "dialog-keys screen-reader"),
-        ("claude", "dialog-keys alt-enter"),
+        ("claude", "dialog-keys alt-enter vim"),
         ("codex", "dialog-keys ctrl-enter"),
         ("gemini", "dialog-keys submit-key"),
         ("opencode", "ctrl-enter"),

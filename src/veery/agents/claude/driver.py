@@ -36,6 +36,8 @@ from veery.system.polling import poll
 from veery.system.processes import Processes
 
 _READ_LIMIT = 32 << 20
+# What is no list does not follow a list's keys, although a field in vim mode says that it does.
+_TAKES_ENTER = "enter to (submit|confirm)|-- INSERT -- .* to submit"
 
 
 class ClaudeDriver(CommonDriver):
@@ -101,7 +103,7 @@ class ClaudeDriver(CommonDriver):
             return [USUAL_KEYS[action]]
         footer = plain(screen).rpartition("─")[2]
         hints = "".join([row for row in screens.rows(screen) if row.strip("─")][-2:])
-        if action is Action.CHOOSE and re.search("enter to (submit|confirm)", hints):  # no list
+        if action is Action.CHOOSE and re.search(_TAKES_ENTER, hints):
             return ["Enter"]
         inserts = bool(re.search("-- (INSERT|VISUAL)", footer))
         if action is Action.INTERRUPT and "Escape" not in bound(action):
