@@ -127,6 +127,19 @@ def test_opencode_can_write_while_veery_reads(box, journal):
             own.execute("commit")
 
 
+def test_opencodes_database_is_read_after_a_crash_and_not_repaired(box):
+    with closing(sqlite3.connect(box.home / "live.db", isolation_level=None)) as own:
+        own.execute("pragma journal_mode = wal")
+        own.execute("create table message (id, session_id, time_created, data)")
+        own.execute("insert into message values ('m', 's', 1, '{}')")
+        for end in ("", "-wal"):
+            shutil.copy(box.home / f"live.db{end}", box.home / f"left.db{end}")
+    (index := box.home / "left.db-shm").write_bytes(bytes(32768))
+    with closing(Database(str(box.home / "left.db"))) as reader:
+        assert len(reader.messages("s", 5)) == 1
+        assert index.read_bytes() == bytes(32768)
+
+
 def test_the_screen_tells_two_conversations_in_one_folder_apart():
     def done(id, opened_at, words):
         return Log(id, opened_at=opened_at, claim=claim(State.IDLE, 50, ""), recent_texts=(words,))

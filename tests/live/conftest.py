@@ -1,10 +1,13 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
 
+from tests.support import settings
 from tests.support.api import ScriptedApi
 from tests.support.claude import Claude
+from tests.support.others import EVERY
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -27,3 +30,20 @@ def claude(box, api):
     program = Claude(box, api)
     os.environ.update(box.env)  # `box` puts the environment back
     return program
+
+
+@pytest.fixture
+def provide(box, api):
+    box.repository()
+    made = []
+
+    def provide(name, *names):
+        made.append(EVERY[name](box, api))
+        settings.apply(made[-1], *names)
+        os.environ.update(box.env)
+        return made[-1]
+
+    yield provide
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    for program in made:
+        program.close()

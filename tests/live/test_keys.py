@@ -1,16 +1,12 @@
 """The real programs under settings that change their keys and looks, and behind other views."""
 
 import json
-import os
 import shutil
-import signal
 
 import pytest
 
-from tests.support import settings
 from tests.support.api import Hold, say
 from tests.support.claude import subagent
-from tests.support.others import EVERY
 from tests.support.sandbox import require
 from tests.support.terminal import Terminal
 from tests.support.truth import entry, expect
@@ -21,23 +17,6 @@ from veery.model.errors import Refused
 from veery.workers.keyboard import Keyboard
 
 TRANSCRIPT_KEYS = {"claude": ("C-o", "C-o"), "codex": ("F3", "Escape")}  # to open and to close
-
-
-@pytest.fixture
-def provide(box, api):
-    box.repository()
-    made = []
-
-    def provide(name, *names):
-        made.append(EVERY[name](box, api))
-        settings.apply(made[-1], *names)
-        os.environ.update(box.env)
-        return made[-1]
-
-    yield provide
-    signal.signal(signal.SIGHUP, signal.SIG_DFL)
-    for program in made:
-        program.close()
 
 
 def refuses(pane, cause):

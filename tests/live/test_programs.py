@@ -4,9 +4,7 @@ The table in docs/agents.md must say just what these tests have seen to work.
 """
 
 import json
-import os
 import re
-import signal
 from pathlib import Path
 
 import psutil
@@ -22,22 +20,6 @@ from veery.store import journal
 from veery.workers import keyboard
 
 MANUAL = Path(__file__).parents[2] / "docs/agents.md"
-
-
-@pytest.fixture
-def provide(box, api):
-    box.repository()
-    made = []
-
-    def provide(name):
-        made.append(EVERY[name](box, api))
-        os.environ.update(box.env)
-        return made[-1]
-
-    yield provide
-    signal.signal(signal.SIGHUP, signal.SIG_DFL)
-    for program in made:
-        program.close()
 
 
 @pytest.fixture

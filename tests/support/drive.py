@@ -160,7 +160,7 @@ class Outing:
             return {s: w for s, w in self.UNSEEN.items() if s != "finish" or s in own}
         barred = {
             "move": not is_claude or self.job_is or self.may_have_draft,
-            "open_editor": self.program.name not in EDITOR_KEYS or self.job_is,
+            "open_editor": self.program.name not in EDITOR_KEYS or self.job_is or self.is_new,
             "crash": self.job_is,
             "ask_question": self.program.name == "gemini" and "screen-reader" in self.settings,
             "look_back": not any(prompt.endings for prompt in self.prompts),

@@ -15,6 +15,8 @@ from veery.model.turn import TurnState
 
 ABORTED = "MessageAbortedError"
 UNTITLED = "New session - "
+# Or after a crash it would rebuild the log's index, under a lock that ends a starting OpenCode.
+_WITH_LOG = "mode=ro&readonly_shm=1"
 _BATCH = 60  # messages that are read at once
 _REFUSALS = ("The user rejected permission to use this specific tool call.", "The user dismissed")
 _SESSIONS = "select id, directory, time_created, title, version, time_updated from session where "
@@ -64,7 +66,7 @@ class Database:
 
         try:
             if self._connection is None:
-                mode = "mode=ro" if os.path.exists(f"{self.path}-wal") else "immutable=1"
+                mode = _WITH_LOG if os.path.exists(f"{self.path}-shm") else "immutable=1"
                 escaped = "".join(f"%{byte:02x}" for byte in os.fsencode(self.path))
                 self._connection = sqlite3.connect(f"file:{escaped}?{mode}", 0.2, uri=True)
             return list(self._connection.execute(query, values))
