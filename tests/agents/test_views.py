@@ -12,6 +12,7 @@ NUMBERS = [
     "2. No",
     "Select with numbers [1-2]. Then Enter to submit or Escape to cancel:",
 ]
+QUEUE = "Queued (press ↑ to edit):"
 MOVED = {Action.SUBMIT: "F1", Action.CHOOSE: "F2", Action.DISMISS: "F3", Action.DOWN: "F4"}
 QUESTION = ["› 1. Low", "", "  tab to add notes | f2 to submit answer | esc to interrupt"]
 
@@ -73,6 +74,8 @@ def test_views_that_take_the_keys(program, rows, cover):
         ("codex", ["\x1b[1;2m› \x1b[0man old prompt", "", "some view"], ScreenView()),
         ("codex", ["› 1. Yes", "", "  f9 select · f10 back"], ScreenView(None, ("Yes",), 0)),
         ("gemini", ["1. Yes", "(checked) 2. No"], ScreenView(None, ("Yes", "No"), 1)),
+        ("gemini", [QUEUE, *["words"] * 20, ">"], ScreenView("", queued=True)),
+        ("gemini", [f"  {QUEUE}", *["  in a reply"] * 20, " >"], ScreenView("")),
         ("gemini", [">  one", "two"], ScreenView("one\ntwo", blank=True)),
     ],
 )

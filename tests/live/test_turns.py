@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.api import Hold, say
+from tests.support.api import Hold, fail, say
 from tests.support.claude import bash, merge_into
 from tests.support.drive import drive
 from tests.support.others import EVERY
@@ -82,11 +82,18 @@ def test_the_first_reply_of_a_conversation_that_was_left(claude, crew, call, api
     assert call("reply", "w", "--turn", turn).stdout == "One.\n"
 
 
+def test_gemini_starts_afresh_after_its_only_prompt_has_failed(provide, crew, call, api):
+    provide("gemini")
+    call("spawn", "w", "--agent", "gemini", "--prompt", api.script(fail(400, "Bad")))
+    assert waited(call, code=1)["outcome"] == "failed"
+    assert not ask(call, "respawn", "w", "--resume")["workers"][0]["resumed"]
+    call("send", "w", api.script(say("Again.")))
+    assert waited(call)["outcome"] == "done"
+
+
 @pytest.mark.parametrize("name", EVERY)
-def test_a_prompt_that_waits_for_a_slow_mcp_server(box, crew, call, api, name):
-    box.repository()
-    program, server = EVERY[name](box, api), Job(box)
-    program.add_server("slow", server.command)
+def test_a_prompt_that_waits_for_a_slow_mcp_server(box, provide, crew, call, api, name):
+    provide(name).add_server("slow", (server := Job(box)).command)
     call("spawn", "w", "--agent", name, "--prompt", api.script(say("Late.")))
     until(server.arrived, "the server start", PATIENCE)
     until(lambda: ask(call, "turns", "w")["turns"][0]["typed_at"], "the prompt typed", PATIENCE)

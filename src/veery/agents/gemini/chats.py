@@ -55,8 +55,18 @@ def _first_entry(path: str) -> Json:
 
 
 def can_be_resumed(path: str) -> bool:
-    """Whether Gemini will open the transcript, which takes a prompt and a header."""
-    return bool(read(path).task) and "sessionId" in _first_entry(path)
+    """Whether Gemini will open the transcript, which takes a header and a prompt.
+
+    It takes back a prompt that has failed, and does not count one that looks like a command.
+    """
+    first = None
+    with suppress(OSError):
+        for entry in loose.objects(lines.forwards(path, logs.READ_LIMIT)):
+            if first is None and _prompt(entry).strip()[:1] not in "/?":
+                first = loose.text(entry, "id")
+            elif first and entry.get("$rewindTo") == first:
+                first = None
+    return first is not None and "sessionId" in _first_entry(path)
 
 
 @until_changed

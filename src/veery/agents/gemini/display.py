@@ -24,8 +24,9 @@ def cover(rows: list[str]) -> str:
 
 
 def has_queue(rows: list[str]) -> bool:
-    """`rows` are those above the input box."""
-    return screens.last([row for row in rows if row][-12:], r" *Queued \(press . to edit\):") >= 0
+    """`rows` are above the input box. For a screen reader the queue has no margin, and no end."""
+    near = [row.lstrip() for row in rows if row][-12:]
+    return screens.last([*rows, *near], r"Queued \(press . to edit\):") >= 0
 
 
 def dialog_rows(rows: list[str]) -> list[str]:
