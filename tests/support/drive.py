@@ -418,7 +418,8 @@ class Outing:
         return entry["pid"] not in (None, old_pid) and entry["tmux"] is None
 
     def show(self):
-        pane = self.box.pane("veery", "attach", "w", session="mine", size=(140, 45))
+        attach = "veery attach w || exec sleep 600"  # so that an error stays on the screen
+        pane = self.box.pane("sh", "-c", attach, session="mine", size=(140, 45))
         self.until(lambda: (self.entry()["tmux"] or {}).get("pane") == pane, "the job in its pane")
         self.job_is = "shown"
 
