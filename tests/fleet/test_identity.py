@@ -62,8 +62,9 @@ def test_a_conversation_that_moves_to_a_job_stays_one_entry(box):
     assert [(a.id, a.reason, a.tmux.pane) for a in scan_fleet().agents] == [
         (id, "done", origin.pane)
     ]
-    box.tmux("select-pane", "-t", origin.pane, "-T", "claude agents")
-    assert listed("tmux") == [(None,)]  # it shows on some other terminal
+    for title in ("claude agents", "1 awaiting input · claude agents"):
+        box.tmux("select-pane", "-t", origin.pane, "-T", title)
+        assert listed("tmux") == [(None,)]  # it shows on some other terminal
 
     origin.kill()
     assert listed("id", "state") == [(id, "idle")]

@@ -23,7 +23,7 @@ from veery.system.processes import Processes
 
 STARTUP_S = 10.0  # for which a job that has been set going may lack a process, or seem to rest
 _UNASKED = "send a prompt to start"
-_LIST_TITLE = "claude agents"
+_LIST_TITLE = "claude agents"  # a count of those that wait can lead
 _OVER = ("done", "failed", "stopped")
 
 
@@ -108,7 +108,7 @@ def viewers(present: Mapping[Process, Presence], context: ScanContext) -> dict[i
         shown = shown or [pid for pid, file in watched.items() if file.text("name") in names]
         if len(shown) == 1:
             found[shown[0]] = viewer
-        elif title != _LIST_TITLE:
+        elif not title.endswith(_LIST_TITLE):
             unplaced.append(viewer)
     left = [pid for pid in watched if not found[pid]]
     return found | ({left[0]: unplaced[0]} if len(left) == len(unplaced) == 1 else {})
