@@ -244,6 +244,11 @@ class Outing:
             assert self._outcome() == "needs_input"
             self.veery("answer", "w", "allow")
         self._await_request(prompt.text)
+        # The model can hear it first, and what a crash then leaves of it is lost, not cut off.
+        self.until(self._is_taken, "the prompt logged")
+
+    def _is_taken(self):
+        return self.veery("turns", "w")["turns"][-1]["taken_at"]
 
     def _send(self):
         self.prompts.append(prompt := self._new_prompt())

@@ -9,6 +9,7 @@ from veery.agents.claude.driver import DRIVER
 from veery.agents.common.prompts import digest
 from veery.agents.protocols.driver import Receipt, ScreenView, SentPrompt
 from veery.model.states import Reason
+from veery.model.worker import Conversation
 
 RULE = "\x1b[38;5;244m" + "─" * 60
 
@@ -114,3 +115,11 @@ def test_only_this_whole_text_after_the_send_is_a_receipt(box, entries, receipt)
     transcript.write_text("".join(json.dumps(entry) + "\n" for entry in entries) + '{"half')
     taken = driver._transcript_receipt(str(transcript), SentPrompt(20, digest("go\ton"), "id"))
     assert (taken and taken.receipt) == receipt
+
+
+def test_a_transcript_without_a_message_is_not_resumed(tmp_path):
+    (file := tmp_path / "id.jsonl").write_text('{"type":"permission-mode"}\n')
+    held = Conversation("claude", "id", str(file), "", "agent")
+    assert DRIVER.resume(["claude"], held) is None
+    file.write_text('{"type":"user","message":{"content":"Add tax"}}\n')
+    assert DRIVER.resume(["claude"], held).command == ["claude", "--resume", "id"]

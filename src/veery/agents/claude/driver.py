@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from veery.agents.claude import boxes, jobs, keymap, presence, program
 from veery.agents.claude.folders import CONFIG_VARIABLE, default_config_dir
-from veery.agents.claude.transcript import content_text, locate, passages_of, text_of
+from veery.agents.claude.transcript import content_text, locate, passages, passages_of, text_of
 from veery.agents.common import screens
 from veery.agents.common.driver import CommonDriver, env_override, past_vim_mode, since_sent
 from veery.agents.common.logs import timestamp
@@ -83,8 +83,8 @@ class ClaudeDriver(CommonDriver):
         return ran
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
-        if not os.path.exists(conversation.transcript):
-            return None
+        if not (os.path.isfile(conversation.transcript) and any(passages(conversation.transcript))):
+            return None  # a crash can come between the file and its first message
         own = self.config_dir(os.environ)
         env = env_override(CONFIG_VARIABLE, conversation.config_dir, own)
         session_id = os.path.basename(conversation.transcript).removesuffix(".jsonl")  # see `jobs`
