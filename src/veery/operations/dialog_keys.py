@@ -42,6 +42,7 @@ class DialogKeys:
     def __init__(self, agent: Agent, dialogs: Dialogs) -> None:
         self._agent, self._dialogs, self._keyboard = agent, dialogs, Keyboard(agent)
         self._answered = Page()  # as it was just before its last key
+        self._steady: Page | None = None  # the last page with options that stood still
         self.pages = 0  # of a form, that have been answered
 
     def finish(self, action: Action) -> None:
@@ -125,11 +126,12 @@ class DialogKeys:
 
     def page(self) -> Page:
         """The page once it stands still: a look can fall between its erasing and its drawing."""
-        page, since = None, 0.0
+        page, since = self._steady, 0.0
         for waited in poll(_KEY_TIMEOUT_S, first_s=0.01, max_s=0.05):
             if (now := self._dialogs.page(*self._keyboard.screen_and_view())) != page:
                 page, since = now, waited
             elif now.options or waited - since >= _REDRAW_S:
+                self._steady = now if now.options else None
                 break
         return now
 
