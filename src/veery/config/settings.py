@@ -34,15 +34,24 @@ class Settings:
         settings._add(paths.config_file(), of_project=False)
         return settings
 
-    def _add(self, path: str, *, of_project: bool) -> None:
-        if not os.path.exists(path):
+    @classmethod
+    def with_project(cls, source: str, content: bytes, warn: Warn = ignore) -> "Settings":
+        """The same for a project's file that is not checked out. `source` says where it is from."""
+        settings = cls(warn=warn)
+        settings._add(source, of_project=True, content=content)
+        settings._add(paths.config_file(), of_project=False)
+        return settings
+
+    def _add(self, path: str, *, of_project: bool, content: bytes | None = None) -> None:
+        if content is None and not os.path.exists(path):
             return
         import tomllib
 
         from veery.config.catalogue import misplaced_keys
 
         try:
-            values = tomllib.loads(files.read_bytes(path, 1 << 20).decode("utf-8-sig"))
+            content = files.read_bytes(path, 1 << 20) if content is None else content
+            values = tomllib.loads(content.decode("utf-8-sig"))
         except OSError as error:
             cause = f"cannot read {files.describe(error)}"
         except UnicodeDecodeError:
@@ -70,6 +79,18 @@ class Settings:
 
     def get(self, setting: Setting[T]) -> T:
         return self.explain(setting)[0]
+
+    def require(self, setting: Setting[T]) -> T:
+        """Like `get`, for a setting whose default must not stand in for a bad value."""
+        given, source = self._given(setting)
+        try:
+            return setting.default if given is None else setting.parse(given)
+        except ValueError as error:
+            raise VeeryError(f"{source}: {setting.key} must be {error}, not {given!r}") from None
+
+    def is_from_project(self, setting: Setting[T]) -> bool:
+        source = self.explain(setting)[1]
+        return any(layer.of_project and layer.path == source for layer in self.layers)
 
     def explain(self, setting: Setting[T]) -> tuple[T, str]:
         """The value, and where it came from: a variable, a file, or `default`."""

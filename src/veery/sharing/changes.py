@@ -1,7 +1,6 @@
 """What worktrees have changed, by git. It touches no index, ref, object store or working file."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -10,11 +9,7 @@ from typing import NamedTuple
 
 from veery.model.checkout import Checkout
 from veery.sharing.store import MIRROR
-from veery.system.git import Git
-
-IDENTITY = {"GIT_AUTHOR_NAME": "veery", "GIT_AUTHOR_EMAIL": "veery@localhost"}
-IDENTITY |= {"GIT_COMMITTER_NAME": "veery", "GIT_COMMITTER_EMAIL": "veery@localhost"}
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
+from veery.system.git import IDENTITY, OFFLINE, Git
 
 
 class WorktreeChanges(NamedTuple):
@@ -27,7 +22,7 @@ class WorktreeChanges(NamedTuple):
 
 
 def read_changes(place: Checkout) -> WorktreeChanges:
-    git = Git(place.worktree, _OFFLINE)
+    git = Git(place.worktree, OFFLINE)
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
     rows = git.fields("status", *options, "--ignore-submodules=dirty")
     # What ends in a slash is another repository, or a worktree that lies within this one.
@@ -41,7 +36,7 @@ def read_changes(place: Checkout) -> WorktreeChanges:
 
 
 def _repository(common_dir: str) -> Git:
-    return Git(common_dir, {"GIT_DIR": common_dir, **_OFFLINE})
+    return Git(common_dir, {"GIT_DIR": common_dir, **OFFLINE})
 
 
 @lru_cache(maxsize=8192)
@@ -104,8 +99,8 @@ def trunk(place: Checkout, remote: str) -> str:
 class ScratchStore:
     """Makes commits of worktrees as they are, among objects that are thrown away afterwards."""
 
-    def __init__(self, objects: str) -> None:
-        self._env = {"GIT_OBJECT_DIRECTORY": objects, **IDENTITY, **_OFFLINE}
+    def __init__(self, env: dict[str, str]) -> None:
+        self._env = env | IDENTITY
         self._commits: dict[WorktreeChanges, str] = {}
 
     def git(self, work: WorktreeChanges) -> Git:
@@ -114,15 +109,11 @@ class ScratchStore:
     def commit(self, work: WorktreeChanges) -> str:
         if work.uncommitted and work not in self._commits:
             git = self.git(work)
-            words = ("--no-gpg-sign", "-m", "as it is", "-p", work.head, git.snapshot())
-            self._commits[work] = git.line("commit-tree", *words)
+            self._commits[work] = git.scratch_commit(git.snapshot(), work.head)
         return self._commits.get(work, work.head)
 
 
 @contextmanager
 def scratch_store(place: Checkout) -> Iterator[ScratchStore]:
-    with tempfile.TemporaryDirectory(prefix="veery-") as objects:
-        os.mkdir(f"{objects}/info")
-        with open(f"{objects}/info/alternates", "wb") as file:
-            file.write(os.fsencode(f"{place.common_dir}/objects\n"))
-        yield ScratchStore(objects)
+    with Git(place.worktree).own_objects(place.common_dir or "") as git:
+        yield ScratchStore(git.env)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from veery.model.checkout import Checkout
 from veery.model.errors import UsageError
-from veery.system import checkout, files, git_files
+from veery.system import checkout, files, git_files, paths
 from veery.system.file_cache import until_changed
 
 
@@ -29,6 +29,8 @@ def of(place: Checkout) -> list[Checkout]:
     found = [main] if main.git_dir == place.common_dir and not _is_bare(main) else []
     register = os.path.join(place.common_dir, "worktrees")
     for name in sorted(os.listdir(register) if os.path.isdir(register) else ()):
+        if name.startswith(paths.CHECK_FOLDER):
+            continue
         with suppress(OSError):
             git_dir = f"{register}/{name}"
             if os.path.exists(f"{(folder := _folder(f'{git_dir}/gitdir'))}/.git"):

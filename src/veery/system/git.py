@@ -2,13 +2,19 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from veery.model.errors import VeeryError
 from veery.system import programs
 
 TIMEOUT_S = 30.0
+SLOW_S = 600.0  # for commands that read or write a whole tree, or run the user's hooks
+IDENTITY = {"GIT_AUTHOR_NAME": "veery", "GIT_AUTHOR_EMAIL": "veery@localhost"}
+IDENTITY |= {"GIT_COMMITTER_NAME": "veery", "GIT_COMMITTER_EMAIL": "veery@localhost"}
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
+_GRACE_S = 5.0  # git removes its lock files when it is told to end, and not when it is killed
 # Each of these beats the folder that git is run in. A git hook that calls veery has them set.
 _REDIRECTS = """GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_DIR GIT_INDEX_FILE GIT_NAMESPACE
 GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_WORK_TREE"""
@@ -16,6 +22,7 @@ _SETTINGS = (
     "core.quotePath=false",
     "color.ui=false",
     "diff.autoRefreshIndex=false",
+    "log.showSignature=false",
     "status.showUntrackedFiles=normal",
 )
 
@@ -57,12 +64,14 @@ class Git:
     ) -> programs.Finished:
         """Run a command whose exit code is an answer."""
         fixed = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true"}
+        settings = [*_SETTINGS, *["core.splitIndex=false"] * ("GIT_INDEX_FILE" in self.env)]
         done = programs.run(
-            ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
+            ["git", *(word for setting in settings for word in ("-c", setting)), *arguments],
             timeout_s=timeout_s,
             stdin=stdin,
             cwd=self.folder,
             env=environment() | fixed | self.env,
+            grace_s=_GRACE_S,
         )
         return done._replace(err=without_credentials(done.err))
 
@@ -71,15 +80,35 @@ class Git:
         done = self.attempt(*arguments, stdin=stdin, timeout_s=timeout_s)
         if done.code:
             said = done.err.strip() or without_credentials(done.out.strip()) or f"exit {done.code}"
-            raise GitError(f"git {arguments[0]} failed in {self.folder}: {said}")
+            verb = next(word for word in arguments if word[0] != "-" and "=" not in word)
+            raise GitError(f"git {verb} failed in {self.folder}: {said}")
         return done.out
 
     def line(self, *arguments: str, stdin: bytes | None = None) -> str:
         return self.run(*arguments, stdin=stdin).removesuffix("\n")
 
-    def fields(self, *arguments: str) -> list[str]:
+    def fields(self, *arguments: str, timeout_s: float = TIMEOUT_S) -> list[str]:
         """The output of a command that was given `-z`."""
-        return self.run(*arguments).split("\0")[:-1]
+        return self.run(*arguments, timeout_s=timeout_s).split("\0")[:-1]
+
+    def config(self, *arguments: str) -> str:
+        """A setting's value, which is empty if it has none."""
+        return self.attempt("config", *arguments).out.strip()
+
+    def full_name(self, revision: str) -> str:
+        """The ref that a revision stands for; empty if it is only a commit."""
+        ask = ("rev-parse", "--quiet", "--verify", "--symbolic-full-name", "--end-of-options")
+        name = self.attempt(*ask, revision).out.strip()
+        return name if name.startswith("refs/") else ""
+
+    def trees(self, *commits: str) -> list[str]:
+        return self.run("rev-parse", *(f"{commit}^{{tree}}" for commit in commits)).split()
+
+    def scratch_commit(self, tree: str, *parents: str, message: str = "veery") -> str:
+        """A commit for veery's own use, which needs neither the user's name nor their key."""
+        options = [word for parent in parents for word in ("-p", parent)]
+        own = Git(self.folder, self.env | IDENTITY)
+        return own.line("commit-tree", "--no-gpg-sign", "-m", message, *options, tree)
 
     def commit(self, revision: str) -> str | None:
         """The hash of the commit that `revision` names, if it names one."""
@@ -94,7 +123,7 @@ class Git:
     def trial_merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
         """The merged tree and the files in conflict. No index, ref or working file is touched."""
         options = ("--write-tree", "--name-only", "--no-messages", "-z")
-        done = self.attempt("merge-tree", *options, ours, theirs)
+        done = self.attempt("merge-tree", *options, ours, theirs, timeout_s=SLOW_S)
         if done.code == 129:
             raise GitError("this git cannot try a merge out", "Upgrade to git 2.38 or later.")
         if done.code > 1 or not done.out:
@@ -102,19 +131,37 @@ class Git:
         tree, *conflicts = done.out.split("\0")
         return tree, [name for name in dict.fromkeys(conflicts) if name]
 
-    def snapshot(self, pathspecs: Sequence[str] = (":/",)) -> str:
-        """A tree of the working files as they are, untracked ones too. The index is not touched."""
+    @contextmanager
+    def own_index(self, *, empty: bool = False) -> Iterator["Git"]:
+        """git with a copy of the index, which it may change."""
         import shutil
         import tempfile
 
-        real = self.line("rev-parse", "--path-format=absolute", "--git-path", "index")
         with tempfile.TemporaryDirectory(prefix="veery-") as folder:
             index = os.path.join(folder, "index")
-            if os.path.exists(real):
+            if not empty and os.path.exists(real := self.path("index")):
                 shutil.copy2(real, index)  # with its time, by which git knows what to read again
-            private = Git(self.folder, self.env | {"GIT_INDEX_FILE": index})
-            add = ("-c", "core.splitIndex=false", "add", "--all", "--ignore-errors")
-            private.attempt(*add, "--", *pathspecs)
+            yield Git(self.folder, self.env | {"GIT_INDEX_FILE": index})
+
+    @contextmanager
+    def own_objects(self, common_dir: str) -> Iterator["Git"]:
+        """git whose new objects are thrown away afterwards, and that fetches none."""
+        import tempfile
+
+        with tempfile.TemporaryDirectory(prefix="veery-") as objects:
+            os.mkdir(f"{objects}/info")
+            with open(f"{objects}/info/alternates", "wb") as file:
+                file.write(os.fsencode(f"{common_dir}/objects\n"))
+            yield Git(self.folder, self.env | OFFLINE | {"GIT_OBJECT_DIRECTORY": objects})
+
+    def path(self, name: str) -> str:
+        """Where one of git's own files is for this worktree."""
+        return self.line("rev-parse", "--path-format=absolute", "--git-path", name)
+
+    def snapshot(self) -> str:
+        """A tree of the working files that can be read, untracked ones too."""
+        with self.own_index() as private:
+            private.attempt("add", "--all", "--ignore-errors", "--", ":/")
             return private.line("write-tree")
 
     def worktrees(self) -> list[Worktree]:

@@ -22,6 +22,12 @@ def _git_dir(folder: str) -> str | None:
     return None
 
 
+def head(git_dir: str) -> str:
+    """The full ref that is checked out, or else the commit. Empty where the file does not say."""
+    name = _line(git_dir, "HEAD").removeprefix("ref: ")
+    return "" if name == "refs/heads/.invalid" else name
+
+
 def branch(git_dir: str) -> str | None:
     head = _line(git_dir, "HEAD")
     if head.startswith("ref: "):

@@ -6,6 +6,7 @@ import zlib
 from veery.model.errors import VeeryError
 
 PROJECT_FILE = ".veery.toml"  # a project's own settings, at the top of its worktree
+CHECK_FOLDER = "veery-check-"  # how the name of a check's throw-away worktree begins
 ACTIVITY_FILE = ".claude/activity.json"  # all that veery itself writes into a worktree
 
 

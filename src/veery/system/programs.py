@@ -28,8 +28,12 @@ def run(
     stdin: bytes | None = None,
     cwd: str | None = None,
     env: Mapping[str, str] | None = None,
+    grace_s: float = 0,
 ) -> Finished:
-    """Run without a terminal. At the timeout, end it with all that it started."""
+    """Run without a terminal. At the timeout or at Ctrl-C, end it with all that it started.
+
+    `grace_s` is its time to tidy up before it is killed.
+    """
     try:
         process = subprocess.Popen(
             command,
@@ -50,8 +54,13 @@ def run(
         try:
             out, err = process.communicate(stdin, timeout_s)
         except BaseException as error:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+            try:
+                with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                    os.killpg(process.pid, signal.SIGTERM)
+                    process.wait(grace_s)
+            finally:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
             if isinstance(error, subprocess.TimeoutExpired):
                 raise TimedOut(f"{command[0]} did not answer within {timeout_s:g} s") from None
             raise

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from veery.model.checkout import Checkout
 from veery.model.errors import Refused, VeeryError
 from veery.model.text import one_line
-from veery.sharing.changes import IDENTITY
 from veery.sharing.team.membership import Membership
 from veery.system import files, paths
-from veery.system.git import Git
+from veery.system.git import IDENTITY, Git
 
 MAX_COMMITS = 200
 _FOLDER = "members"
