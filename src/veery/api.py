@@ -20,7 +20,9 @@ from veery.model.wording import tally
 from veery.operations import answer as _answer
 from veery.operations import attach as _attach
 from veery.operations import broadcast as _broadcast
+from veery.operations import check as _check
 from veery.operations import clean as _clean
+from veery.operations import diff as _diff
 from veery.operations import interrupt as _interrupt
 from veery.operations import logs as _logs
 from veery.operations import merge as _merge
@@ -43,6 +45,7 @@ from veery.operations import workflow as _workflow
 from veery.operations.activity import find_overlaps, show_activity
 from veery.operations.clean import Consent, Loss
 from veery.operations.config import show_config
+from veery.operations.land import queue as _land
 from veery.operations.ls import list_agents
 from veery.operations.status import agent_status
 from veery.operations.targets import (
@@ -52,6 +55,7 @@ from veery.operations.targets import (
     find_exactly,
     find_workers,
 )
+from veery.operations.topics import folder_of
 from veery.overview.project_status import status_json
 from veery.system.checkout import here
 
@@ -259,7 +263,7 @@ def delete(
 
 
 def diff(target: Path, *, base: str = "") -> Json:
-    return _record(_merge.diff(_agent_or_folder(target), base))
+    return _record(_diff.diff(_agent_or_folder(target), base))
 
 
 def merge(
@@ -273,6 +277,41 @@ def merge(
     """`mode` is `merge`, `squash` or `rebase`."""
     found, how = _agent_or_folder(target), _choice(_merge.MergeMode, mode)
     return _merge.merge(found, base=base, message=commit, mode=how, then_clean=clean).json()
+
+
+def path(target: str) -> str:
+    return folder_of(find_agent(target))
+
+
+def check(target: Path, *, base: str = "", approve: Sequence[str] = ()) -> Json:
+    """Raises if the check fails. `approve` takes the `command` from the data of a refusal."""
+    return _record(_check.check(_agent_or_folder(target), base=base, approve=_texts(approve)))
+
+
+def land(
+    target: Path,
+    *,
+    message: str | None = None,
+    mode: str = "merge",
+    base: str = "",
+    fix: int = 0,
+    keep: bool = False,
+    push: bool = False,
+    pr: bool = False,
+    dry_run: bool = False,
+    unfinished: bool = False,
+    timeout: float | None = None,
+    approve: Sequence[str] = (),
+) -> Json:
+    """`mode` is as for `merge`, and `approve` as for `check`."""
+    (found,) = _land.find_targets([target if isinstance(target, str) else os.path.abspath(target)])
+    flags = (keep, push, pr, dry_run, unfinished)
+    options = _land.Options(_choice(_land.MergeMode, mode), message, base, fix, *flags, timeout)
+    return _record(_land.land(found, options, approve=_texts(approve)))
+
+
+def _texts(given: Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 def report(

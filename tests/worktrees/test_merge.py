@@ -43,7 +43,12 @@ def test_ways_to_merge(call, shop, tree, sh, flags, history):
     [
         ("save cart.py 2", "save cart.py 3", [], "conflict with main"),
         ("echo 2 >cart.py", "save cart.py 3", ["--commit", "x", "--squash"], "  cart.py"),
-        ("save cart.py 2; save cart.py 3", "save cart.py 3", ["--rebase"], "  cart.py"),
+        (
+            "save cart.py 2; save cart.py 3",
+            "echo 3 >cart.py; git add -u; save b 1",
+            ["--rebase"],
+            "  cart.py",
+        ),
         ("save a 1; echo >b", ":", [], "untracked: b"),
         ("save cart.py 2", "git config merge.autoStash true; echo mine >cart.py", [], "cannot be"),
         ("echo 2 >.env; git add -f .env; git commit -qm env", ":", [], ".env"),

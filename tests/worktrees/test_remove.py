@@ -55,7 +55,8 @@ def test_caches_copies_and_rewritten_commits_are_no_loss_and_the_branch_stays(sh
     sh(SUBMODULE + script, tree)
     assert remove(tree, str(shop), dry_run=True)[0]
     assert os.path.isdir(tree)
-    assert remove(tree, str(shop)) == (True, ("the branch tax stays",))
+    removed, (stays, kept) = remove(tree, str(shop))
+    assert (removed, stays, "reflog-1" in kept) == (True, "the branch tax stays", True)
     assert sh("git log -1 --format=%s tax") == "again"
 
 

@@ -6,17 +6,25 @@ from veery.cli import table
 from veery.cli.console import styled
 from veery.model import wording
 from veery.model.agent import Agent
+from veery.model.git_state import CheckState
 from veery.model.states import ICONS, State
 from veery.model.text import count, one_line
 from veery.model.turn import TurnState
 from veery.system.paths import tilde
 
 _STYLES = {State.RUNNING: "green", State.WAITING: "yellow", State.IDLE: "blue", State.ERROR: "red"}
-_HEADINGS = ("", "NAME", "AGENT", "STATE", "FOR", "PROJECT", "BRANCH", "PANE", "TASK")
+_HEADINGS = ("", "NAME", "AGENT", "STATE", "FOR", "PROJECT", "BRANCH", "GIT", "PANE", "TASK")
 
 
 def state_cell(agent: Agent) -> table.Cell:
     return wording.state_text(agent), _STYLES.get(agent.state, "dim")
+
+
+def _git_style(agent: Agent) -> str:
+    if git := agent.git:
+        is_bad = git.conflicts or git.check is CheckState.FAILED
+        return "dim" if git.merged else "red" if is_bad else "green" if git.ready else ""
+    return ""
 
 
 def _row(agent: Agent, now: float) -> list[table.Cell]:
@@ -28,6 +36,7 @@ def _row(agent: Agent, now: float) -> list[table.Cell]:
         (wording.age_text(agent, now), ""),
         (agent.project, ""),
         (agent.branch, ""),
+        (wording.git_text(agent, now), _git_style(agent)),
         (wording.place_text(agent), ""),
         (wording.task_text(agent), ""),
     ]
@@ -49,13 +58,16 @@ def _undelivered(agent: Agent) -> list[str]:
 def print_agents(agents: Sequence[Agent], now: float) -> None:
     """Print a row for each. Its detail has a line of its own, so that it is never squeezed out."""
     width = table.terminal_width()
-    rows = [[(heading, "dim") for heading in _HEADINGS], *(_row(agent, now) for agent in agents)]
-    heading, *lines = table.layout(rows, width)
+    unused = "" if any(wording.git_text(agent, now) for agent in agents) else "GIT"
+    headings = [("" if heading == unused else heading, "dim") for heading in _HEADINGS]
+    heading, *lines = table.layout([headings, *(_row(agent, now) for agent in agents)], width)
     print(heading)
     for agent, line in zip(agents, lines, strict=True):
         print(line)
         if detail := wording.detail_text(agent, now):
             print(styled(table.cut(f"     {detail}", width), "" if agent.needs_you else "dim"))
+        if agent.git and agent.git.problem:
+            print(styled(table.cut(f"     {one_line(agent.git.problem)}", width), "dim"))
         for missing in _undelivered(agent):
             print(table.cut(f"     {missing}", width))
         if steps := wording.workflow_text(agent):
@@ -81,6 +93,7 @@ def print_agent(agent: Agent, now: float) -> None:
             *(("runs", subagent) for subagent in _subagents(agent)),
             ("project", agent.project),
             ("branch", agent.branch),
+            *(("git", line) for line in wording.git_lines(agent, now)),
             ("folder", tilde(agent.cwd)),
             ("pane", wording.place_text(agent)),
             ("program", f"{agent.program} {agent.version}".strip()),

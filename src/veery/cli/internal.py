@@ -39,6 +39,13 @@ def operation() -> None:
     serve_detached()
 
 
+def check(worktree: str, base: str) -> None:
+    """The check that the watcher starts when a turn has ended."""
+    from veery.operations.check import check_unattended
+
+    check_unattended(worktree, base)
+
+
 def overlap_warning() -> None:
     """The hook that warns an agent before it edits a file that is changed elsewhere too."""
     import json

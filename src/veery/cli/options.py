@@ -54,6 +54,13 @@ def add_losing(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="lose whatever is in the worktree")
 
 
+def add_approval(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--yes", action="store_true", help="approve the project's check and set-up commands")
+    about = "approve a command only if this is its exact text"
+    add("--approve", metavar="TEXT", action="append", default=[], help=about)
+
+
 def worker_names(args: argparse.Namespace) -> list[str]:
     if args.all == bool(args.names):
         raise UsageError("name the workers, or pass --all" + (", but not both" * args.all))

@@ -17,7 +17,7 @@ GROUPS = {
         "spawn send answer wait",
         "reply turns logs interrupt kill respawn rename",
     ),
-    "Review and merge their work": ("diff merge delete", "clean overlaps"),
+    "Review and land their work": ("diff land delete", "check merge path clean overlaps"),
     "Share what is going on": ("", "activity broadcast team mcp workflow log report summary watch"),
     "Set up": ("", "setup demo diagnose config statusline watcher completion"),
 }

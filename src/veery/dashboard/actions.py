@@ -26,8 +26,9 @@ from veery.operations.answer import answer
 from veery.operations.attach import attach
 from veery.operations.clean import Consent, WouldLose, delete, kill, would_lose
 from veery.operations.delegate import run_detached
+from veery.operations.diff import diff
 from veery.operations.interrupt import interrupt
-from veery.operations.merge import diff, merge
+from veery.operations.merge import merge
 from veery.operations.peek import Dialog, peek, peek_screen
 from veery.operations.respawn import respawn
 from veery.operations.send import Receipt, send, unconfirmed

@@ -11,7 +11,7 @@ from veery.dashboard.palette import Palette
 from veery.model.agent import Agent
 from veery.model.text import one_line, plain
 from veery.model.times import clock, duration, parse_iso
-from veery.operations.merge import Diff, diff
+from veery.operations.diff import Diff, diff
 from veery.operations.peek import peek, peek_screen
 from veery.operations.timeline import timeline
 from veery.operations.why import why

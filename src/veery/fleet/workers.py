@@ -14,6 +14,7 @@ from veery.model.text import one_line
 from veery.model.worker import Conversation, WorkerInfo, WorkerMode
 from veery.store import workers as store
 from veery.store.workers import Worker
+from veery.system.checkout import locate
 from veery.system.polling import poll
 from veery.system.tmux import Pane
 
@@ -110,7 +111,7 @@ def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: Scan
     return agent._replace(
         id=worker.id,
         name=worker.name,
-        cwd=agent.cwd or worker.cwd,
+        cwd=agent.cwd or worker.agent_worktree or worker.cwd,
         tmux=pane.place if pane and not is_job else agent.tmux,
         worker=_describe(worker, lost=worker.is_lost(context.processes) and not is_job),
     )
@@ -160,12 +161,23 @@ def _remember(worker: Worker, agent: Agent) -> None:
     """Note a new conversation, for `respawn --resume`. A reader never waits or fails for it."""
     held = convert(Conversation, agent, agent_id=agent.id)
     is_new = held.session_id and held.transcript and held not in worker.conversations
-    if is_new or agent.job not in ("", worker.job):
+    entered = _entered_worktree(worker, agent)
+    if is_new or agent.job not in ("", worker.job) or entered != worker.agent_worktree:
         with suppress(VeeryError, OSError), store.locked(timeout_s=0):
             stored = store.read(worker.id)
             if stored.started_at == worker.started_at:
                 stored = stored.holding(held)._replace(agent_cwd=agent.cwd) if is_new else stored
-                store.write(stored._replace(job=agent.job or stored.job))
+                store.write(stored._replace(job=agent.job or stored.job, agent_worktree=entered))
+
+
+def _entered_worktree(worker: Worker, agent: Agent) -> str:
+    if agent.cwd in ("", worker.cwd, worker.agent_worktree):
+        return worker.agent_worktree
+    place = locate(agent.cwd)
+    is_other = (
+        place.project_path == worker.project and place.worktree != locate(worker.cwd).worktree
+    )
+    return place.worktree if place.is_linked and is_other else worker.agent_worktree
 
 
 def _describe(worker: Worker, *, lost: bool) -> WorkerInfo:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from veery.model.checkout import Checkout
 from veery.model.evidence import Claim, Life, Task
+from veery.model.git_state import GitState
 from veery.model.process import ProcessId
 from veery.model.sharing import Activity, FileOverlap, Loop
 from veery.model.states import Attention, Reason, State
@@ -62,10 +63,11 @@ class Agent(NamedTuple):
     life: Life = Life.UNCHECKED
     claims: tuple[Claim, ...] = ()
     rule: str = ""
-    workflow: Workflow | None = None  # this and the next three are added by `overview`
+    workflow: Workflow | None = None  # this and the next four are added by `overview`
     activity: Activity | None = None
     loop: Loop | None = None
     overlaps: tuple[FileOverlap, ...] = ()
+    git: GitState | None = None
     unknown_fields: Mapping[str, Any] = MappingProxyType({})  # from a host with a later veery
 
     @property

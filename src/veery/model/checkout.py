@@ -19,6 +19,11 @@ class Checkout(NamedTuple):
         return self.worktree.rpartition("/")[2] or self.worktree
 
     @property
+    def is_linked(self) -> bool:
+        """It is a worktree beside the main one."""
+        return self.git_dir != self.common_dir
+
+    @property
     def repository(self) -> str:
         """The path that is the same for all its worktrees. Outside git, that is the folder."""
         return self.common_dir or self.worktree

@@ -50,6 +50,7 @@ def agent_json(agent: Agent) -> Json:
         "activity": agent.activity and agent.activity.json(),
         "ralph": agent.loop and agent.loop._asdict(),
         "overlaps": [overlap.json() for overlap in agent.overlaps],
+        "git": agent.git and agent.git.json(),
         **agent.unknown_fields,
     }
 

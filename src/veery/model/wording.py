@@ -5,12 +5,21 @@ from collections import Counter
 from collections.abc import Iterable
 
 from veery.model.agent import Agent
+from veery.model.git_state import CheckState
 from veery.model.sharing import FILES_NAMED, files_text
 from veery.model.states import Attention, Reason, State
 from veery.model.text import count, one_line
 from veery.model.times import span
 
 QUIET_AFTER_S = 600.0
+GIT_STATE_OLD_AFTER_S = 900.0
+_CHECK_SIGNS = {
+    CheckState.PASSED: "✓",
+    CheckState.FAILED: "✗",
+    CheckState.RUNNING: "…",
+    CheckState.OUTDATED: "?",
+    None: "",
+}
 _WORDS = {State.WAITING: "waiting"}
 
 
@@ -53,6 +62,44 @@ def detail_text(agent: Agent, now: float) -> str:
 
 def place_text(agent: Agent) -> str:
     return f"{agent.tmux.session} {agent.tmux.pane}".strip() if agent.tmux else ""
+
+
+def git_text(agent: Agent, now: float) -> str:
+    """The state of its worktree in a few cells, such as `+120 −8 ✓ ready`."""
+    if (git := agent.git) is None:
+        return ""
+    if git.merged:
+        words = ["merged"]
+    else:
+        lines = f"+{git.added} \N{MINUS SIGN}{git.removed}" * bool(git.files)
+        words = [lines, _CHECK_SIGNS[git.check], "conflict" * bool(git.conflicts)]
+        words.append("ready" * (git.ready and not git.pr))
+    if pr := git.pr:
+        words += [f"#{pr.number}", _CHECK_SIGNS[pr.checks] if pr.state == "open" else pr.state]
+    age = now - (git.updated_at or now)
+    words.append(f"({span(age)} old)" * (age >= GIT_STATE_OLD_AFTER_S and any(words)))
+    return one_line(" ".join(words))
+
+
+def git_lines(agent: Agent, now: float) -> list[str]:
+    """The same in words."""
+    if (git := agent.git) is None:
+        return []
+    parts = (
+        git.merged and "merged",
+        f"{git.ahead} ahead of {git.base}, {git.behind} behind",
+        git.files and f"{count(git.files, 'file')} changed (+{git.added} -{git.removed})",
+        git.uncommitted and f"{git.uncommitted} not committed",
+        git.ready and "ready to land",
+    )
+    lines = (
+        git.base and ", ".join(str(part) for part in parts if part),
+        git.conflicts and f"conflicts with {git.base} in {files_text(git.conflicts)}",
+        git.check and f"check {git.check}, {span(now - (git.checked_at or now))} ago",
+        git.pr and f"{git.pr.url} is {git.pr.state}, checks {git.pr.checks or 'none'}",
+        git.problem,
+    )
+    return [one_line(str(line), 400) for line in lines if line]
 
 
 def attention_text(agents: Iterable[Agent]) -> str:

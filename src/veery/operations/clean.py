@@ -1,5 +1,6 @@
 """Ends agents, forgets them, and removes their worktrees when nothing would be lost."""
 
+import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
@@ -14,10 +15,12 @@ from veery.store import hook_records, roster, turns
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system import files, paths
+from veery.system.checkout import locate
 from veery.system.processes import Processes
 from veery.workers import sessions, terminate
-from veery.worktrees.losses import NO_CONSENT, Consent, Loss, WouldLose, losses_in
+from veery.worktrees.losses import NO_CONSENT, Consent, Loss, WouldLose, losses_in, registered
 from veery.worktrees.remove import remove
+from veery.worktrees.topic import followed, is_its_own
 
 __all__ = ["Cleaned", "Consent", "Loss", "WouldLose", "clean", "delete", "kill", "would_lose"]
 
@@ -45,7 +48,23 @@ def kill(workers: Sequence[Agent]) -> list[bool]:
 def would_lose(agent: Agent) -> list[Loss]:
     """The work that removing the agent's worktree would destroy. Empty for another host's."""
     worker = store.find(agent.id) if agent.worker and not agent.host else None
-    return losses_in(worker.worktree, worker.project) if worker and worker.worktree else []
+    if not (worker and worker.worktree):
+        return []
+    row = registered(followed(worker).worktree, worker.project)
+    return losses_in(row, worker.project) if row else []
+
+
+def _remove_worktree(worker: Worker, fleet: Fleet, consent: Consent, *, dry_run: bool) -> Cleaned:
+    """A dry run counts on the worker being killed first, with all that it has started."""
+    worker = followed(worker)
+    if os.path.exists(f"{worker.worktree}/.git") and not is_its_own(worker):
+        return Cleaned(None, (f"{worker.worktree} is not the worktree that veery made, and stays",))
+    root = Processes().find(worker.process) if dry_run and worker.process else None
+    doomed = {process.pid for process in Processes().descendants(root.pid)} if root else set()
+    others = [a for a in fleet.agents if a.id != worker.id and (a.worker or a.pid not in doomed)]
+    require_unused(worker.worktree, others)
+    removed, notes = remove(worker.worktree, worker.project, consent, dry_run=dry_run)
+    return Cleaned(worker.worktree if removed else None, notes)
 
 
 def clean(worker_id: str, consent: Consent = NO_CONSENT, *, dry_run: bool = False) -> Cleaned:
@@ -61,9 +80,7 @@ def clean(worker_id: str, consent: Consent = NO_CONSENT, *, dry_run: bool = Fals
             )
         cleaned = Cleaned()
         if worker.worktree:
-            require_unused(worker.worktree, scan_fleet(), but=worker.id)
-            removed, notes = remove(worker.worktree, worker.project, consent, dry_run=dry_run)
-            cleaned = Cleaned(worker.worktree if removed else None, notes)
+            cleaned = _remove_worktree(worker, scan_fleet(), consent, dry_run=dry_run)
         if not dry_run:
             sessions.close_panes(worker)
             forget_agents_of(worker)
@@ -72,15 +89,27 @@ def clean(worker_id: str, consent: Consent = NO_CONSENT, *, dry_run: bool = Fals
         return cleaned
 
 
+def clean_worktree(worktree: str) -> Cleaned:
+    """Remove any linked worktree, with the ended worker whose it is."""
+    owners = (worker for worker in store.read_all() if worker.worktree == worktree)
+    if owner := next(filter(is_its_own, owners), None):
+        return clean(owner.id)
+    if not (checkout := locate(worktree)).is_linked:
+        raise Refused(f"{worktree} is the main worktree, which is never removed")
+    require_unused(worktree, scan_fleet().agents)
+    removed, notes = remove(worktree, checkout.project_path)
+    return Cleaned(worktree if removed else None, notes)
+
+
 def _has_live_job(worker: Worker) -> bool:
     agents = scan_fleet().agents if worker.job else ()
     return any(agent.id == worker.id and not agent.has_ended for agent in agents)
 
 
-def require_unused(worktree: str, fleet: Fleet, but: str = "") -> None:
-    for agent in fleet.agents:
+def require_unused(worktree: str, agents: Sequence[Agent]) -> None:
+    for agent in agents:
         inside = agent.cwd and paths.is_within(agent.cwd, worktree)
-        if inside and agent.id != but and agent.pid and not agent.has_ended:
+        if inside and agent.pid and not agent.has_ended:
             raise Refused(
                 f"{agent.name} still runs in {worktree}", "End it first.", code="still_running"
             )
@@ -105,7 +134,7 @@ def delete(agent: Agent, consent: Consent = NO_CONSENT) -> Cleaned:
         return Cleaned()
     fleet = scan_fleet()
     if (worker := store.read(agent.id)).worktree:
-        remove(worker.worktree, worker.project, consent, dry_run=True)
+        _remove_worktree(worker, fleet, consent, dry_run=True)
     terminate.kill([agent.id])
     cleaned = clean(agent.id, consent)
     if place := agent.tmux:

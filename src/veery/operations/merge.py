@@ -1,23 +1,20 @@
-"""Shows an agent's work, merges it, and cleans up after it."""
+"""Merges an agent's work, and cleans up after it."""
 
 from typing import NamedTuple
 
-from veery.fleet.scan import scan_fleet
 from veery.model.agent import Agent
 from veery.model.codec import to_json
-from veery.model.errors import Refused, VeeryError
+from veery.model.errors import Refused, VeeryError, Warn, ignore
 from veery.model.loose import Json
-from veery.operations.clean import Cleaned, clean, require_unused
+from veery.operations.clean import Cleaned, clean_worktree
+from veery.operations.topics import busy_in, topic_of
 from veery.remote.ssh import call
-from veery.store import workers as store
-from veery.system.checkout import locate
-from veery.worktrees import changes
-from veery.worktrees.changes import Diff
-from veery.worktrees.merge import Merged, MergeMode
-from veery.worktrees.merge import merge as merge_worktree
-from veery.worktrees.remove import remove
+from veery.worktrees import state
+from veery.worktrees.merge import Merged
+from veery.worktrees.merge import merge as merge_topic
+from veery.worktrees.result import MergeMode
 
-__all__ = ["Diff", "MergeMode", "MergeResult", "NotCleaned", "diff", "merge"]
+__all__ = ["MergeMode", "MergeResult", "NotCleaned", "merge"]
 
 
 class MergeResult(NamedTuple):
@@ -44,21 +41,6 @@ class NotCleaned(VeeryError):
         self.result, self.exit_code = result, error.exit_code
 
 
-def _folder(target: Agent | str) -> str:
-    if isinstance(target, str):
-        return target
-    if folder := (target.worker and target.worker.worktree) or target.cwd:
-        return folder
-    raise VeeryError(f"veery does not know the folder of {target.name}")
-
-
-def diff(target: Agent | str, base: str = "") -> Diff:
-    """All changes in an agent's worktree, or in the one at a path, against its base."""
-    if isinstance(target, Agent) and target.host:
-        return call(target, Diff, "diff", f"--base={base}")
-    return changes.diff(_folder(target), base)
-
-
 def merge(
     target: Agent | str,
     *,
@@ -66,6 +48,7 @@ def merge(
     message: str | None = None,
     mode: MergeMode = MergeMode.MERGE,
     then_clean: bool = False,
+    warn: Warn = ignore,
 ) -> MergeResult:
     """Bring the work to its base. With a `message`, what is not committed is committed first."""
     if isinstance(target, Agent) and target.host:
@@ -73,21 +56,17 @@ def merge(
         options += [f"--commit={message}"] * (message is not None) + ["--clean"] * then_clean
         merged = call(target, Merged, "merge", *options)
         return MergeResult(merged, Cleaned(merged.worktree) if then_clean else None)
-    merged = merge_worktree(_folder(target), base, message, mode)
+    topic = topic_of(target, base)
+    if (message is not None or mode is MergeMode.REBASE) and (busy := busy_in(topic.path)):
+        raise Refused(
+            f"{busy[0].name} is in the middle of a turn in {topic.path}; nothing was merged",
+            f"`veery wait {busy[0].name}` waits for its end, and so does `veery land`.",
+            code="mid_turn",
+        )
+    merged = merge_topic(topic, message, mode, warn)
     try:
-        return MergeResult(merged, _clean_worktree(merged.worktree) if then_clean else None)
+        return MergeResult(merged, clean_worktree(merged.worktree) if then_clean else None)
     except VeeryError as error:
         raise NotCleaned(MergeResult(merged), error) from None
-
-
-def _clean_worktree(worktree: str) -> Cleaned:
-    """Remove a worktree, with its worker if it has one."""
-    for worker in store.read_all():
-        if worker.worktree == worktree:
-            return clean(worker.id)
-    checkout = locate(worktree)
-    if checkout.git_dir == checkout.common_dir:
-        raise Refused(f"{worktree} is the main worktree, which is never removed")
-    require_unused(worktree, scan_fleet())
-    removed, notes = remove(worktree, checkout.project_path)
-    return Cleaned(worktree if removed else None, notes)
+    finally:
+        state.refresh_quietly(topic)

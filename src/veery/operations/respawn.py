@@ -19,6 +19,7 @@ from veery.store.workers import Worker
 from veery.system.processes import Processes, own_id
 from veery.watcher import control
 from veery.workers import startup, terminate
+from veery.worktrees.topic import followed
 
 _ENDS_WITHIN_S = terminate.GRACE_S + 1  # of a signal from elsewhere
 _CLOCK_TICK_S = 0.001  # logs keep milliseconds
@@ -42,7 +43,7 @@ def respawn(agent: Agent, *, resume: bool = False, only_lost: bool = False) -> R
         return call(agent, Respawned, "respawn", *["--resume"] * resume)
     settings = Settings.load().require_readable()
     with clean.exclusively():
-        before = store.read(agent.id)
+        before = followed(store.read(agent.id))
         if only_lost and not before.is_lost(Processes()):
             return Respawned(False, False)
         if before.is_alive(Processes()) and before.process is None:

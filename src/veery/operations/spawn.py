@@ -15,7 +15,7 @@ from veery.operations.first_prompt import keep_first_prompt
 from veery.store import turns
 from veery.store import workers as store
 from veery.store.workers import Worker
-from veery.system import paths
+from veery.system import git_files, paths
 from veery.system.checkout import locate
 from veery.system.processes import own_id
 from veery.watcher import control
@@ -87,6 +87,7 @@ def spawn(
         program=program,
         interactive=interactive,
         ready_pattern=ready_pattern,
+        base=git_files.head(checkout.git_dir) if checkout.git_dir else "",
         started_by_agent=by_agent or any(map(os.environ.get, startup.session_markers(settings))),
         prompt=None if prompt is None else PromptStatus.KEPT,
     ).fresh_run(own_id())
@@ -99,22 +100,24 @@ def spawn(
         with store.locked():
             store.claim_name(worker)
         undo.callback(store.remove, worker.id)
-        plan = None
+        plan, notes = None, list(settings.warnings)
         if worktree:
             plan = create.plan(checkout, name, branch, base, settings, setup, approve)
-            worker = store.update(worker.id, worktree=plan.path, cwd=plan.path)
-            plan = create.create(plan)
+            worker = store.update(worker.id, worktree=plan.path, cwd=plan.path, base=plan.base)
+            plan = create.create(plan, worker.id)
             undo.callback(create.roll_back, plan)
-            inner = os.path.join(plan.path, os.path.relpath(folder, checkout.worktree))
-            if cwd != "." and os.path.isdir(inner):
-                worker = store.update(worker.id, cwd=os.path.normpath(inner))
+            notes += plan.notes
+            inner = os.path.relpath(folder, checkout.worktree)
+            if not os.path.isdir(start := os.path.normpath(f"{plan.path}/{inner}")):
+                notes.append(f"the worktree has no folder {inner}, so the worker starts at its top")
+                start = plan.path
+            worker = store.update(worker.id, cwd=start, env={**plan.env, **worker.env})
         undo.callback(turns.remove, worker.id)
         turn = None if prompt is None else keep_first_prompt(worker, prompt)
         worker = startup.start(worker, Launch(command, {}), settings)
         undo.pop_all()
     control.ensure()
-    notes = (*settings.warnings, *(plan.notes if plan else ()))
-    return Spawned(worker, plan.branch if plan else None, notes, turn and turn.id)
+    return Spawned(worker, plan.branch if plan else None, tuple(notes), turn and turn.id)
 
 
 def spawn_choices() -> tuple[list[str], str]:

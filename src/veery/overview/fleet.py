@@ -7,6 +7,7 @@ from veery.model.agent import Fleet
 from veery.model.errors import Warn, ignore
 from veery.sharing.fleet import with_sharing
 from veery.workflow.fleet import with_workflows
+from veery.worktrees.fleet import with_git
 
 
 def scan_overview(settings: Settings | None = None) -> tuple[Fleet, ScanContext]:
@@ -16,7 +17,7 @@ def scan_overview(settings: Settings | None = None) -> tuple[Fleet, ScanContext]
 
 def with_features(fleet: Fleet, warn: Warn = ignore) -> Fleet:
     """New warnings are added to the fleet's, and also go to `warn`."""
-    whole = with_sharing(with_workflows(fleet))
+    whole = with_git(with_sharing(with_workflows(fleet)))
     for warning in whole.warnings[len(fleet.warnings) :]:
         warn(warning)
     return whole

@@ -9,6 +9,7 @@ from veery.model.checkout import Checkout
 from veery.model.codec import from_json
 from veery.model.errors import MALFORMED
 from veery.model.evidence import Task
+from veery.model.git_state import GitState
 from veery.model.loose import Json
 from veery.model.sharing import Activity, FileOverlap, Loop
 from veery.model.states import Attention, Reason, State
@@ -49,6 +50,11 @@ def _activity(fields: Json) -> Activity | None:
     return _record(Activity, fields and fields | times)
 
 
+def _git(fields: Json, skew_s: float) -> GitState | None:
+    times = {key: parse_iso(fields.get(key)) for key in ("checked_at", "updated_at")}
+    return _record(GitState, fields and fields | {k: at and at + skew_s for k, at in times.items()})
+
+
 def agent_from(fields: Json, host: str, skew_s: float) -> Agent:
     """`skew_s` is how far this machine's clock is ahead of the host's."""
     state, reason, attention = (_text(fields, key) for key in ("state", "reason", "attention"))
@@ -86,6 +92,7 @@ def agent_from(fields: Json, host: str, skew_s: float) -> Agent:
         activity=_activity(loose.table(fields, "activity")),
         loop=_record(Loop, loose.table(fields, "ralph")),
         overlaps=tuple(map(FileOverlap.parse, loose.tables(fields, "overlaps"))),
+        git=_git(loose.table(fields, "git"), skew_s),
         unknown_fields={key: value for key, value in fields.items() if key not in _OWN_FIELDS},
     )
 

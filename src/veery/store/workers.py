@@ -48,6 +48,8 @@ class Worker(NamedTuple):
     conversations: tuple[Conversation, ...] = ()  # oldest first
     prompted_in: str = ""  # the conversation that took its last prompt, where that was a guess
     agent_cwd: str = ""  # where its agent began the last of them
+    agent_worktree: str = ""  # the last one that its agent has moved into by itself
+    base: str = ""  # of either worktree: a full ref, or a commit
     # The present run. `fresh_run` resets these.
     started_at: float = 0.0
     config_dir: str = ""  # of its agent program, which a reader's own environment may not name

@@ -34,7 +34,8 @@ class Changes:
 
 def _differs(before: Agent, after: Agent) -> bool:
     def essence(agent: Agent) -> Json:
-        return agent_json(agent._replace(since=0, last_activity_at=None))
+        git = agent.git and agent.git.timeless()
+        return agent_json(agent._replace(since=0, last_activity_at=None, git=git))
 
     moved = abs((after.last_activity_at or 0) - (before.last_activity_at or 0)) >= _ACTIVITY_STEP_S
     new_turn = after.attention is not None and after.since - before.since > 1

@@ -14,6 +14,7 @@ from veery.store import spool
 from veery.system import files, installation, paths
 from veery.watcher import control
 from veery.watcher.focus import Focus
+from veery.watcher.git_states import GitStates
 from veery.watcher.marks import Marks
 from veery.watcher.notifications import Notifications
 from veery.watcher.prune import Pruning
@@ -54,7 +55,8 @@ def _is_live(agent: Agent) -> bool:
 
 def _watch(stream: Stream) -> None:
     needed_at = time.monotonic()
-    tasks = [Focus(), Marks(), Notifications(), Snapshots(), Timeline(), Sharing(), Pruning()]
+    tasks = [Focus(), Marks(), Notifications(), Snapshots(), Timeline()]
+    tasks += [Sharing(), GitStates(), Pruning()]
     hosts = Hosts(stream.wake)
     try:
         for fleet, context in stream:

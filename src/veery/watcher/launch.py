@@ -10,10 +10,10 @@ from veery.system import paths
 from veery.system.programs import start_veery
 
 # An agent's keys and session markers, and a worker's variables, stay behind. These are what the
-# watcher needs to find files and tmux, to reach the desktop, and for git and ssh to log in.
+# watcher needs to find files and tmux, to reach the desktop, and for git, gh and ssh to log in.
 _KEPT = """HOME PATH USER LOGNAME SHELL LANG TZ TMPDIR TMUX_TMPDIR DISPLAY WAYLAND_DISPLAY
-DBUS_SESSION_BUS_ADDRESS SSH_AUTH_SOCK GIT_SSH GIT_SSH_COMMAND VEERY_PROCESS_BACKEND"""
-_KEPT_PREFIXES = ("XDG_", "LC_", "SSL_CERT_", "GIT_SSL_", "GIT_CONFIG_")
+DBUS_SESSION_BUS_ADDRESS SSH_AUTH_SOCK GIT_SSH GIT_SSH_COMMAND GITHUB_TOKEN VEERY_PROCESS_BACKEND"""
+_KEPT_PREFIXES = ("XDG_", "LC_", "SSL_CERT_", "GIT_SSL_", "GIT_CONFIG_", "GH_")
 
 
 def environment() -> dict[str, str]:

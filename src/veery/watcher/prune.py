@@ -9,6 +9,7 @@ from veery.store import agent_locks
 from veery.system import files, paths
 from veery.watcher.task import Task, Update
 from veery.workflow import store as workflow_store
+from veery.worktrees import landings, records
 
 _HOUR_S = 3600
 _DAY_S = 86400
@@ -17,6 +18,8 @@ _KEPT_FOR_S = {
     "rejected": 7 * _DAY_S,
     "cache": _DAY_S,
     agent_locks.FOLDER: _DAY_S,
+    landings.FOLDER: 7 * _DAY_S,
+    records.FOLDER: 30 * _DAY_S,
 }
 
 

@@ -21,8 +21,8 @@ _REDRAW_S = 0.08
 _MAX_LAG_S = 2.0
 # State folders that hold no evidence, or that a scan writes.
 _UNWATCHED = (
-    *("agent-locks", "agents", "answers", "cache", "dialogs", "journal"),
-    *("locks", "logs", "prompts", "rejected", "snapshot", "turns"),
+    *("agent-locks", "agents", "answers", "cache", "dialogs", "git", "journal"),
+    *("landings", "locks", "logs", "prompts", "rejected", "snapshot", "turns"),
 )
 
 

@@ -1,15 +1,13 @@
 """A worktree's changes against its base, whoever made the worktree."""
 
-import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
-from veery.system.checkout import locate
-from veery.system.git import Git
-from veery.worktrees import metadata
-from veery.worktrees.create import full_name
-from veery.worktrees.losses import not_work
+from veery.system.git import SLOW_S, Git
+from veery.worktrees import squashes
+from veery.worktrees.topic import Topic, local_branch
+from veery.worktrees.uncommitted import uncommitted
 
 _PLAIN = ("-r", "--find-renames", "--no-ext-diff")
 
@@ -27,63 +25,42 @@ class Diff(NamedTuple):
     diff: str  # the files' own bytes: pass it through `plain` before showing it
 
 
-def checkout_of(folder: str) -> Checkout:
-    if not os.path.isdir(folder):
-        raise VeeryError(f"the folder {folder} does not exist")
-    checkout = locate(folder)
-    if checkout.git_dir is None:
-        raise VeeryError(f"{folder} is in no git worktree")
-    return checkout
+class Fork(NamedTuple):
+    base: str  # the commit
+    as_merged: str  # the same, with the squashes of this branch as merges
+    commit: str  # the last that both have
 
 
-def short(ref: str) -> str:
-    return ref.split("/", 2)[2] if ref.startswith("refs/") else ref[:12]
-
-
-def base_of(checkout: Checkout, wanted: str = "") -> str:
-    """The base, as a full ref if it has one: `wanted`, what veery made the worktree from,
-    the main worktree's branch, or the repository's default branch."""
-    git = Git(checkout.worktree)
-    if wanted:
-        if (commit := git.commit(wanted)) is None:
-            raise VeeryError(f"the base {wanted} is no branch, tag or commit of this repository")
-        return full_name(git, wanted) or commit
-    candidates = [metadata.load(checkout.worktree).base]
-    if checkout.git_dir != checkout.common_dir:
-        main = Git(checkout.worktree, {"GIT_DIR": checkout.common_dir or ""})
-        candidates.append(full_name(main, "HEAD"))
-    default = full_name(git, "refs/remotes/origin/HEAD").removeprefix("refs/remotes/origin/")
-    candidates += [f"refs/heads/{name}" for name in (default, "main", "master") if name]
-    if found := next((ref for ref in candidates if ref and git.commit(ref)), None):
-        return found
-    if (head := git.commit("HEAD")) is None:
-        raise VeeryError(f"the repository of {checkout.worktree} has no commit yet")
-    return full_name(git, "HEAD") or head
-
-
-def leaving_out(worktree: str) -> list[str]:
-    """Pathspecs for all but the untracked files that are not the worker's work."""
-    spared = not_work(worktree)
-    untracked = Git(worktree).fields("ls-files", "-z", "--others", "--exclude-standard")
-    return [":/", *(f":(top,exclude,literal){name}" for name in untracked if name in spared)]
-
-
-def diff(folder: str, base: str = "") -> Diff:
-    """Commits, edits and untracked files alike, since the worktree left the base."""
-    checkout = checkout_of(folder)
-    git, base = Git(checkout.worktree), base_of(checkout, base)
-    if (fork := git.merge_base(base, "HEAD")) is None:
+def find_fork(git: Git, topic: Topic, tip: str) -> Fork:
+    """Work on `origin/main` lands in `main`, which then counts as the base while it is ahead."""
+    base = git.line("rev-parse", f"{topic.base}^{{commit}}")
+    local = local_branch(git, topic.base)
+    if local not in ("", topic.base) and git.merge_base(base, local) == base:
+        base = git.line("rev-parse", local)
+    fork = git.merge_base(base, tip)
+    ours = base if fork in (None, base, tip) else squashes.as_merged(git, base, tip)
+    if (fork := fork if ours == base else git.merge_base(ours, tip)) is None:
         raise VeeryError(
-            f"{checkout.worktree} has no history in common with {short(base)}",
+            f"{topic.path} has no history in common with {topic.base_name}",
             "Name its base with --base.",
         )
-    trees = (fork, git.snapshot(leaving_out(checkout.worktree)))
-    fields = iter(git.fields("diff-tree", *_PLAIN, "--numstat", "-z", *trees))
-    files = []
+    return Fork(base, ours, fork)
+
+
+def changes(git: Git, old: str, new: str, paths: Sequence[str] = ()) -> tuple[Change, ...]:
+    compared = (*_PLAIN, "--numstat", "-z", old, new, "--", *paths)
+    fields, found = iter(git.fields("diff-tree", *compared, timeout_s=SLOW_S)), []
     for field in fields:
         added, removed, path = field.split("\t", 2)
         path = path or (next(fields), next(fields))[1]  # a rename gives both names
         counts = (None, None) if added == "-" else (int(added), int(removed))
-        files.append(Change(path, *counts))
-    text = git.run("diff-tree", *_PLAIN, "--patch", *trees)
-    return Diff(checkout.worktree, short(base), tuple(files), text)
+        found.append(Change(path, *counts))
+    return tuple(found)
+
+
+def diff(topic: Topic) -> Diff:
+    """Commits, edits and untracked files alike, since the worktree left the base."""
+    git = topic.git
+    trees = find_fork(git, topic, git.line("rev-parse", "HEAD")).commit, uncommitted(git).tree(git)
+    text = git.run("diff-tree", *_PLAIN, "--patch", *trees, timeout_s=SLOW_S)
+    return Diff(topic.path, topic.base_name, changes(git, *trees), text)

@@ -1,25 +1,27 @@
 """Makes a worktree, with the project's copied files and set-up."""
 
-import glob
 import os
 import re
-import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from types import MappingProxyType
 from typing import NamedTuple
 
-from veery.config.keys.workers import COPY, SETUP, SETUP_TIMEOUT, WORKTREE_ROOT
+from veery.config.keys.worktrees import COPY, PORTS, SETUP, SETUP_TIMEOUT, WORKTREE_ROOT
 from veery.config.settings import Settings
 from veery.model.checkout import Checkout
-from veery.model.errors import TimedOut, UsageError, VeeryError, Warn
+from veery.model.errors import UsageError, VeeryError
 from veery.model.process import short_id
-from veery.system import files, paths, programs
-from veery.system.git import Git, environment
-from veery.system.terminal import readable
-from veery.worktrees import approvals, metadata
-
-SLOW_GIT_S = 600.0  # for git commands that write a whole tree, or run the user's hooks
+from veery.model.text import count
+from veery.system import files, paths
+from veery.system.git import SLOW_S, Git
+from veery.system.polling import poll
+from veery.system.signals import uninterrupted
+from veery.worktrees import landings, metadata, populate, ports, records
+from veery.worktrees.approvals import Unapproved, approved_command
+from veery.worktrees.topic import short
+from veery.worktrees.uncommitted import UNTRACKED, status
 
 
 class Plan(NamedTuple):
@@ -32,7 +34,9 @@ class Plan(NamedTuple):
     copy: tuple[str, ...]
     setup: str
     setup_timeout_s: float
+    ports: tuple[str, ...]  # the names of their variables
     notes: tuple[str, ...] = ()
+    env: Mapping[str, str] = MappingProxyType({})  # those variables, once it is made
 
 
 def plan(
@@ -56,25 +60,44 @@ def plan(
     with metadata.changing(source.project_path):
         is_new = _check_branch(git, branch, base)
     command = _approved_setup(source, settings, approved) if setup else ""
+    base = git.full_name(base or "HEAD") or commit
+    continued = [f"the branch {branch} exists already, and the worker goes on from it"]
     return Plan(
         source,
         _free_path(source, name, settings),
         branch,
         is_new,
-        full_name(git, base or "HEAD") or commit,
+        base,
         commit,
         settings.get(COPY),
         command,
         settings.get(SETUP_TIMEOUT) * 60,
-        () if is_new else (f"the branch {branch} exists already, and the worker goes on from it",),
+        settings.get(PORTS),
+        (*continued * (not is_new), *_behind_upstream(git, base)),
     )
 
 
-def full_name(git: Git, revision: str) -> str:
-    """The ref that a revision stands for; empty if it is only a commit."""
-    ask = ("rev-parse", "--quiet", "--verify", "--symbolic-full-name", "--end-of-options")
-    name = git.attempt(*ask, revision).out.strip()
-    return name if name.startswith("refs/") else ""
+def _behind_upstream(git: Git, base: str) -> Iterator[str]:
+    if base.startswith("refs/heads/") and (
+        upstream := git.full_name(f"{short(base)}@{{upstream}}")
+    ):
+        behind = int(git.line("rev-list", "--count", f"{base}..{upstream}", "--"))
+        if behind:
+            yield f"{short(base)} is {count(behind, 'commit')} behind {short(upstream)}"
+
+
+def _staying_behind(plan: Plan, copies: Mapping[str, str]) -> Iterator[str]:
+    for row in Git(plan.path).worktrees():
+        is_base = f"refs/heads/{row.branch}" == plan.base if row.branch else row.head == plan.base
+        if is_base and not row.missing and (row.branch or row.path == plan.source.worktree):
+            own = (*copies, paths.ACTIVITY_FILE, paths.PROJECT_FILE)
+            rows = status(Git(row.path))
+            left = [n for c, n in rows if c != UNTRACKED or not (n in own or n.endswith("/"))]
+            if left:
+                yield (
+                    f"uncommitted work in {count(len(left), 'file')} stays behind in "
+                    f"{paths.tilde(row.path)}: {', '.join(left[:3])}{', …' * bool(left[3:])}"
+                )
 
 
 def _check_branch(git: Git, branch: str, base: str) -> bool:
@@ -95,15 +118,15 @@ def _check_branch(git: Git, branch: str, base: str) -> bool:
 
 
 def _approved_setup(source: Checkout, settings: Settings, approved: str | None) -> str:
-    """The set-up command. One from the user's own config needs no approval."""
-    command, origin = settings.explain(SETUP)
-    from_project = any(layer.of_project and layer.path == origin for layer in settings.layers)
-    if command and from_project:
-        approvals.require(source.project_path, command, approved)
-    return command
+    try:
+        return approved_command(SETUP, settings, source.project_path, [approved or ""])
+    except Unapproved as refusal:
+        fix = "Pass --yes to approve it, or --no-setup to go without."
+        raise Unapproved(refusal.command, fix) from None
 
 
-def _free_path(source: Checkout, name: str, settings: Settings) -> str:
+def project_folder(source: Checkout, settings: Settings) -> str:
+    """The folder that holds a project's worktrees."""
     usual = os.path.join(paths.xdg("XDG_DATA_HOME", ".local/share"), "veery", "worktrees")
     root = os.path.realpath(settings.get(WORKTREE_ROOT) or usual)
     if any(paths.is_within(root, tree) for tree in (source.worktree, source.project_path)):
@@ -111,44 +134,53 @@ def _free_path(source: Checkout, name: str, settings: Settings) -> str:
             f"worktrees would go to {root}, which is inside the repository",
             f"Set worktree.root in {paths.config_file()} to a folder outside it.",
         )
-    project = os.path.join(root, f"{source.project}-{short_id(source.project_path)[:4]}")
-    files.make_folder(project)
+    return os.path.join(root, f"{source.project}-{short_id(source.project_path)[:4]}")
+
+
+def _free_path(source: Checkout, name: str, settings: Settings) -> str:
+    """Git may still know a folder that has been deleted or moved."""
+    files.make_folder(project := project_folder(source, settings))
+    known = dict(metadata.git_dirs(source.project_path))
     path = stem = os.path.join(project, re.sub(r"[^\w.-]", "-", name))
     for number in range(2, 10_000):
         with suppress(FileExistsError):
-            os.mkdir(path)  # which claims it
-            return path
+            if path not in known:
+                os.mkdir(path)  # which claims it
+                return path
         path = f"{stem}-{number}"
     raise VeeryError(f"{project} has too many worktrees named {name}")
 
 
-def create(plan: Plan) -> Plan:
+def create(plan: Plan, worker_id: str = "") -> Plan:
     """Make the worktree, and return the plan with its notes. A failure takes all of it back."""
     new = ["--no-track", "-b", plan.branch] if plan.is_new_branch else []
     start = plan.commit if plan.is_new_branch else plan.branch
-    git, ours = Git(plan.source.worktree), False
+    git, source, ours = Git(plan.source.worktree), plan.source.worktree, False
+    notes = list(plan.notes)
+    records.forget(plan.path)  # of an earlier worktree in this place
+    landings.forget(plan.path)
     try:
-        with metadata.changing(plan.source.project_path):
+        with metadata.changing(plan.source.project_path), uninterrupted():
             ours = plan.is_new_branch and git.commit(f"refs/heads/{plan.branch}") is None
-            git.run(
-                "worktree", "add", "--quiet", *new, "--", plan.path, start, timeout_s=SLOW_GIT_S
-            )
-        skipped: list[str] = []
-        copies = dict(_copy_files(plan, skipped.append))
-        metadata.save(plan.path, metadata.Metadata(plan.base, plan.branch if ours else "", copies))
-        if plan.setup:
-            _run_setup(plan)
+            git.run("worktree", "add", "--quiet", "--no-checkout", *new, "--", plan.path, start)
+            note = metadata.Metadata(plan.base, plan.branch * ours, {}, worker_id, source)
+            metadata.save(plan.path, note)
+        note = note._replace(copies=populate.populate(plan.path, [source], plan.copy, notes.append))
+        with metadata.changing(plan.source.project_path):
+            notes += _staying_behind(plan, note.copies)
+        plan = plan._replace(notes=tuple(notes), env=ports.reserve(plan.path, plan.ports))
+        metadata.save(plan.path, note._replace(setup_times=_run_setup(plan) if plan.setup else ()))
     except BaseException:
         roll_back(plan._replace(is_new_branch=ours))
         raise
-    return plan._replace(notes=(*plan.notes, *skipped))
+    return plan
 
 
 def roll_back(plan: Plan) -> None:
     """Remove a worktree in which no worker has run."""
     git = Git(plan.source.worktree)
-    with suppress(VeeryError), metadata.changing(plan.source.project_path):
-        git.attempt("worktree", "remove", "--force", "--", plan.path, timeout_s=SLOW_GIT_S)
+    with uninterrupted(), suppress(VeeryError), metadata.changing(plan.source.project_path):
+        git.attempt("worktree", "remove", "--force", "--", plan.path, timeout_s=SLOW_S)
         if plan.is_new_branch and git.commit(f"refs/heads/{plan.branch}") == plan.commit:
             git.attempt("branch", "-D", "--", plan.branch)
     for folder in (plan.path, os.path.dirname(plan.path)):
@@ -156,60 +188,26 @@ def roll_back(plan: Plan) -> None:
             os.rmdir(folder)
 
 
-def _copy_files(plan: Plan, skip: Warn) -> Iterator[tuple[str, str]]:
-    """A project's file may be anybody's work, so nothing is read or written outside the trees."""
-    source = plan.source.worktree
-    for pattern in plan.copy:
-        found = glob.glob(pattern, root_dir=source, recursive=True, include_hidden=True)
-        if not found and not glob.has_magic(pattern):
-            skip(f"{pattern} was not copied: it does not exist in {source}")
-        for name in sorted(one for top in found for one in files_below(source, top)):
-            origin, target = os.path.join(source, name), os.path.join(plan.path, name)
-            inside = _is_inside(origin, source) and _is_inside(target, plan.path)
-            if not inside:
-                skip(f"{name} was not copied: it is outside the repository")
-            elif ".git" not in name.split("/") and not os.path.lexists(target):
-                os.makedirs(os.path.dirname(target), exist_ok=True)
-                if os.path.islink(origin) and not paths.is_within(os.path.realpath(origin), source):
-                    os.symlink(os.path.realpath(origin), target)
-                elif os.path.isfile(origin):
-                    shutil.copy2(origin, target)
-                elif os.path.islink(origin):
-                    os.symlink(os.readlink(origin), target)
-                else:
-                    continue
-                yield name, metadata.fingerprint(target)
-
-
-def _is_inside(path: str, tree: str) -> bool:
-    return paths.is_within(os.path.realpath(os.path.dirname(path)), tree)
-
-
-def files_below(root: str, name: str) -> Iterator[str]:
-    """`name` itself, or all that it holds if it is a folder. Links are not followed."""
-    name = os.path.normpath(name)
-    path = os.path.join(root, name)
-    if os.path.islink(path) or not os.path.isdir(path) or name.startswith(("/", "..")):
-        yield name
-    elif os.path.basename(name) != ".git":
-        for entry in sorted(os.listdir(path)):
-            yield from files_below(root, os.path.join(name, entry))
-
-
-def _run_setup(plan: Plan) -> None:
-    """Run the set-up into a file: a server that it leaves running would hold a pipe open."""
-    env = environment() | {"VEERY_SOURCE_WORKTREE": plan.source.worktree, "PWD": plan.path}
-    with tempfile.NamedTemporaryFile(prefix="veery-") as log:
-        command = ["sh", "-c", 'exec sh -c "$1" >"$2" 2>&1', "sh", plan.setup, log.name]
-        try:
-            done = programs.run(command, timeout_s=plan.setup_timeout_s, cwd=plan.path, env=env)
-            failure = f"failed with exit code {done.code}" if done.code else ""
-        except TimedOut:
-            failure = f"did not finish within {plan.setup_timeout_s / 60:g} minutes"
-        if failure:
-            log.seek(max(os.path.getsize(log.name) - (1 << 16), 0))
-            said = "".join(f"  {line}\n" for line in readable(log.read())[-20:])
+def _run_setup(plan: Plan) -> tuple[float, float]:
+    """Returns the first and the last time that a file which it wrote can have."""
+    began = _file_time(plan.path)
+    with (
+        tempfile.TemporaryFile("a+b", buffering=0, prefix="veery-") as log,
+        populate.start(plan.setup, plan.path, plan.source.worktree, plan.env, log) as shell,
+    ):
+        if failure := populate.failure_of(shell, plan.setup_timeout_s):
+            said = "".join(f"  {line}\n" for line in populate.last_lines(log, 20))
             raise VeeryError(
                 f"the set-up command {failure}: {plan.setup}",
                 f"{said}The worktree was removed again. --no-setup goes without the command.",
             )
+        shell.release()
+    ended = _file_time(plan.path)
+    any(_file_time(plan.path) > ended for _ in poll(3, 0.002))  # any later file is to be newer
+    return began, ended
+
+
+def _file_time(folder: str) -> float:
+    """The time by the file system's clock, which can be coarse, or another machine's."""
+    os.utime(folder)
+    return os.stat(folder).st_ctime

@@ -2,19 +2,21 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from veery.config.keys.workers import DISPOSABLE
+from veery.config.keys.worktrees import DISPOSABLE
 from veery.config.settings import Settings
 from veery.model.codec import to_json
 from veery.model.errors import Refused
 from veery.model.text import count
-from veery.system import paths
+from veery.system.checkout import locate
 from veery.system.git import Git, GitError, Worktree
 from veery.worktrees import metadata
+from veery.worktrees.metadata import NotWork
+from veery.worktrees.uncommitted import IGNORED, UNTRACKED, status
 
 _OPERATIONS = {
     "rebase-merge": "a rebase",
@@ -45,7 +47,7 @@ class Loss(NamedTuple):
         return f"{self.kind.replace('_', ' ')}: {self.what}"
 
 
-def listing(losses: Sequence[Loss]) -> str:
+def listing(losses: Sequence[object]) -> str:
     more = [f"and {len(losses) - _LISTED} more"] if len(losses) > _LISTED else []
     return "\n".join(f"  {line}" for line in [*losses[:_LISTED], *more])
 
@@ -83,25 +85,22 @@ def registered(worktree: str, project: str) -> Worktree | None:
     if not os.path.isdir(project):
         return None
     try:
-        rows = Git(project).worktrees()
+        with metadata.changing(project):
+            rows = Git(project).worktrees()
     except GitError:
         return None
     return next((row for row in rows[1:] if row.path == worktree), None)
 
 
-def losses_in(worktree: str, project: str) -> list[Loss]:
+def losses_in(row: Worktree, project: str) -> list[Loss]:
     """A check that fails counts as a loss."""
-    with metadata.changing(project):
-        row = registered(worktree, project)
-    if row is None:
-        return []
     try:
         if row.missing:
             return list(_commits(Git(project), [row.head]))
-        git = Git(worktree)
-        below = (r.path for r in git.worktrees() if r.path.startswith(f"{worktree}/"))
+        git = Git(row.path)
+        below = (path for path, _ in metadata.git_dirs(project) if path.startswith(f"{row.path}/"))
         return [
-            *in_progress(git),
+            *in_progress(row.path),
             *_files(git, "", Settings.load(project).get(DISPOSABLE)),
             *_commits(git, ["HEAD", *_left_behind(git)]),
             *(Loss(Kind.WORKTREE, path) for path in below),
@@ -110,41 +109,28 @@ def losses_in(worktree: str, project: str) -> list[Loss]:
         return [Loss(Kind.UNCHECKED, str(error))]
 
 
-def in_progress(git: Git) -> list[Loss]:
-    git_dir = git.line("rev-parse", "--absolute-git-dir")
+def in_progress(worktree: str) -> list[Loss]:
+    git_dir = locate(worktree).git_dir
     begun = (what for name, what in _OPERATIONS.items() if os.path.exists(f"{git_dir}/{name}"))
     return [Loss(Kind.IN_PROGRESS, what) for what in begun]
 
 
-def not_work(worktree: str) -> set[str]:
-    """Files that hold nothing of the worker's: copies that it has not changed, and veery's own."""
-    return {*metadata.unchanged_copies(worktree), paths.ACTIVITY_FILE}
-
-
-def _status(git: Git, *options: str) -> list[tuple[str, str]]:
-    usual = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    rows = git.fields("status", *usual, "--ignore-submodules=none", *options)
-    return [(row[:2], row[3:]) for row in rows]
-
-
-def uncommitted(git: Git) -> list[Loss]:
-    spared = not_work(git.folder)
-    return [
-        Loss(Kind.UNTRACKED if code == "??" else Kind.EDITED, name)
-        for code, name in _status(git)
-        if code != "??" or name not in spared
-    ]
+def as_losses(rows: Iterable[tuple[str, str]]) -> list[Loss]:
+    """Rows of `status`."""
+    kinds = {UNTRACKED: Kind.UNTRACKED, IGNORED: Kind.IGNORED}
+    return [Loss(kinds.get(code, Kind.EDITED), name) for code, name in rows]
 
 
 def _files(git: Git, prefix: str, disposable: Sequence[str]) -> Iterator[Loss]:
-    spared = not_work(git.folder)
-    for code, name in _status(git, "--ignored=matching"):
-        if code == "!!":
-            if _holds_work(git.folder, name.rstrip("/"), spared, disposable):
-                yield Loss(Kind.IGNORED, prefix + name)
-        elif code != "??" or name not in spared:
-            yield Loss(Kind.UNTRACKED if code == "??" else Kind.EDITED, prefix + name)
+    spared = NotWork(git.folder)
+    for code, name in status(git, "--ignored=matching"):
+        patterns = disposable if code == IGNORED else ()
+        is_tracked = code not in (UNTRACKED, IGNORED)
+        if is_tracked or _holds_work(git.folder, name.rstrip("/"), spared, patterns):
+            yield from as_losses([(code, prefix + name)])
     for row in git.fields("ls-files", "-z", "--stage", "-v"):
+        if row.startswith(("H 100", "H 120")):
+            continue
         details, _, name = row.partition("\t")
         tag, mode, blob, _ = details.split()
         path = os.path.join(git.folder, name)
@@ -167,7 +153,7 @@ def _submodule(path: str, prefix: str, disposable: Sequence[str]) -> Iterator[Lo
         yield Loss(Kind.COMMITS, f"{count(unpushed, 'commit')} in {prefix} that no remote has")
 
 
-def _holds_work(root: str, name: str, spared: set[str], disposable: Sequence[str]) -> bool:
+def _holds_work(root: str, name: str, spared: NotWork, disposable: Sequence[str]) -> bool:
     parts = name.split("/")
     spans = {"/".join(parts[: end + 1]) for end in range(len(parts))} | set(parts)
     patterns = [pattern.strip("/").removeprefix("./") for pattern in disposable]

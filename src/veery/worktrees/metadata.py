@@ -1,10 +1,10 @@
 """What veery remembers of a worktree that it made. It lives in that worktree's git folder, so
-it outlasts the worker's record and goes with the worktree."""
+it outlasts the worker's record, follows a move and goes with the worktree."""
 
 import hashlib
 import os
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, suppress
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -18,9 +18,13 @@ class Metadata(NamedTuple):
     base: str = ""  # a full ref, or a commit
     made_branch: str = ""
     copies: Mapping[str, str] = MappingProxyType({})  # relative path: its `fingerprint` when copied
+    worker: str = ""  # the id of the one that it was made for; veery 0.1 did not note that
+    source: str = ""  # the checkout that it was made from
+    setup_times: tuple[float, ...] = ()  # from and until when the set-up command ran
 
 
 _FORMAT = Format("{key}", Metadata, durable=True)
+_FILE = "veery.json"
 
 
 def changing(project: str) -> AbstractContextManager[None]:
@@ -31,7 +35,7 @@ def changing(project: str) -> AbstractContextManager[None]:
 def _path(worktree: str) -> str | None:
     checkout = locate(worktree)
     ours = checkout.git_dir and checkout.worktree == worktree
-    return f"{checkout.git_dir}/veery.json" if ours else None
+    return f"{checkout.git_dir}/{_FILE}" if ours else None
 
 
 def load(worktree: str) -> Metadata:
@@ -40,9 +44,36 @@ def load(worktree: str) -> Metadata:
     return (_FORMAT.load(path) if path else None) or Metadata()
 
 
+def read(worktree: str) -> Metadata | None:
+    """Like `load`, and raises for a file that is there and cannot be read."""
+    return _FORMAT.read(path) if (path := _path(worktree)) else None
+
+
 def save(worktree: str, note: Metadata) -> None:
     if path := _path(worktree):
         _FORMAT.save(note, path)
+
+
+def git_dirs(project: str) -> Iterator[tuple[str, str]]:
+    """The folder that git knows for each linked worktree, and that worktree's git folder."""
+    register = f"{locate(project).common_dir or project}/worktrees"
+    for name in files.names_in(register):
+        with suppress(OSError):
+            pointer = os.fsdecode(files.read_bytes(f"{register}/{name}/gitdir")).rstrip("\n")
+            folder = os.path.dirname(os.path.join(register, name, pointer))
+            yield os.path.realpath(folder), f"{register}/{name}"
+
+
+def made_for(worker_id: str, project: str, recorded: str) -> str | None:
+    """Where git has the worktree that was made for a worker at `recorded`. It may be missing."""
+    path = _path(recorded)
+    if path and os.path.exists(path) and load(recorded).worker in ("", worker_id):
+        return recorded
+    for folder, git_dir in git_dirs(project):
+        note = _FORMAT.load(f"{git_dir}/{_FILE}")
+        if note and (note.worker == worker_id or (not note.worker and folder == recorded)):
+            return folder
+    return None
 
 
 def fingerprint(path: str) -> str:
@@ -52,12 +83,19 @@ def fingerprint(path: str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def unchanged_copies(worktree: str) -> set[str]:
-    unchanged = set()
-    for name, copied in load(worktree).copies.items():
-        try:
-            if fingerprint(os.path.join(worktree, name)) == copied:
-                unchanged.add(name)
-        except OSError:
-            continue
-    return unchanged
+class NotWork:
+    """The files that hold nothing of the worker's: veery's own, and those that were copied or that
+    the set-up command wrote, for as long as they are unchanged."""
+
+    def __init__(self, worktree: str) -> None:
+        self._worktree, self._note = worktree, load(worktree)
+
+    def __contains__(self, name: str) -> bool:
+        path, times = os.path.join(self._worktree, name), self._note.setup_times
+        with suppress(OSError):
+            is_folder = os.path.isdir(path) and not os.path.islink(path)
+            if times and not is_folder and times[0] <= os.lstat(path).st_ctime <= times[-1]:
+                return True
+            if name in self._note.copies:
+                return fingerprint(path) == self._note.copies[name]
+        return name == paths.ACTIVITY_FILE

@@ -1,22 +1,23 @@
 """Removes a worktree, and its branch if all of that is in the base."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 
-from veery.model.errors import Refused
-from veery.system.git import Git, GitError
-from veery.worktrees import metadata
-from veery.worktrees.create import SLOW_GIT_S
-from veery.worktrees.losses import NO_CONSENT, Consent, WouldLose, losses_in, registered
+from veery.model.errors import Refused, VeeryError
+from veery.system.git import SLOW_S, Git, GitError, Worktree
+from veery.system.signals import uninterrupted
+from veery.worktrees import metadata, records, squashes
+from veery.worktrees.archive import Archived, archive
+from veery.worktrees.losses import NO_CONSENT, Consent, Kind, Loss, WouldLose, losses_in, registered
+from veery.worktrees.topic import follow, local_branch
 
 
 def remove(
     worktree: str, project: str, consent: Consent = NO_CONSENT, *, dry_run: bool = False
 ) -> tuple[bool, tuple[str, ...]]:
     """Return whether it was removed, or would be, and notes for the user. Raises Refused."""
-    with metadata.changing(project):
-        row = registered(worktree, project)
-    if row is None:
+    if (row := registered(worktree, project)) is None:
         if not dry_run:
             with suppress(OSError):
                 os.rmdir(worktree)
@@ -25,35 +26,48 @@ def remove(
     if row.locked is not None:
         why = f" ({row.locked})" if row.locked else ""
         raise Refused(f"{worktree} is locked{why}", "`git worktree unlock` lifts that.")
-    if lost := [loss for loss in losses_in(worktree, project) if not consent.covers(loss)]:
+    losses = losses_in(row, project)
+    if lost := [loss for loss in losses if not consent.covers(loss)]:
         raise WouldLose(worktree, lost)
     if dry_run:
         return True, ()
     git, note = Git(project), metadata.load(worktree)
-    with metadata.changing(project):
+    with metadata.changing(project), uninterrupted():
+        kept = _archive(git, row, note.made_branch, losses)
         # Without --force git refuses copies and submodules, both of which have been checked.
-        git.run("worktree", "remove", "--force", "--", worktree, timeout_s=SLOW_GIT_S)
-        branch = note.made_branch or row.branch
-        if note.made_branch and is_merged(git, f"refs/heads/{branch}", note.base):
-            git.attempt("branch", "-D", "--", note.made_branch)
+        git.run("worktree", "remove", "--force", "--", worktree, timeout_s=SLOW_S)
+        is_dropped = drop_if_merged(git, note.made_branch, note.base)
+    records.forget(worktree)
     if note.base:
         with suppress(OSError):
             os.rmdir(os.path.dirname(worktree))
-    stays = branch and git.commit(f"refs/heads/{branch}")
-    return True, (f"the branch {branch} stays",) if stays else ()
+    branch = "" if is_dropped else note.made_branch or row.branch
+    stays = [f"the branch {branch} stays"] if branch and git.commit(f"refs/heads/{branch}") else []
+    holds_more = kept.has_edits or kept.labels[1:] or any(k is Kind.COMMITS for k, _ in losses)
+    return True, (*stays, *[kept.note()] * bool(holds_more or is_dropped))
 
 
-def is_merged(git: Git, branch: str, base: str) -> bool:
-    """Whether the base has all of the branch, by a merge or as a squashed commit."""
-    tip, target = git.commit(branch), git.commit(base)
-    fork = git.merge_base(tip, target) if tip and target else None
-    if not (tip and target and fork):
-        return False
-    if fork == tip:
-        return True
-    trees = git.line("rev-parse", *(f"{commit}^{{tree}}" for commit in (tip, fork, target))).split()
+def _archive(git: Git, row: Worktree, branch: str, losses: Sequence[Loss]) -> Archived:
+    git_dir = dict(metadata.git_dirs(git.folder))[row.path]
+    nested = [what for kind, what in losses if kind is Kind.WORKTREE and os.path.isdir(what)]
+    edits = not row.missing and any(kind is not Kind.IGNORED for kind, _ in losses)
     try:
-        merged, conflicts = git.trial_merge(target, tip)
-    except GitError:
+        return archive(git, row.path, git_dir, branch, nested, edits=edits)
+    except GitError as error:
+        raise Refused(
+            f"{row.path} stays, since what it holds could not be kept: {error.cause}",
+            "Save what you need, and remove it with `git worktree remove --force`.",
+            code="not_kept",
+        ) from None
+
+
+def drop_if_merged(git: Git, branch: str, base: str) -> bool:
+    """Delete a branch that veery made, if the base has all of it. Returns whether it did."""
+    if not (tip := branch and git.commit(f"refs/heads/{branch}")):
         return False
-    return not conflicts and merged == trees[2] and trees[0] != trees[1]
+    with suppress(VeeryError):
+        base = follow(git, base)
+        targets = filter(None, dict.fromkeys([local_branch(git, base), base]))
+        if any(squashes.holds(git, target, tip) for target in targets):
+            return not git.attempt("branch", "-D", "--", branch).code
+    return False

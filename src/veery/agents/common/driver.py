@@ -41,8 +41,11 @@ class CommonDriver(Driver):
     def is_interactive(self, command: Sequence[str]) -> bool:
         return self.syntax.is_interactive(command)
 
-    def resumes_in_own_worktree(self, command: Sequence[str]) -> bool:
+    def makes_worktree(self, command: Sequence[str]) -> bool:
         return self.syntax.has(self.syntax.split(command)[1], "-w", "--worktree")
+
+    def resumes_in_own_worktree(self, command: Sequence[str]) -> bool:
+        return self.makes_worktree(command)
 
     def config_dir(self, env: Mapping[str, str]) -> str:
         return self.program.data_folder(env.get)

@@ -132,6 +132,10 @@ class Starter(Protocol):
         """
         return None
 
+    def makes_worktree(self, command: Sequence[str]) -> bool:
+        """Whether the command has the program make a worktree for itself."""
+        return False
+
     def resumes_in_own_worktree(self, command: Sequence[str]) -> bool:
         """Whether the command makes a worktree, in which its conversation must be resumed."""
         return False

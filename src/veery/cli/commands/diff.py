@@ -15,7 +15,7 @@ from veery.cli.console import print_json, styled, tell
 from veery.cli.options import add_json
 from veery.model.codec import to_json
 from veery.model.text import plain
-from veery.operations.merge import diff
+from veery.operations.diff import diff
 from veery.operations.targets import find_agent_or_folder
 
 _STYLES = (("diff ", "bold"), ("@@", "blue"), ("+", "green"), ("-", "red"), ("", ""))

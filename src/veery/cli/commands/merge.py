@@ -1,6 +1,7 @@
 """Bring the work in an agent's worktree to its base branch.
 
-On a conflict, or with work that is not committed, nothing changes, and it exits 4.
+On a conflict, or with work that is not committed, nothing changes, and it exits 4. It runs no
+check: `veery land` does the whole job.
 
 examples:
   veery merge tax
@@ -15,6 +16,7 @@ from veery.cli.options import add_json
 from veery.model.text import plain
 from veery.operations.merge import MergeMode, NotCleaned, merge
 from veery.operations.targets import find_agent_or_folder
+from veery.system.signals import like_ctrl_c
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +35,15 @@ def run(args: argparse.Namespace) -> int:
     target = find_agent_or_folder(args.target, args.warn)
     try:
         mode = args.mode or MergeMode.MERGE
-        done = merge(target, base=args.base, message=args.commit, mode=mode, then_clean=args.clean)
+        with like_ctrl_c():
+            done = merge(
+                target,
+                base=args.base,
+                message=args.commit,
+                mode=mode,
+                then_clean=args.clean,
+                warn=args.warn,
+            )
     except NotCleaned as error:
         if not args.json:
             print(plain(error.result.describe()), flush=True)

@@ -12,19 +12,20 @@ examples:
 
 import argparse
 import sys
-from contextlib import suppress
 from functools import partial
 
-from veery.cli.console import confirm, fail, print_json, tell
+from veery.cli.approval import approving
+from veery.cli.console import fail, print_json, tell
 from veery.cli.options import add_json, parse_seconds, read_text
 from veery.cli.parser import parser_for
-from veery.model.errors import Refused, UsageError, VeeryError
+from veery.model.errors import UsageError, VeeryError
 from veery.model.loose import Json
-from veery.model.text import plain, visible
+from veery.model.text import plain
 from veery.model.wire import agent_json
 from veery.operations.readiness import wait_until_ready
-from veery.operations.spawn import Spawned, Unapproved, spawn
+from veery.operations.spawn import Spawned, spawn
 from veery.operations.status import agent_status
+from veery.system.signals import like_ctrl_c
 
 
 def _pair(word: str) -> tuple[str, str]:
@@ -96,12 +97,11 @@ def run(args: argparse.Namespace) -> int:
         base=args.base,
         setup=not args.no_setup,
     )
-    try:
-        spawned = start(approve=args.approve)
-    except Unapproved as refusal:
-        if args.approve is not None or not (args.yes or _is_approved(refusal.command)):
-            raise
-        spawned = start(approve=refusal.command)
+    given = [] if args.approve is None else [args.approve]
+    with like_ctrl_c():
+        spawned = approving(
+            lambda texts: start(approve=texts[-1] if texts else None), given, yes=args.yes
+        )
     for note in spawned.notes:
         tell(f"veery: {note}")
     if not args.json:
@@ -118,10 +118,3 @@ def run(args: argparse.Namespace) -> int:
 
 def _json(spawned: Spawned) -> Json:
     return agent_json(agent_status(spawned.worker.id)) | {"turn": spawned.turn}
-
-
-def _is_approved(command: str) -> bool:
-    with suppress(Refused):
-        shown = f"This project's set-up command is:\n  {visible(command)}"
-        return confirm(f"{shown}\nRun it, now and in future?")
-    return False
