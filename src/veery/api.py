@@ -395,10 +395,11 @@ def setup(
     project: bool = False,
     remove: bool = False,
     allow_control: bool = False,
+    allow_land: bool = False,
     dry_run: bool = False,
 ) -> Json:
     """`parts` are the optional ones, such as `statusline` and `mcp`."""
-    options = _setup.SetupOptions(parts, agents, project, remove, allow_control)
+    options = _setup.SetupOptions(parts, agents, project, remove, allow_control, allow_land)
     return _record(_setup.setup(options, dry_run=dry_run))
 
 

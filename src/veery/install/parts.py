@@ -18,7 +18,7 @@ from veery.model.errors import VeeryError
 from veery.store.plan import Plan
 from veery.system import paths
 
-CONTROL = "--allow-control"
+_MCP_OPTIONS = {"--allow-control": "control workers", "--allow-land": "land their work"}
 
 
 def plan_hooks(plan: Plan, request: Request) -> None:
@@ -107,10 +107,11 @@ def _plan_mcp_entry(plan: Plan, request: Request, entry: McpEntry) -> None:
             entry.draft.summary.append("take the MCP server out")
     else:
         options = (present or [])[2:]
-        options += [CONTROL] * (request.allow_control and CONTROL not in options)
+        options += [option for option in request.mcp_options if option not in options]
         if (command := [request.executable, "mcp", *options]) != present:
             entry.put(command)
-            control = ", with the tools that control workers" * (CONTROL in options)
+            tools = " and ".join(does for flag, does in _MCP_OPTIONS.items() if flag in options)
+            control = tools and f", with the tools that {tools}"
             entry.draft.summary.append(f"register the MCP server `{MCP_NAME}`{control}")
 
 

@@ -17,7 +17,7 @@ class Request(NamedTuple):
     programs: dict[str, Program]
     project: str | None = None  # the top folder of a checkout; None for the user's own settings
     remove: bool = False
-    allow_control: bool = False  # for the MCP server
+    mcp_options: tuple[str, ...] = ()
 
     @property
     def executable(self) -> str:

@@ -14,7 +14,7 @@ from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.sharing import Activity
 from veery.model.times import ago
-from veery.model.wording import age_text
+from veery.model.wording import age_text, git_lines
 from veery.operations.activity import find_overlaps, list_worktrees
 from veery.operations.broadcast import broadcast
 from veery.operations.caller import Caller, calling_agent
@@ -149,6 +149,7 @@ class ReadTools:
                 worktree=agent.checkout.label if agent.checkout else "",
                 branch=agent.branch,
                 worker=agent.worker is not None,
+                git="; ".join(git_lines(agent, time.time())),
             )
             for agent in agents
             if everywhere or (agent.checkout and agent.checkout.repository == place.repository)

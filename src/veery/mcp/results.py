@@ -116,6 +116,7 @@ class Agent(Row):
     worktree: Text = ""
     branch: Text = ""
     worker: bool = False
+    git: Text = ""
 
 
 class Agents(Result):
@@ -147,6 +148,31 @@ class Reply(Result):
     state: str
     reply: str
     truncated: bool = False
+
+
+class Change(Row):
+    path: Text
+    added: int = -1  # for a binary file
+    removed: int = -1
+
+
+class Diff(Result):
+    name: Text
+    base: Text
+    files: list[Change]
+    diff: str
+    truncated: bool = False
+
+
+class Verdict(Result):
+    """Of a check or a landing."""
+
+    name: Text
+    outcome: str
+    detail: Text = ""
+    commit: str = ""
+    log: Text = ""
+    output: str = ""
 
 
 def packed(result: Result, warnings: list[str]) -> CallToolResult:

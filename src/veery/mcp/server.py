@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from veery import __version__
 from veery.mcp.control_tools import ControlTools
 from veery.mcp.read_tools import ReadTools
+from veery.mcp.review_tools import ReviewTools
 from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.operations.caller import Caller
@@ -85,7 +86,7 @@ class _Server(MCPServer):
         return listed
 
 
-def build(allow_control: bool) -> MCPServer:
+def build(allow_control: bool, allow_land: bool = False) -> MCPServer:
     # It lives as long as its agent, and cannot restart itself when veery is upgraded.
     installation.import_all()
     server, caller = _Server(), Caller()
@@ -93,9 +94,14 @@ def build(allow_control: bool) -> MCPServer:
     server.offer(_READS, read.get_activity, read.get_team_status, read.list_worktrees)
     server.offer(_READS, read.get_ralph_status, read.list_agents, read.get_overlaps)
     server.offer(_acts(idempotent=True), read.broadcast)
-    if allow_control:
+    review = ReviewTools(caller)
+    if allow_control or allow_land:
         server.offer(_acts(), control.spawn)
         server.offer(_acts(destructive=True), control.send)
         server.offer(_READS, control.wait, control.reply)
         server.offer(_acts(destructive=True, idempotent=True), control.kill)
+        server.offer(_READS, review.diff)
+        server.offer(_acts(idempotent=True), review.check)
+    if allow_land:
+        server.offer(_acts(destructive=True), review.land)
     return server

@@ -26,6 +26,7 @@ class SetupOptions(NamedTuple):
     project: bool = False  # the current project's settings, and not the user's
     remove: bool = False
     allow_control: bool = False
+    allow_land: bool = False
 
 
 class FileChange(NamedTuple):
@@ -61,12 +62,13 @@ def setup(
     """Make the changes. `confirm` is shown them first, if there are any, and can decline."""
     if unknown := {*options.parts} - {*OPTIONAL_PARTS} | {*options.agents} - {*AGENTS}:
         raise UsageError(f"setup does not know {', '.join(sorted(unknown))}")
-    if options.allow_control and ("mcp" not in options.parts or options.remove):
-        raise UsageError("--allow-control is for registering the MCP server", "Use it with --mcp.")
+    allowed = ("--allow-control",) * options.allow_control + ("--allow-land",) * options.allow_land
+    if allowed and ("mcp" not in options.parts or options.remove):
+        raise UsageError(f"{allowed[0]} is for registering the MCP server", "Use it with --mcp.")
     settings = Settings.load(warn=warn).require_readable()
     project = checkout.here().worktree if options.project else None
     programs = find_programs(settings, list(options.agents))
-    request = Request(settings, programs, project, options.remove, options.allow_control)
+    request = Request(settings, programs, project, options.remove, allowed)
     plan = _plan(request, options, warn)
     files = [_describe(draft) for draft in plan.changes.values()]
     changes = SetupChanges(False, files, [step.summary for step in plan.steps], plan.notes)

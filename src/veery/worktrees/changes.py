@@ -58,9 +58,9 @@ def changes(git: Git, old: str, new: str, paths: Sequence[str] = ()) -> tuple[Ch
     return tuple(found)
 
 
-def diff(topic: Topic) -> Diff:
+def diff(topic: Topic, paths: Sequence[str] = ()) -> Diff:
     """Commits, edits and untracked files alike, since the worktree left the base."""
     git = topic.git
     trees = find_fork(git, topic, git.line("rev-parse", "HEAD")).commit, uncommitted(git).tree(git)
-    text = git.run("diff-tree", *_PLAIN, "--patch", *trees, timeout_s=SLOW_S)
-    return Diff(topic.path, topic.base_name, changes(git, *trees), text)
+    text = git.run("diff-tree", *_PLAIN, "--patch", *trees, "--", *paths, timeout_s=SLOW_S)
+    return Diff(topic.path, topic.base_name, changes(git, *trees, paths), text)

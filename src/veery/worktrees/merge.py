@@ -181,7 +181,7 @@ def advance(topic: Topic, result: Result) -> Merged:
         if git.commit(topic.base) != old:
             raise BaseMoved(f"{topic.base_name} has moved meanwhile", "Run this again.")
         if is_rewritten:
-            squashes.record(git, new, tip)
+            squashes.record(git, old, new, tip)
         if holder is None:
             git.run("update-ref", "-m", "veery merge", topic.base, new, old, timeout_s=SLOW_S)
         elif said := _fast_forward(Git(holder), topic.base_name, new):

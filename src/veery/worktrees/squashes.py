@@ -11,14 +11,14 @@ from typing import NamedTuple
 from veery.store.format import Format
 from veery.system.git import SLOW_S, Git, GitError
 
-_MAX_RECORDED = 2000
+_MAX_RECORDED = 1000
+_MAX_COMMITS = 100
 _MAX_TRIALS = 100
 
 
 class _Squashes(NamedTuple):
-    tips: Mapping[str, str] = MappingProxyType(
-        {}
-    )  # a commit that veery made: the one it stands for
+    # By each commit that veery has made, those that it stands for, newest first.
+    commits: Mapping[str, tuple[str, ...]] = MappingProxyType({})
 
 
 class _Commit(NamedTuple):
@@ -35,10 +35,14 @@ def _folder(git: Git) -> str:
     return git.line("rev-parse", "--path-format=absolute", "--git-common-dir")
 
 
-def record(git: Git, commit: str, tip: str) -> None:
-    """Note that a squash or a rebase holds all of `tip`. Hold `metadata.changing`."""
-    known = (_FORMAT.load(folder := _folder(git)) or _Squashes()).tips
-    _FORMAT.save(_Squashes(dict([*known.items(), (commit, tip)][-_MAX_RECORDED:])), folder)
+def record(git: Git, old: str, new: str, tip: str) -> None:
+    """Note that a squash or a rebase from `old` to `new` holds all of `tip`.
+
+    The commits before `tip` count if that is amended or reset later. Hold `metadata.changing`.
+    """
+    held = git.run("rev-list", "--topo-order", f"-{_MAX_COMMITS}", f"{old}..{tip}", "--").split()
+    known = (_FORMAT.load(folder := _folder(git)) or _Squashes()).commits
+    _FORMAT.save(_Squashes(dict([*known.items(), (new, tuple(held))][-_MAX_RECORDED:])), folder)
 
 
 def as_merged(git: Git, base: str, tip: str) -> str:
@@ -86,19 +90,20 @@ def _log(git: Git, span: str, *options: str) -> list[_Commit]:
 def _squashes(git: Git, landed: list[_Commit], own: list[_Commit]) -> Iterator[tuple[str, str]]:
     """Each squash, and the commit that it stands for. One that veery has no record of was made by
     hand or by a forge, or has been rewritten. It is known by having just the tree of that merge."""
-    recorded = (_FORMAT.load(_folder(git)) or _Squashes()).tips
+    recorded = (_FORMAT.load(_folder(git)) or _Squashes()).commits
     first_touched = {name: at for at, c in reversed([*enumerate(own)]) for name in c.names}
     hashes, trials = [commit.hash for commit in own], iter(range(_MAX_TRIALS))
     found: list[str] = []
     for commit in landed:
-        tip = recorded.get(commit.hash)
-        if tip is None and commit.parents and commit.names and commit.names <= first_touched.keys():
+        tip = next((one for one in recorded.get(commit.hash, ()) if one in hashes), None)
+        may_be_one = commit.parents and commit.names and commit.names <= first_touched.keys()
+        if may_be_one and commit.hash not in recorded:
             earliest = max(first_touched[name] for name in commit.names)
             left = [one for one in reversed(hashes[earliest:]) if one not in found]
             ours = _with_parents(git, commit.parents[0], found)
             tried = (one for one, _ in zip(left, trials, strict=False))
             tip = next((t for t in tried if git.trial_merge(ours, t) == (commit.tree, [])), None)
-        if tip in hashes:
+        if tip:
             found.append(tip)
             yield commit.hash, tip
 

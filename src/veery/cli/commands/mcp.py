@@ -11,11 +11,12 @@ import argparse
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    about = "add the tools spawn, send, wait, reply and kill, for workers"
+    about = "add the tools spawn, send, wait, reply, kill, diff and check, for workers"
     parser.add_argument("--allow-control", action="store_true", help=about)
+    parser.add_argument("--allow-land", action="store_true", help="add those, and the tool land")
 
 
 def run(args: argparse.Namespace) -> None:
     from veery.mcp.server import build  # not at the top, where `veery --help` would pay for it
 
-    build(args.allow_control).run()
+    build(args.allow_control, args.allow_land).run()

@@ -38,13 +38,14 @@ def arguments(parser: ArgumentParser) -> None:
     for flag, about in OPTIONAL_PARTS.items():
         add(f"--{flag}", action="append_const", const=flag, dest="parts", help=about)
     add("--allow-control", action="store_true", help="with --mcp: let agents drive workers")
+    add("--allow-land", action="store_true", help="with --mcp: and let them land workers' work")
     add("--json", action="store_true", help="print the change as JSON")
     parser.set_defaults(parts=[])
 
 
 def run(args: Namespace) -> None:
     options = SetupOptions(
-        args.parts, args.agent or (), args.project, args.remove, args.allow_control
+        args.parts, args.agent or (), args.project, args.remove, args.allow_control, args.allow_land
     )
     asks = not (args.yes or args.dry_run)
 
