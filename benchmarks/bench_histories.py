@@ -1,6 +1,6 @@
 """Random histories on real git, with the rules of merging checked after each step.
 
-VEERY_TEST_STEPS changes their length, and VEERY_TEST_SEED the histories. A broken rule ends the run.
+VEERY_TEST_STEPS changes their length, and VEERY_TEST_SEED the steps. A broken rule ends the run.
 """
 
 import os

@@ -213,7 +213,7 @@ class History:
     def _merged(self, base, work):
         """The commit of the merge and whether it passes the check, or CONFLICT."""
         lines = (
-            f"{commit} {self.sh(f'git rev-parse {commit}^@').replace(chr(10), ' ')} {' '.join(more)}\n"
+            " ".join([commit, *self.sh(f"git rev-parse {commit}^@").split(), *more]) + "\n"
             for commit, more in self.grafts.items()
         )
         (self.oracle / ".git/info/grafts").write_text("".join(lines))
@@ -295,7 +295,7 @@ class History:
         if not tree.exists():
             self._check_kept(self.trees.pop(name), work, reflog)
             assert not self.sh(f"git branch --list {name}"), "its branch was left"
-            assert self.veery("status", name) == 3 or name not in self.said.split()
+            assert self.veery("clean", name) == 3, "its worker was left"
         elif new != old and (tip := self.sh("git rev-parse HEAD", tree)) != self.sh(
             f"git merge-base {name} {new}"
         ):
@@ -306,9 +306,9 @@ class History:
         names, old = self.chance.sample(sorted(self.trees), 2), self._tip()
         works = {name: self._work(name) for name in names}
         reflogs = {name: self._reflog(name) for name in names}
-        allowed = set()
+        allowed, landed = set(), set()
         for order in (names, names[::-1]):
-            tip, landed = old, set()
+            tip = old
             for name in order:
                 merged = self._merged(tip, works[name])
                 if merged and (merged[1] or self._tree(merged[0]) == self._tree(tip)):
@@ -316,7 +316,8 @@ class History:
             allowed.add(self._tree(tip))
         started = [self.start("land", name) for name in names]
         for name, each in zip(names, started, strict=True):
-            assert (code := self.finish(each)) in (0, 4), self.said
+            code = self.finish(each)
+            assert code in (0, 4), self.said
             landed |= set() if code else {name}
         assert self._tree(self._tip()) in allowed, "neither order gives that"
         for name in landed:

@@ -30,3 +30,20 @@ def sh(box):
     """Runs a script, in which `save FILE TEXT` commits a file."""
     save = 'save() { echo "$2" >"$1" && git add "$1" && git commit -qm "Write $1"; }\n'
     return lambda script, cwd=None: box.run("sh", "-ec", save + script, cwd=cwd).stdout.strip()
+
+
+@pytest.fixture
+def check(box, shop):
+    """Sets the project's check, with further lines for `[worktree]`, in a commit of the base."""
+
+    def check(command, more=""):
+        (shop / ".veery.toml").write_text(f"[worktree]\ncheck = '''{command}'''\n{more}\n")
+        box.git("commit", "-qm", "Check", ".veery.toml")
+
+    return check
+
+
+@pytest.fixture
+def task(crew, shop):
+    """A worker that has run a script in a worktree of its own. Returns that folder."""
+    return lambda name, script=":": crew.finished(name, "--worktree", "--yes", script=script)["cwd"]

@@ -28,7 +28,7 @@ def test_live_work_is_never_removed(box, crew, call, shop):
     crew.spawn("guest", "--cwd", tree)
     assert "guest still runs" in call("delete", "tax", "--force", code=4).stderr
     call("delete", "guest")
-    assert os.path.isdir(tree)
+    assert (os.path.isdir(tree), crew.entry("tax")["state"]) == (True, "running")
     call("delete", "tax")
     assert not os.path.exists(tree)
 

@@ -1,5 +1,7 @@
 import os
+import re
 import shutil
+import time
 
 import pytest
 
@@ -43,6 +45,53 @@ def test_work_is_never_lost_unasked(shop, tree, sh, script, said):
     assert os.path.isdir(tree)
     remove(tree, str(shop), Consent(ignored=only_ignored, everything=not only_ignored))
     assert not os.path.exists(tree)
+
+
+KEPT = {
+    "files": (
+        "echo 2 >cart.py; echo 3 >n; rm .gitignore",
+        "git show $K/work:cart.py $K/work:n",
+        "2 3",
+    ),
+    "hidden edits": (
+        WORK["skip-worktree"][0] + "; echo 2 >cart.py",
+        "git show $K/work:cart.py",
+        "2",
+    ),
+    "the index": ("echo 2 >a; git add a; echo 3 >a", "git show $K/staged:a $K/work:a", "2 3"),
+    "a damaged index": (WORK["a check that fails"][0] + "; echo 2 >a", "git show $K/work:a", "2"),
+    "a reset commit": ("save a 2; git reset -q --hard HEAD~", "git show $K/reflog-1:a", "2"),
+    "a deleted folder": (
+        "git checkout -q --detach; save a 2; rm -r $PWD",
+        "git show $K/work:a",
+        "2",
+    ),
+    "a submodule": (
+        SUBMODULE + "cd lib; save b 2; echo 3 >c",
+        "git show $I/work~:b $I/work:c",
+        "2 3",
+    ),
+    "a repository": ("git init -q new; echo 2 >new/a", "git show $I/work:a", "2"),
+    "a worktree": ("git worktree add -q local/x; echo 2 >local/x/y", "git show $I/work:y", "2"),
+}
+
+
+@pytest.mark.parametrize(("script", "recovery", "found"), KEPT.values(), ids=KEPT)
+def test_what_is_removed_by_force_is_kept(shop, tree, sh, script, recovery, found):
+    sh(script, tree)
+    note = remove(tree, str(shop), Consent(everything=True))[1][-1]
+    prefix = re.search(r"add FOLDER (\S+)/work`", note)[1]
+    sh("git reflog expire --expire=now --all; git gc -q --prune=now")
+    inner = sh(f"git for-each-ref --format='%(refname)' '{prefix}/in-*/work'").removesuffix("/work")
+    assert sh(f"K={prefix} I={inner}; {recovery}").split() == found.split()
+
+
+def test_what_is_kept_goes_after_30_days(shop, tree, sh):
+    for days in (29, 31):
+        stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime(time.time() - days * 86400))
+        sh(f"git update-ref refs/veery/removed/d{days}/{stamp}-0000/work HEAD")
+    remove(tree, str(shop))
+    assert sh("git for-each-ref --format='%(refname)' refs/veery | cut -d/ -f4") == "d29\ntax"
 
 
 def test_caches_copies_and_rewritten_commits_are_no_loss_and_the_branch_stays(shop, tree, sh):

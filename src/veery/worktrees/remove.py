@@ -1,6 +1,7 @@
 """Removes a worktree, and its branch if all of that is in the base."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -45,6 +46,13 @@ def remove(
     stays = [f"the branch {branch} stays"] if branch and git.commit(f"refs/heads/{branch}") else []
     holds_more = kept.has_edits or kept.labels[1:] or any(k is Kind.COMMITS for k, _ in losses)
     return True, (*stays, *[kept.note()] * bool(holds_more or is_dropped))
+
+
+def unlock_for(pid: int, worktree: str, project: str) -> None:
+    """Lift the lock that an ended process has left, if the lock's reason names that process."""
+    row = registered(worktree, project)
+    if row and re.search(rf"\bpid {pid}\b", row.locked or ""):
+        Git(project).run("worktree", "unlock", "--", worktree)
 
 
 def _archive(git: Git, row: Worktree, branch: str, losses: Sequence[Loss]) -> Archived:

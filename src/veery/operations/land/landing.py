@@ -22,7 +22,7 @@ from veery.worktrees import checks, landings, merge, metadata, publish, records,
 from veery.worktrees import land as steps
 from veery.worktrees.checks import Checked
 from veery.worktrees.landings import Note
-from veery.worktrees.remove import drop_if_merged
+from veery.worktrees.remove import drop_if_merged, unlock_for
 from veery.worktrees.result import Conflict, MergeMode, RebaseDiffers, Result, compute, summary
 from veery.worktrees.topic import Topic, WorktreeGone, short
 from veery.worktrees.uncommitted import uncommitted
@@ -221,7 +221,7 @@ class Landing:
         try:
             if options.push:
                 self._report(f"pushing {topic.base_name}")
-                publish.push_base(topic.git, topic.base_name, result.new)
+                publish.push_base(_main_git(topic), topic.base_name, result.new)
                 landed = landed._replace(pushed=True)
             step = "cleaned up"
             if not options.keep:
@@ -242,7 +242,7 @@ class Landing:
             return landed
         git, branch, remote = topic.git, str(topic.checkout.branch), self._remote(topic)
         self._report(f"pushing {branch}")
-        publish.push(git, remote, branch, result.tip)
+        publish.push(_main_git(topic), remote, branch, result.tip)
         title, _, body = summary(
             git, f"{result.old}..{result.tip}", self._message(topic)
         ).partition("\n")
@@ -270,8 +270,11 @@ class Landing:
                 f"the work in {topic.path} has gone on since", "Land it again.", code="mid_turn"
             )
         with uninterrupted():
+            worker = store.find(owner.id) if owner else None
             cleaned = delete(owner) if owner else Cleaned()
             if os.path.isdir(topic.path):
+                if worker and worker.process:
+                    unlock_for(worker.process.pid, topic.path, topic.checkout.project_path)
                 cleaned = clean_worktree(topic.path)
         self._notes += cleaned.notes
         return True
@@ -288,6 +291,11 @@ class Landing:
         if note.made_branch and git.commit(f"refs/heads/{note.made_branch}") == note.tip:
             drop_if_merged(git, note.made_branch, note.base)
         return landed._replace(pushed=options.push, cleaned=True)
+
+
+def _main_git(topic: Topic) -> Git:
+    """A remote's path may be relative to the main checkout."""
+    return Git(topic.checkout.project_path)
 
 
 def _forge_base(topic: Topic) -> str:
