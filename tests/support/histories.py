@@ -54,6 +54,7 @@ class History:
     def __init__(self, box, chance):
         self.box, self.chance, self.serial = box, chance, itertools.count()
         self.home, self.base, self.trees, self.grafts = box.repository(), "main", {}, {}
+        self.strayed = set()  # the worktrees in which a commit is on no branch
         for number in range(4):
             self._write_new(self.home / f"old{number}")
         box.configure(f"[worktree]\ncheck = '{CHECK}'\n")
@@ -148,7 +149,8 @@ class History:
 
     def detour(self):
         lost = f"git commit -q --allow-empty -m lost{next(self.serial)}"
-        self.sh(f"git checkout -q --detach && {lost} && git checkout -q -", self.trees[self._any()])
+        self.strayed.add(name := self._any())
+        self.sh(f"git checkout -q --detach && {lost} && git checkout -q -", self.trees[name])
 
     def merge_base_in(self):
         tree = self.trees[self._any()]
@@ -255,19 +257,24 @@ class History:
                 assert self._tip() != old or words[0] == "land" or self._state(name) == before
         code = self.veery(*words)
         assert self._users_own() == own, "the user's work was touched"
-        if code:
-            self._check_refusal(code, words, expected, old, work, before)
+        if not self._has_landed(name, code):
+            self._check_refusal(words, expected, old, work, before)
         else:
             self._check_landed(words, expected, old)
             self._after_landing(name, old, work, reflog)
+
+    def _has_landed(self, name, code):
+        stays = name in self.strayed and "not cleaned up" in self.said and "no branch" in self.said
+        assert code in (0, 4) or (code == 1 and stays and self.trees[name].exists()), self.said
+        return code != 4
 
     def land_interrupted(self):
         number = self.chance.choice([signal.SIGINT, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
         self.land((number, self.chance.randrange(1, 75), self.chance.random() * 0.006))
 
-    def _check_refusal(self, code, words, expected, old, work, before):
+    def _check_refusal(self, words, expected, old, work, before):
         name, said = words[1], self.said
-        assert code == 4 and self._tip() == old, said
+        assert self._tip() == old, said
         assert self._tree(self._work(name)) == self._tree(work), "the worktree's files have changed"
         assert words[0] == "land" or before in (None, self._state(name)), "a refusal changed it"
         is_dirty = self.sh("git status --porcelain")
@@ -317,8 +324,7 @@ class History:
         started = [self.start("land", name) for name in names]
         for name, each in zip(names, started, strict=True):
             code = self.finish(each)
-            assert code in (0, 4), self.said
-            landed |= set() if code else {name}
+            landed |= {name} if self._has_landed(name, code) and not code else set()
         assert self._tree(self._tip()) in allowed, "neither order gives that"
         for name in landed:
             self._check_kept(self.trees.pop(name), works[name], reflogs[name])

@@ -43,7 +43,7 @@ def test_two_that_pass_alone_never_both_land_and_the_next_still_does(crew, call,
 def test_what_setup_built_is_no_loss_and_what_the_agent_put_beside_it_is(call, check, task, sh):
     check("test -e local/built -a -e made", 'setup = "mkdir local; touch local/built made"')
     clean, kept = task("a", "echo >a"), task("b", "echo >b; echo mine >local/notes")
-    rows = landed(call, "a", "b", "-m", "Add", code=4)
+    rows = landed(call, "a", "b", "-m", "Add", code=1)
     assert (rows["a"]["cleaned"], os.path.exists(clean)) == (True, False)
     assert (rows["b"]["code"], rows["b"]["changed"], os.path.exists(kept)) == (
         "would_lose",

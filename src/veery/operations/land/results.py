@@ -78,10 +78,11 @@ class Landed(NamedTuple):
 
 
 class Unfinished(VeeryError):
-    """The base has the work, and a later step has failed. The code is that of the cause."""
+    """The base has the work, and a later step has failed. The `code` is that of the cause, but
+    the exit code never is 4, which says that the base is untouched."""
 
     def __init__(self, landed: Landed, step: str, error: VeeryError) -> None:
         cause = f"landed on {landed.base}, but not {step}: {error.cause}"
         super().__init__(cause, error.fix, code=error.code)
         self.data = error.data | {"landed": to_json(landed)}
-        self.landed, self.exit_code = landed, error.exit_code
+        self.landed = landed
