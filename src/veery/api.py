@@ -262,8 +262,9 @@ def delete(
     return _record(_clean.delete(find_exactly(target), _consent(lose, ignored, force)))
 
 
-def diff(target: Path, *, base: str = "") -> Json:
-    return _record(_diff.diff(_agent_or_folder(target), base))
+def diff(target: Path, *, base: str = "", paths: Sequence[str] = (), since: str = "") -> Json:
+    """`since` takes the `snapshot` of an earlier result."""
+    return _record(_diff.diff(_agent_or_folder(target), base, paths=_texts(paths), since=since))
 
 
 def merge(

@@ -280,6 +280,7 @@ class History:
         is_dirty = self.sh("git status --porcelain")
         assert (
             ("conflict with" in said and (expected is CONFLICT or "--rebase" in words))
+            or ("no history in common" in said and expected is CONFLICT)
             or ("would not give" in said and "--rebase" in words)
             or ("the check failed" in said and expected and not expected[1])
             or ("cannot be moved" in said and is_dirty)

@@ -166,3 +166,31 @@ def test_a_push_is_never_forced_and_can_be_made_up_for(call, task, sh):
 def test_bad_requests(box, call, tree, words, code, said):
     StandIn(box, "tax", cwd=tree).done()
     assert said in call("land", *words, code=code).stderr
+
+
+@pytest.mark.parametrize(("how", "code"), [("move {} ../elsewhere", 0), ("remove -f {}", 4)])
+def test_an_earlier_landing_does_not_pass_for_that_of_later_work(call, shop, task, sh, how, code):
+    tree = task("a", "echo >a; echo >a.log")
+    assert "not cleaned up" in call("land", "a", code=1).stderr
+    sh("rm a.log; save later 1", tree)
+    sh(f"git worktree {how.format(tree)}")
+    call("land", "a", code=code)
+    assert (shop / "later").exists() == (code == 0)
+
+
+def test_a_crash_in_the_removal_leaves_no_deletions_to_land(call, monkeypatch, task, sh):
+    tree = task("a", "echo >a")
+
+    def crash(folder):
+        os.remove(f"{folder}/cart.py")
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("shutil.rmtree", lambda folder, **_: "removing" in folder and crash(folder))
+        call("land", "a", code=130)
+    call("land", "a")
+    assert (
+        sh("git ls-files a cart.py; git worktree list | wc -l; git branch")
+        == "a\ncart.py\n1\n* main"
+    )
+    assert not os.path.exists(os.path.dirname(tree))

@@ -53,6 +53,22 @@ def styled(text: str, style: str) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
 
 
+def page(text: str, pager: str) -> None:
+    """Print the text, through that shell command if there is one."""
+    if not pager:
+        sys.stdout.write(text)
+        return
+    import subprocess
+
+    from veery.system.signals import ctrl_c_is_for_a_child
+
+    env = {"LESS": "FRX", "LV": "-c"} | dict(os.environ)  # as git has it
+    with ctrl_c_is_for_a_child():
+        done = subprocess.run(["sh", "-c", pager], env=env, input=text.encode(errors="replace"))
+    if done.returncode in (126, 127):
+        raise VeeryError(f"git's pager could not be started: {pager}", "Pass --no-pager.")
+
+
 def ask(question: str) -> str:
     """The answer in lower case. With nobody there to answer, it raises Refused."""
     print(f"{plain(question)} ", end="", file=sys.stderr, flush=True)

@@ -4,31 +4,25 @@ Each takes the agent as it was when the key was pressed, whatever the list does 
 """
 
 import os
-import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import ParamSpec, TypeVar
 
 from rich.text import Text
-from textual.app import App, SuspendNotSupported
+from textual.app import App
 
-from veery.dashboard import tabs
+from veery.dashboard.actor import Actor, run
 from veery.dashboard.background import off_thread
-from veery.dashboard.dialogs import Choice, MergeForm, NewWorker, PromptForm, WorkerForm
-from veery.dashboard.palette import palette
+from veery.dashboard.dialogs import Choice, NewWorker, PromptForm, WorkerForm
 from veery.dashboard.questions import QuestionsForm
 from veery.model.agent import Agent
 from veery.model.answers import ALLOW, DENY
 from veery.model.errors import VeeryError
 from veery.model.states import Reason, State
-from veery.model.text import one_line, plain, visible
+from veery.model.text import one_line, plain
 from veery.operations.answer import answer
 from veery.operations.attach import attach
 from veery.operations.clean import Consent, WouldLose, delete, kill, would_lose
-from veery.operations.delegate import run_detached
-from veery.operations.diff import diff
 from veery.operations.interrupt import interrupt
-from veery.operations.merge import merge
 from veery.operations.peek import Dialog, peek, peek_screen
 from veery.operations.respawn import respawn
 from veery.operations.send import Receipt, send, unconfirmed
@@ -36,38 +30,17 @@ from veery.operations.setup import SetupOptions, setup
 from veery.operations.spawn import Unapproved, spawn, spawn_choices
 from veery.system import checkout, paths
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-async def _run(operation: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Run an operation that changes something, so that quitting does not cut it short."""
-    return await off_thread(lambda: run_detached(partial(operation, *args, **kwargs)))
-
-
-class Actions:
+class Actions(Actor):
     def __init__(self, app: App[None]) -> None:
-        self._app = app
+        super().__init__(app)
         self._drafts: dict[str, str] = {}  # prompts that were not sent, by agent id
         self._unstarted: NewWorker | None = None
 
-    def _tell(self, message: str) -> None:
-        self._app.notify(plain(message), markup=False, timeout=3)
-
-    async def _confirm(self, heading: str, text: str, verb: str) -> bool:
-        choice = Choice(heading, Text(visible(text)), {"y": verb, "n": "Cancel"})
-        return await self._app.push_screen_wait(choice) == "y"
-
     async def jump(self, agent: Agent) -> None:
-        if command := await off_thread(lambda: attach(agent)):
-            try:
-                with self._app.suspend():  # the terminal is the command's until it ends
-                    code = subprocess.run(command, check=False).returncode
-            except (SuspendNotSupported, OSError):
-                code = 1
-            if code:
-                fix = f"Try `veery attach {agent.target}`."
-                raise VeeryError(f"cannot attach to {agent.target}", fix)
+        if (command := await off_thread(lambda: attach(agent))) and self._hand_over(command):
+            fix = f"Try `veery attach {agent.target}`."
+            raise VeeryError(f"cannot attach to {agent.target}", fix)
 
     async def answer(self, agent: Agent) -> None:
         if not (dialog := (await off_thread(lambda: peek(agent))).dialog):
@@ -89,7 +62,7 @@ class Actions:
             words = await self._app.push_screen_wait(PromptForm(heading, ""))
             choices = None if words is None else [] if asks else [DENY]
         if choices is not None:
-            chosen = await _run(answer, agent, *choices, text=words, dialog_id=dialog.id or "")
+            chosen = await run(answer, agent, *choices, text=words, dialog_id=dialog.id or "")
             self._tell(f"answered {agent.target}: {one_line(chosen)}")
 
     async def send(self, agent: Agent) -> None:
@@ -97,7 +70,7 @@ class Actions:
         text = await self._app.push_screen_wait(form)
         self._drafts[agent.id] = form.box.text
         if text:
-            sent = await _run(send, agent, text)
+            sent = await run(send, agent, text)
             if sent.held or sent.receipt is not Receipt.UNCONFIRMED:
                 self._drafts.pop(agent.id, None)
             if sent.receipt is Receipt.UNCONFIRMED:
@@ -107,7 +80,7 @@ class Actions:
     async def interrupt(self, agent: Agent) -> None:
         text = "What it is doing now is cut off. Its conversation and its files stay."
         if await self._confirm(f"Interrupt {agent.target}?", text, "Interrupt"):
-            cut_off, name = await _run(interrupt, agent), agent.target
+            cut_off, name = await run(interrupt, agent), agent.target
             self._tell(f"interrupted {name}" if cut_off else f"{name} was not working")
 
     async def kill(self, agent: Agent) -> None:
@@ -115,8 +88,8 @@ class Actions:
         if not await self._confirm(f"Kill {agent.target}?", text, "Kill"):
             return
         if not agent.worker:
-            self._tell((await _run(delete, agent)).describe("deleted", agent.target))
-        elif (await _run(kill, [agent]))[0]:
+            self._tell((await run(delete, agent)).describe("deleted", agent.target))
+        elif (await run(kill, [agent]))[0]:
             self._tell(f"killed {agent.target}")
         else:
             self._tell(f"{agent.target} had ended already")
@@ -131,20 +104,11 @@ class Actions:
         verb = "Delete, and lose that" if losses else "Delete"
         if await self._confirm(f"Delete {agent.target}?", text or "It leaves the list.", verb):
             try:
-                done = await _run(delete, agent, Consent(losses))
+                done = await run(delete, agent, Consent(losses))
             except WouldLose:  # it has done more since the question was put
                 await self.delete(agent)
             else:
                 self._tell(done.describe("deleted", agent.target))
-
-    async def merge(self, agent: Agent) -> None:
-        found = await off_thread(lambda: diff(agent))
-        if not found.files:
-            raise VeeryError(f"{agent.target} has no changes against {found.base}")
-        heading = one_line(f"Merge {agent.target} into {found.base}?")
-        form = MergeForm(heading, tabs.changed_files(found, palette(self._app)))
-        if (message := await self._app.push_screen_wait(form)) is not None:
-            self._tell((await _run(merge, agent, message=message or None)).describe())
 
     async def respawn(self, agent: Agent) -> None:
         if not agent.worker:
@@ -154,7 +118,7 @@ class Actions:
         choices = choices if agent.program else {"y": "Respawn", "n": "Cancel"}
         key = await self._app.push_screen_wait(Choice(f"Respawn {agent.target}?", text, choices))
         if key in ("y", "f"):
-            self._tell((await _run(respawn, agent, resume=key == "y")).describe(agent, key == "y"))
+            self._tell((await run(respawn, agent, resume=key == "y")).describe(agent, key == "y"))
 
     async def create(self, projects: Sequence[str]) -> None:
         form = await off_thread(lambda: _offer(projects, self._unstarted))
@@ -165,23 +129,23 @@ class Actions:
         start = partial(spawn, name, agent=program, cwd=project, worktree=worktree)
         start = partial(start, prompt=prompt if prompt.strip() else None)
         try:
-            spawned = await _run(start)
+            spawned = await run(start)
         except Unapproved as refusal:
-            if not await self._confirm("Run the set-up command?", refusal.command, "Run it"):
+            if not await self._approves(refusal):
                 return
-            spawned = await _run(start, approve=refusal.command)
+            spawned = await run(start, approve=refusal.command)
         self._unstarted = None
         self._tell(spawned.describe())
 
     async def setup(self) -> None:
-        shown = await _run(setup, SetupOptions(), dry_run=True)
+        shown = await run(setup, SetupOptions(), dry_run=True)
         lines = [
             "\n  ".join([f"{action} {paths.tilde(path)}", *summary])
             for path, action, summary, _ in shown.changes
         ]
         text = "\n".join([*lines, *shown.steps, *shown.notes]) or "Already set up."
         if await self._confirm("Install the hooks?", text, "Install"):
-            await _run(setup, SetupOptions(), confirm=shown.covers)
+            await run(setup, SetupOptions(), confirm=shown.covers)
             self._tell("The hooks are installed.")
 
 

@@ -25,7 +25,7 @@ from veery.dashboard.feed import Feed
 from veery.dashboard.filter_box import FilterBox
 from veery.dashboard.fleet_list import FleetList
 from veery.dashboard.palette import palette
-from veery.dashboard.tabs import TABS
+from veery.dashboard.tabs import DIFF, TABS
 from veery.fleet.attention import next_needing_you
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
@@ -46,6 +46,7 @@ class Driver(LinuxDriver):
 
 if TYPE_CHECKING:
     from veery.dashboard.actions import Actions
+    from veery.dashboard.work_actions import WorkActions
 
 _OPENS_WITHIN_S = 1.0
 _SEEN_AFTER_S = 0.8  # for which the user must rest on an agent
@@ -113,6 +114,9 @@ class Dashboard(App[None]):
             self.board = message.board
             self._draw()
 
+    def on_descendant_focus(self) -> None:
+        self._draw()
+
     def on_filter_box_changed(self) -> None:
         self._draw(reselect=True)
 
@@ -140,11 +144,12 @@ class Dashboard(App[None]):
         first_run = not query and not any(row.agent or row.colleague for row in rows)
         self.screen_stack[0].set_class(first_run and self.fleet.selected is None, "-first-run")
         self.screen_stack[0].set_class(not rows and not query, "-empty")
+        reviewing = self.screen_stack[0].focused is self.detail.diff
         texts = {
             "top": banners.top(self.board, self._label, colours),
             "welcome": banners.welcome(colours),
             "notices": banners.notices(self.board, colours),
-            "footer": keys.footer(self.agent, self.size.width, colours),
+            "footer": keys.footer(self.agent, self.size.width, colours, reviewing=reviewing),
         }
         for name, text in texts.items():
             if self._shown.get(name) != text:
@@ -167,6 +172,12 @@ class Dashboard(App[None]):
 
         return Actions(self)
 
+    @cached_property
+    def _work_actions(self) -> "WorkActions":
+        from veery.dashboard.work_actions import WorkActions
+
+        return WorkActions(self, self.detail.diff)
+
     def _attempt(self, action: Callable[[], Awaitable[object]], *, thorough: bool = False) -> None:
         async def attempt() -> None:
             try:
@@ -180,12 +191,18 @@ class Dashboard(App[None]):
         self.run_worker(attempt())
 
     def action_act(self, name: str) -> None:
+        self._act_on_agent(self._actions, name)
+
+    def action_work(self, name: str) -> None:
+        self._act_on_agent(self._work_actions, name)
+
+    def _act_on_agent(self, actions: object, name: str) -> None:
         if (agent := self.agent) is None:
             self.notify("Select an agent first.", timeout=2)
             return
 
         async def act() -> None:
-            await getattr(self._actions, name)(agent)
+            await getattr(actions, name)(agent)
             if name == "jump" and self.board and self.board.in_popup:
                 self.exit()
 
@@ -216,6 +233,14 @@ class Dashboard(App[None]):
 
     def action_zoom(self) -> None:
         self.screen.toggle_class("-zoomed")
+
+    def action_review(self) -> None:
+        if self.agent:
+            self.action_show_tab(TABS.index(DIFF))
+            self.screen.add_class("-zoomed").set_focus(self.detail.diff)
+
+    def action_leave_review(self) -> None:
+        self.screen.remove_class("-zoomed").set_focus(self.fleet)
 
     def action_show_tab(self, number: int) -> None:
         self.detail.show(self.fleet.selected, tab=number)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from functools import partial
 
 from rich.style import Style
 from rich.text import Text
@@ -12,8 +13,9 @@ from textual.widgets import Static
 from veery.dashboard import lines
 from veery.dashboard.background import off_thread
 from veery.dashboard.board import Row
+from veery.dashboard.diff_view import DiffView
 from veery.dashboard.palette import Palette, palette
-from veery.dashboard.tabs import TABS
+from veery.dashboard.tabs import DIFF, TABS, Tab
 from veery.model import wording
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
@@ -40,11 +42,14 @@ class Detail(Vertical):
         self._about.display = False
         self._body = Static(id="body")
         self._scroll = VerticalScroll(self._body)
+        self.diff = DiffView()
+        self.diff.display = False
 
     def compose(self) -> ComposeResult:
         yield self._bar
         yield self._about
         yield self._scroll
+        yield self.diff
 
     def show(self, row: Row | None, *, tab: int | None = None, again: bool = False) -> None:
         self.tab = self.tab if tab is None else tab % len(TABS)
@@ -52,6 +57,7 @@ class Detail(Vertical):
         subject = (row and row.key, self.tab, agent and (agent.state, agent.dialog_id))
         changed, moved = row != self._row, not (row and self._row and row.key == self._row.key)
         self._row = row
+        self._choose_widget(agent)
         if changed or again or tab is not None:
             self._draw_frame(agent)
         if agent is None:
@@ -62,6 +68,14 @@ class Detail(Vertical):
             self.run_worker(self._follow(fresh), exclusive=True)
         self._subject = subject
 
+    def _choose_widget(self, agent: Agent | None) -> None:
+        self.diff.turn_to(agent)
+        if (is_diff := agent is not None and TABS[self.tab] is DIFF) != self.diff.display:
+            had_focus = self.has_focus_within
+            self.diff.display, self._scroll.display = is_diff, not is_diff
+            if had_focus:
+                (self.diff if is_diff else self._scroll).focus()
+
     def _draw_frame(self, agent: Agent | None) -> None:
         colours, bar = palette(self.app), Text(no_wrap=True, overflow="ellipsis")
         for number, tab in enumerate(TABS if agent else ()):
@@ -70,6 +84,7 @@ class Detail(Vertical):
             bar.append(f" {number + 1} {tab.title} ", style + click)
         labels = wording.labels(agent) if agent else []
         more = wording.sharing_lines(agent) if agent and self.tab == _CONVERSATION else []
+        more = wording.git_lines(agent, time.time()) if agent and self.diff.display else more
         more = [*wording.undelivered_lines(agent), *more] if agent else more
         about = Text("\n".join(filter(None, ("  ".join(labels), *more))), colours.accent)
         if about != self._about.content:
@@ -84,25 +99,28 @@ class Detail(Vertical):
 
     async def _follow(self, fresh: bool) -> None:
         await asyncio.sleep(_SETTLE_S)
-        tab, colours = TABS[self.tab], palette(self.app)
+        tab = TABS[self.tab]
         while self._row and (agent := self._row.agent):
-            width = max(self._scroll.size.width - 2, 10)
-            reading = asyncio.ensure_future(_read(agent, self.tab, colours, width))
-            try:
-                if fresh and not (await asyncio.wait([reading], timeout=0.15))[0]:
-                    self._put(Text("Reading…", colours.muted), wraps=True)
-                text = await reading
-            finally:
-                reading.cancel()
-            at_end = self._scroll.scroll_y >= self._scroll.max_scroll_y
-            self._put(text, wraps=tab.wraps)
-            if tab is TABS[0] and (fresh or at_end):
-                self._scroll.scroll_end(animate=False)
-            elif fresh:
-                self._scroll.scroll_home(animate=False)
+            await (self.diff.read() if tab is DIFF else self._read_text(agent, tab, fresh=fresh))
             fresh = False
             pause = tab.every_s * (1 if agent.state is State.RUNNING else _SLOWER_AT_REST)
             await asyncio.sleep(max(pause, _REMOTE_EVERY_S) if agent.host else pause)
+
+    async def _read_text(self, agent: Agent, tab: Tab, *, fresh: bool) -> None:
+        width, colours = max(self._scroll.size.width - 2, 10), palette(self.app)
+        reading = asyncio.ensure_future(_read(agent, tab, colours, width))
+        try:
+            if fresh and not (await asyncio.wait([reading], timeout=0.15))[0]:
+                self._put(Text("Reading…", colours.muted), wraps=True)
+            text = await reading
+        finally:
+            reading.cancel()
+        at_end = self._scroll.scroll_y >= self._scroll.max_scroll_y
+        self._put(text, wraps=tab.wraps)
+        if tab is TABS[0] and (fresh or at_end):
+            self._scroll.scroll_end(animate=False)
+        elif fresh:
+            self._scroll.scroll_home(animate=False)
 
     def _put(self, text: Text, *, wraps: bool) -> None:
         if text != self.text:
@@ -111,9 +129,9 @@ class Detail(Vertical):
             self._body.update(text)
 
 
-async def _read(agent: Agent, number: int, colours: Palette, width: int) -> Text:
-    tab = TABS[number]
+async def _read(agent: Agent, tab: Tab, colours: Palette, width: int) -> Text:
+    assert tab.draw
     try:
-        return await off_thread(lambda: tab.draw(agent, colours, width))
+        return await off_thread(partial(tab.draw, agent, colours, width))
     except VeeryError as error:
         return Text(plain(str(error)), colours.bad)

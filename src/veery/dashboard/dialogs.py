@@ -84,8 +84,9 @@ class PromptBox(TextArea):
     class Submitted(Message):
         pass
 
-    def __init__(self, text: str) -> None:
-        super().__init__(text, compact=True, placeholder="Enter sends, ctrl+j breaks the line")
+    def __init__(self, text: str, hint: str = "") -> None:
+        hint = hint or "Enter sends, ctrl+j breaks the line"
+        super().__init__(text, compact=True, placeholder=hint)
         self.move_cursor(self.document.end)
 
     def on_key(self, event: events.Key) -> None:
@@ -99,9 +100,9 @@ class PromptBox(TextArea):
 
 
 class PromptForm(Dialog[str]):
-    def __init__(self, heading: str, draft: str) -> None:
+    def __init__(self, heading: str, draft: str, hint: str = "") -> None:
         super().__init__(heading)
-        self.box = PromptBox(draft)
+        self.box = PromptBox(draft, hint)
 
     def compose(self) -> ComposeResult:
         with self.frame():

@@ -1,6 +1,6 @@
 """The keys. The bindings, the footer, the help and the command palette all come from here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from rich.style import Style
@@ -35,16 +35,38 @@ KEYS = (
     Key("n", "next", "next", "Select the next agent that needs you"),
     Key("a", "act('answer')", "answer", "Allow, deny or pick an answer", _asks),
     Key("s", "act('send')", "send", "Send a prompt", _lives),
+    Key("v", "review", "review", "Review its changes in the Diff tab", lambda a: a.git),
+    Key("L", "work('land')", "land", "Land its work on the base", lambda a: a.git),
     Key("c", "create", "new", "Start a new worker"),
     Key("/", "filter", "filter", "Filter as you type"),
     Key("i", "act('interrupt')", "interrupt", "Cut the turn off", _lives),
     Key("x", "act('kill')", "kill", "End the agent", _lives),
-    Key("m", "act('merge')", "merge", "Merge its worktree into the base", lambda a: a.cwd),
+    Key("t", "work('check')", "check", "Run the project's check on its work", lambda a: a.git),
+    Key("!", "work('shell')", "shell", "Open a shell in its worktree", lambda a: a.cwd),
+    Key("e", "work('edit')", "edit", "Open $EDITOR there", lambda a: a.cwd),
+    Key("m", "work('merge')", "merge", "Merge its worktree into the base", lambda a: a.cwd),
     Key("r", "act('respawn')", "respawn", "Start the worker again", lambda a: a.worker),
     Key("D", "act('delete')", "delete", "End the agent, and remove its worktree", lambda a: True),
     Key("o", "regroup", "group", "Group by project or by tmux session"),
     Key("z", "zoom", "zoom", "Enlarge the detail pane, or shrink it again"),
     Key("S", "setup", "setup", "Install the hooks"),
+)
+# While the keys are on the Diff tab. They hide those above that have the same letter.
+REVIEW_KEYS = (
+    Key("escape", "leave", "back", "Give the keys back to the list"),
+    Key("c", "app.work('comment')", "comment", "Comment on the line or range, or reword a comment"),
+    Key("s", "app.work('send_comments')", "send", "Send all comments as one prompt"),
+    Key("]", "file(1)", "file", "The next file"),
+    Key("}", "hunk(1)", "hunk", "The next hunk"),
+    Key("v", "range", "range", "Begin a range of lines"),
+    Key("u", "only_new", "unreviewed", "Show only the changes since the last review, or all"),
+    Key("d", "app.work('reviewed')", "done", "Count this as reviewed, as sending comments does"),
+    Key("f", "files", "files", "Go to the list of files"),
+    Key("x", "app.work('uncomment')", "uncomment", "Delete the comment"),
+    Key("r", "reload", "reload", "Read the diff again"),
+    Key("[", "file(-1)", "", "The previous file"),
+    Key("{", "hunk(-1)", "", "The previous hunk"),
+    Key("enter", "open", "", "Open a file of the list; on a line, comment"),
 )
 _MOVING = (
     ("↑ ↓ j k", "Move; also g, G, ctrl+u and ctrl+d"),
@@ -56,21 +78,27 @@ _MOVING = (
 
 
 def _label(key: Key) -> str:
-    return key.keys.replace("enter", "⏎")
+    return key.keys.replace("enter", "⏎").replace("escape", "esc")
 
 
-def footer(agent: Agent | None, width: int, colours: Palette) -> Text:
+def footer(agent: Agent | None, width: int, colours: Palette, *, reviewing: bool) -> Text:
     """The keys that apply to the selection, as many as fit."""
     line, bold = Text(), colours.accent + Style(bold=True)
-    for key in KEYS:
-        if key.applies is None or (agent and key.applies(agent)):
+    also = (key for key in KEYS if key.word in ("land", "check", "edit"))
+    for key in (KEYS[0], *REVIEW_KEYS, *also) if reviewing else KEYS:
+        if key.word and (key.applies is None or (agent and key.applies(agent))):
             part = Text.assemble(" ", (_label(key), bold), f" {key.word} ")
-            part.apply_meta({"@click": f"app.{key.action}"})
+            action = f"app.{key.action}" if key in KEYS else f"app.simulate_key({key.keys!r})"
+            part.apply_meta({"@click": action})
             if line.cell_len + part.cell_len <= width:
                 line += part
     return line
 
 
 def help_text(colours: Palette) -> Text:
-    rows = [*((_label(key), key.help) for key in KEYS[1:]), *_MOVING]
-    return Text("\n").join(Text.assemble((f"{key:>11}  ", colours.accent), to) for key, to in rows)
+    def table(rows: Iterable[tuple[str, str]]) -> list[Text]:
+        return [Text.assemble((f"{key:>11}  ", colours.accent), to) for key, to in rows]
+
+    usual, in_review = ([(_label(key), key.help) for key in keys] for keys in (KEYS, REVIEW_KEYS))
+    heading = Text("\nIn the Diff tab", Style(bold=True))
+    return Text("\n").join([*table([*usual[1:], *_MOVING]), heading, *table(in_review)])

@@ -10,6 +10,7 @@ from veery.dashboard.board import Row
 from veery.dashboard.palette import Palette
 from veery.model import wording
 from veery.model.agent import Agent
+from veery.model.git_state import CheckState
 from veery.model.states import ICONS, Attention, State
 from veery.model.text import count, one_line
 from veery.model.times import span
@@ -37,7 +38,8 @@ def times(row: Row, now: float) -> object:
     """The part of a row that changes with the clock alone."""
     if row.colleague:
         return colleagues.details(row.colleague, now)
-    return row.agent and (wording.age_text(row.agent, now), wording.detail_text(row.agent, now))
+    texts = (wording.age_text, wording.detail_text, wording.git_text)
+    return row.agent and [text(row.agent, now) for text in texts]
 
 
 def needs(agents: tuple[Agent, ...], colours: Palette) -> Text:
@@ -80,6 +82,8 @@ def _agent(
         _cell(wording.state_text(agent), _STATE_WIDTH, style + urgent),
         _cell(wording.age_text(agent, now).rjust(3), 4, colours.muted),
     )
+    if git := wording.git_text(agent, now):
+        first += Text.assemble((git, _git_style(agent, colours)), "  ")
     branch = one_line(agent.branch)
     origin = Text(" · ".join(filter(None, (agent.program, branch))), colours.muted)
     detail = Text(wording.detail_text(agent, now), style if agent.needs_you else colours.muted)
@@ -98,6 +102,12 @@ def _agent(
     return lines
 
 
+def _git_style(agent: Agent, colours: Palette) -> Style:
+    if (git := agent.git) and (git.conflicts or git.check is CheckState.FAILED):
+        return colours.bad
+    return colours.good + _BOLD if git and git.ready else colours.muted
+
+
 def _beside(left: Text, right: Text, width: int) -> Text:
     right.truncate(width // 3, overflow="ellipsis")
     left.truncate(width - right.cell_len - 2, overflow="ellipsis", pad=True)
@@ -112,6 +122,7 @@ def tooltip(row: Row, now: float) -> Text:
             wording.detail_text(agent, now),
             *dict.fromkeys((agent.task, agent.last_prompt)),
             *wording.labels(agent),
+            *wording.git_lines(agent, now),
             *wording.sharing_lines(agent),
             " · ".join(filter(None, (tilde(agent.cwd), wording.place_text(agent)))),
         ]

@@ -11,13 +11,11 @@ from veery.dashboard.palette import Palette
 from veery.model.agent import Agent
 from veery.model.text import one_line, plain
 from veery.model.times import clock, duration, parse_iso
-from veery.operations.diff import Diff, diff
 from veery.operations.peek import peek, peek_screen
 from veery.operations.timeline import timeline
 from veery.operations.why import why
 
 _BOLD = Style(bold=True)
-_MAX_LINES = 1500
 _MAX_TEXT = 100_000
 _SHOWN_SPANS = 30
 
@@ -53,36 +51,6 @@ def _conversation(agent: Agent, colours: Palette, width: int) -> Text:
     )
     shown = [Text.assemble((name, s + _BOLD), "\n", _safe(text)) for name, s, text in parts if text]
     return Text("\n\n").join(shown) or Text("No conversation yet.", colours.muted)
-
-
-def changed_files(found: Diff, colours: Palette) -> Text:
-    rows = [
-        Text.assemble(
-            (f"+{added or 0}".rjust(5), colours.good),
-            (f" -{removed or 0}".ljust(7), colours.bad),
-            one_line(path),
-        )
-        for path, added, removed in found.files[:_MAX_LINES]
-    ]
-    return Text("\n").join(rows)
-
-
-def _diff(agent: Agent, colours: Palette, width: int) -> Text:
-    found = diff(agent)
-    base = one_line(found.base)
-    if not found.files:
-        return Text(f"No changes against {base}.", colours.muted)
-    styles = {"+": colours.good, "-": colours.bad, "@": colours.accent, "d": _BOLD}
-    rows = _safe(found.diff).split("\n")
-    shown = [
-        Text(f"\n{row}" if row.startswith("diff ") else row, styles.get(row[:1], ""))
-        for row in rows[:_MAX_LINES]
-        if not re.match(r"index |--- (a/|/dev/)|\+\+\+ (b/|/dev/)", row)
-    ]
-    if len(rows) > _MAX_LINES or len(found.diff) > _MAX_TEXT:
-        shown.append(Text("… `veery diff` prints the rest.", colours.muted))
-    heading = Text(f"Against {base}", colours.muted)
-    return Text("\n").join([heading, changed_files(found, colours), *shown])
 
 
 def _why(agent: Agent, colours: Palette, width: int) -> Text:
@@ -126,15 +94,16 @@ def _timeline(agent: Agent, colours: Palette, width: int) -> Text:
 
 class Tab(NamedTuple):
     title: str
-    draw: Callable[[Agent, Palette, int], Text]  # it reads too, so it blocks
+    draw: Callable[[Agent, Palette, int], Text] | None  # it reads too, so it blocks
     every_s: float  # from one reading to the next, while the agent works
     wraps: bool = True
 
 
+DIFF = Tab("Diff", None, 5)  # it has a widget of its own
 TABS = (
     Tab("Pane", _screen, 0.5, wraps=False),
     Tab("Conversation", _conversation, 3),
-    Tab("Diff", _diff, 5, wraps=False),
+    DIFF,
     Tab("Why", _why, 2),
     Tab("Timeline", _timeline, 5),
 )

@@ -2,17 +2,19 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @contextmanager
-def _handled(handler: Callable[[int, object], object]) -> Iterator[None]:
+def _handled(
+    handler: Callable[[int, object], object], numbers: Sequence[int] = _ENDING
+) -> Iterator[None]:
     """Only the main thread is ever interrupted. A signal that is ignored stays so."""
     is_main = threading.current_thread() is threading.main_thread()
-    heeded = [n for n in _ENDING if is_main and signal.getsignal(n) is not signal.SIG_IGN]
+    heeded = [n for n in numbers if is_main and signal.getsignal(n) is not signal.SIG_IGN]
     before = {number: signal.signal(number, handler) for number in heeded}
     try:
         yield
@@ -40,3 +42,8 @@ def like_ctrl_c() -> AbstractContextManager[None]:
         raise KeyboardInterrupt
 
     return _handled(interrupt)
+
+
+def ctrl_c_is_for_a_child() -> AbstractContextManager[None]:
+    """While another program has the terminal. It would inherit SIG_IGN, so this is a handler."""
+    return _handled(lambda *_: None, (signal.SIGINT,))

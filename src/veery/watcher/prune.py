@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from veery.sharing import store as sharing_store
-from veery.store import agent_locks
+from veery.store import agent_locks, reviews
 from veery.system import files, paths
 from veery.watcher.task import Task, Update
 from veery.workflow import store as workflow_store
@@ -20,6 +20,7 @@ _KEPT_FOR_S = {
     agent_locks.FOLDER: _DAY_S,
     landings.FOLDER: 7 * _DAY_S,
     records.FOLDER: 30 * _DAY_S,
+    reviews.FOLDER: 90 * _DAY_S,
 }
 
 

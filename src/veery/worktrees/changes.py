@@ -1,10 +1,11 @@
 """A worktree's changes against its base, whoever made the worktree."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from veery.model.errors import VeeryError
-from veery.system.git import SLOW_S, Git
+from veery.model.errors import UsageError, VeeryError
+from veery.system.git import SLOW_S, Git, GitError
 from veery.worktrees import squashes
 from veery.worktrees.topic import Topic, local_branch
 from veery.worktrees.uncommitted import uncommitted
@@ -23,6 +24,7 @@ class Diff(NamedTuple):
     base: str
     files: tuple[Change, ...]
     diff: str  # the files' own bytes: pass it through `plain` before showing it
+    snapshot: str = ""  # stands for the files as they were, in a later call
 
 
 class Fork(NamedTuple):
@@ -58,9 +60,26 @@ def changes(git: Git, old: str, new: str, paths: Sequence[str] = ()) -> tuple[Ch
     return tuple(found)
 
 
-def diff(topic: Topic, paths: Sequence[str] = ()) -> Diff:
-    """Commits, edits and untracked files alike, since the worktree left the base."""
+def diff(topic: Topic, paths: Sequence[str] = (), since: str = "") -> Diff:
+    """Commits, edits and untracked files alike, since the worktree left the base or a snapshot."""
     git = topic.git
-    trees = find_fork(git, topic, git.line("rev-parse", "HEAD")).commit, uncommitted(git).tree(git)
-    text = git.run("diff-tree", *_PLAIN, "--patch", *trees, "--", *paths, timeout_s=SLOW_S)
-    return Diff(topic.path, topic.base_name, changes(git, *trees, paths), text)
+    fork = find_fork(git, topic, git.line("rev-parse", "HEAD")).commit
+    old, new = _as_of(git, since, fork) if since else fork, uncommitted(git).tree(git)
+    text = git.run("diff-tree", *_PLAIN, "--patch", old, new, "--", *paths, timeout_s=SLOW_S)
+    return Diff(topic.path, topic.base_name, changes(git, old, new, paths), text, f"{fork}-{new}")
+
+
+def _as_of(git: Git, snapshot: str, fork: str) -> str:
+    """The snapshot's files, with what the worktree has since taken from the base: that is not its
+    own work. Where the two conflict, the diff shows how the conflict was resolved."""
+    if not re.fullmatch(r"[0-9a-f]{40,64}-[0-9a-f]{40,64}", snapshot):
+        raise UsageError(f"{snapshot!r} is no snapshot", "`veery diff --json` gives one.")
+    earlier_fork, tree = snapshot.split("-")
+    try:
+        then = git.scratch_commit(tree, earlier_fork)
+    except GitError:
+        cause = "git no longer has the files as they were then: `git gc` removes them in time"
+        raise VeeryError(cause, "Look at the whole diff.") from None
+    if earlier_fork == fork:
+        return tree
+    return git.trial_merge(then, git.scratch_commit(f"{fork}^{{tree}}", earlier_fork))[0]

@@ -1,7 +1,7 @@
 """The git steps of a landing. The base moves only to a commit that has just passed the check."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from veery.model.errors import Refused, Warn
 from veery.system.signals import uninterrupted
@@ -88,9 +88,8 @@ def land(
     message: str | None,
     recipe: Recipe,
     report: Warn,
-    announce: Callable[[Result], None],
 ) -> tuple[Result, Checked | None]:
-    """Move the base, unless the check fails. `announce` is called just before."""
+    """Move the base, unless the check fails."""
     queue = records.lock("base", f"{topic.checkout.repository}/{topic.base}")
     with checks.waiting_for([queue], f"another landing on {topic.base_name}", report):
         while True:
@@ -99,7 +98,6 @@ def land(
                 return result, checked
             try:
                 with metadata.changing(topic.checkout.project_path), uninterrupted():
-                    announce(result)
                     merge.advance(topic, result)
                 return result, checked
             except BaseMoved:

@@ -1,11 +1,13 @@
 """A note of each landing, by which `land` finishes what it began before it was killed."""
 
+import os
 from typing import NamedTuple
 
 from veery.model.errors import ignore
 from veery.store.format import Format
 from veery.system import paths
 from veery.system.git import Git
+from veery.worktrees import metadata
 
 FOLDER = "landings"
 
@@ -19,13 +21,19 @@ class Note(NamedTuple):
     made_branch: str = ""
     base: str = ""  # a full ref
     tip: str = ""
-    commit: str = ""  # written before the base moves there
+    commit: str = ""  # the base's, once all is landed and the worktree is about to be removed
+    git_dir: str = ""  # the worktree's
     conflicts: tuple[str, ...] = ()  # that the agent was asked to resolve
 
-    def has_landed(self) -> bool:
+    def is_landed_and_gone(self) -> bool:
+        """Not if the worktree has only moved, its branch has gone on, or the base has lost it."""
+        if not self.commit or os.path.exists(self.worktree) or not os.path.isdir(self.project):
+            return False
+        git, folders = Git(self.project), {d: path for path, d in metadata.git_dirs(self.project)}
         return (
-            bool(self.commit)
-            and Git(self.project).merge_base(self.commit, self.base) == self.commit
+            folders.get(self.git_dir, self.worktree) == self.worktree
+            and git.commit(f"refs/heads/{self.branch}") in (None, self.tip)
+            and git.merge_base(self.commit, self.base) == self.commit
         )
 
 

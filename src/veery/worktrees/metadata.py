@@ -44,6 +44,11 @@ def load(worktree: str) -> Metadata:
     return (_FORMAT.load(path) if path else None) or Metadata()
 
 
+def load_from(git_dir: str) -> Metadata:
+    """For a worktree whose folder may be missing."""
+    return _FORMAT.load(f"{git_dir}/{_FILE}") or Metadata()
+
+
 def read(worktree: str) -> Metadata | None:
     """Like `load`, and raises for a file that is there and cannot be read."""
     return _FORMAT.read(path) if (path := _path(worktree)) else None

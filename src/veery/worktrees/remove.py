@@ -2,11 +2,12 @@
 
 import os
 import re
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 
 from veery.model.errors import Refused, VeeryError
-from veery.system.git import SLOW_S, Git, GitError, Worktree
+from veery.system.git import Git, GitError, Worktree
 from veery.system.signals import uninterrupted
 from veery.worktrees import metadata, records, squashes
 from veery.worktrees.archive import Archived, archive
@@ -32,11 +33,12 @@ def remove(
         raise WouldLose(worktree, lost)
     if dry_run:
         return True, ()
-    git, note = Git(project), metadata.load(worktree)
+    git, git_dir = Git(project), dict(metadata.git_dirs(project))[worktree]
+    note = metadata.load_from(git_dir)
     with metadata.changing(project), uninterrupted():
-        kept = _archive(git, row, note.made_branch, losses)
-        # Without --force git refuses copies and submodules, both of which have been checked.
-        git.run("worktree", "remove", "--force", "--", worktree, timeout_s=SLOW_S)
+        kept = _archive(git, row, git_dir, note.made_branch, losses)
+        _delete_files(worktree)
+        git.run("worktree", "remove", "--force", "--", worktree)
         is_dropped = drop_if_merged(git, note.made_branch, note.base)
     records.forget(worktree)
     if note.base:
@@ -48,6 +50,16 @@ def remove(
     return True, (*stays, *[kept.note()] * bool(holds_more or is_dropped))
 
 
+def _delete_files(worktree: str) -> None:
+    """They are moved away first: after a crash, half of them would look like a worker's edit."""
+    aside = os.path.join(os.path.dirname(worktree), f".veery-removing-{os.path.basename(worktree)}")
+    with suppress(FileNotFoundError):
+        shutil.rmtree(aside)
+    with suppress(FileNotFoundError):
+        os.rename(worktree, aside)
+        shutil.rmtree(aside)
+
+
 def unlock_for(pid: int, worktree: str, project: str) -> None:
     """Lift the lock that an ended process has left, if the lock's reason names that process."""
     row = registered(worktree, project)
@@ -55,8 +67,9 @@ def unlock_for(pid: int, worktree: str, project: str) -> None:
         Git(project).run("worktree", "unlock", "--", worktree)
 
 
-def _archive(git: Git, row: Worktree, branch: str, losses: Sequence[Loss]) -> Archived:
-    git_dir = dict(metadata.git_dirs(git.folder))[row.path]
+def _archive(
+    git: Git, row: Worktree, git_dir: str, branch: str, losses: Sequence[Loss]
+) -> Archived:
     nested = [what for kind, what in losses if kind is Kind.WORKTREE and os.path.isdir(what)]
     edits = not row.missing and any(kind is not Kind.IGNORED for kind, _ in losses)
     try:

@@ -24,6 +24,7 @@ from veery.model.errors import UsageError, VeeryError
 from veery.model.loose import Json
 from veery.model.text import plain
 from veery.operations.land.queue import (
+    USUAL_FIXES,
     Landed,
     Landing,
     MergeMode,
@@ -34,8 +35,6 @@ from veery.operations.land.queue import (
 )
 from veery.system.signals import like_ctrl_c
 
-_FIXES = "2"
-
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -45,8 +44,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     for mode, about in (("squash", "as a single commit"), ("rebase", "with no merge commit")):
         way(f"--{mode}", dest="mode", action="store_const", const=MergeMode(mode), help=about)
     add("--base", metavar="BRANCH", default="", help="onto this branch instead")
-    about = f"ask the agent for a fix, up to N times (default: {_FIXES})"
-    add("--fix", metavar="N", nargs="?", const=_FIXES, default="0", help=about)
+    about = f"ask the agent for a fix, up to N times (default: {USUAL_FIXES})"
+    add("--fix", metavar="N", nargs="?", const=str(USUAL_FIXES), default="0", help=about)
     add("--keep", action="store_true", help="leave the worker and its worktree")
     add("--push", action="store_true", help="then push the base, never by force")
     add("--pr", action="store_true", help="push the branch and open a pull request, with gh")
@@ -60,7 +59,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(argv: list[str]) -> int:
     """argparse would take the target in `--fix tax` for N."""
     words = [
-        f"--fix={_FIXES}" if word == "--fix" and not following.isdecimal() else word
+        f"--fix={USUAL_FIXES}" if word == "--fix" and not following.isdecimal() else word
         for word, following in zip(argv, [*argv[1:], ""], strict=False)
     ]
     args = parser_for("land", sys.modules[__name__]).parse_intermixed_args(words)

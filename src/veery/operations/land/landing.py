@@ -22,7 +22,7 @@ from veery.worktrees import checks, landings, merge, metadata, publish, records,
 from veery.worktrees import land as steps
 from veery.worktrees.checks import Checked
 from veery.worktrees.landings import Note
-from veery.worktrees.remove import drop_if_merged, unlock_for
+from veery.worktrees.remove import drop_if_merged, remove, unlock_for
 from veery.worktrees.result import Conflict, MergeMode, RebaseDiffers, Result, compute, summary
 from veery.worktrees.topic import Topic, WorktreeGone, short
 from veery.worktrees.uncommitted import uncommitted
@@ -72,7 +72,7 @@ class Landing:
         if isinstance(target := self._target, Note):
             return target
         notes = landings.named(target if isinstance(target, str) else target.id)
-        return next((n for n in notes if not os.path.exists(n.worktree) and n.has_landed()), None)
+        return next(filter(Note.is_landed_and_gone, notes), None)
 
     def _topic(self) -> Topic:
         if isinstance(self._target, Note):
@@ -135,6 +135,7 @@ class Landing:
             topic.checkout.branch,
             metadata.load(topic.path).made_branch,
             topic.base,
+            git_dir=topic.checkout.git_dir or "",
             conflicts=earlier.conflicts if earlier else (),
         )
 
@@ -172,13 +173,7 @@ class Landing:
             return steps.checked_result(
                 topic, options.mode, None, self._recipe, self._report, moves_base=False
             )
-
-        def announce(result: Result) -> None:
-            landings.save(note._replace(tip=result.tip, commit=result.new, conflicts=()))
-
-        return steps.land(
-            topic, options.mode, options.message, self._recipe, self._report, announce
-        )
+        return steps.land(topic, options.mode, options.message, self._recipe, self._report)
 
     def _ask_for_fix(self, topic: Topic, error: VeeryError, result: Result | None) -> str:
         """Returns the turn's id. Raises the error if there is no fix to be had."""
@@ -205,6 +200,7 @@ class Landing:
 
     def _finish(self, topic: Topic, result: Result, checked: Checked | None) -> Landed:
         options, changed = self._options, result.new != result.old
+        landings.forget(topic.path)
         self._notes += [_UNCHECKED] * (changed and not checked)
         landed = Landed(
             topic.path,
@@ -270,6 +266,7 @@ class Landing:
                 f"the work in {topic.path} has gone on since", "Land it again.", code="mid_turn"
             )
         with uninterrupted():
+            landings.save(self._note(topic)._replace(tip=result.tip, commit=result.new))
             worker = store.find(owner.id) if owner else None
             cleaned = delete(owner) if owner else Cleaned()
             if os.path.isdir(topic.path):
@@ -288,6 +285,7 @@ class Landing:
             publish.push_base(git, landed.base, note.commit)
         if self._agent and store.find(self._agent.id):
             delete(self._agent)
+        remove(note.worktree, note.project)
         if note.made_branch and git.commit(f"refs/heads/{note.made_branch}") == note.tip:
             drop_if_merged(git, note.made_branch, note.base)
         return landed._replace(pushed=options.push, cleaned=True)

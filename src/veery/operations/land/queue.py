@@ -9,7 +9,7 @@ from veery.model.agent import Agent
 from veery.model.errors import NoSuchTarget, VeeryError, Warn, ignore
 from veery.operations.land.agent import NeedsInput
 from veery.operations.land.landing import Landing, Target
-from veery.operations.land.results import Landed, Options, Unfinished
+from veery.operations.land.results import USUAL_FIXES, Landed, Options, Unfinished
 from veery.remote.ssh import call
 from veery.system import paths
 from veery.system.checkout import locate
@@ -17,6 +17,7 @@ from veery.worktrees import landings
 from veery.worktrees.result import MergeMode
 
 __all__ = [
+    "USUAL_FIXES",
     "Landed",
     "Landing",
     "MergeMode",
@@ -37,8 +38,7 @@ def find_targets(words: Sequence[str], warn: Warn = ignore) -> list[Target]:
     def find(word: str) -> Target:
         is_path = word.startswith((".", "/", "~"))
         path = os.path.realpath(paths.absolute(word))
-        gone = [n for n in landings.named(path if is_path else word) if os.path.isdir(n.project)]
-        gone = [note for note in gone if not os.path.exists(note.worktree) and note.has_landed()]
+        gone = [n for n in landings.named(path if is_path else word) if n.is_landed_and_gone()]
         near = [note for note in gone if note.project == here]
         try:
             agent = resolve(fleet, "" if is_path else word, exact=True)

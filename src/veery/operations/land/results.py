@@ -11,6 +11,8 @@ from veery.worktrees import merge
 from veery.worktrees.checks import Checked
 from veery.worktrees.result import MergeMode
 
+USUAL_FIXES = 2
+
 
 class Options(NamedTuple):
     mode: MergeMode = MergeMode.MERGE

@@ -1,0 +1,44 @@
+"""Asks how a landing is to be done."""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Button, Checkbox, Input, Label, Select, Static
+
+from veery.dashboard.dialogs import Dialog
+from veery.operations.land.queue import USUAL_FIXES, MergeMode, Options
+
+_PULL_REQUEST = "pull request"
+
+
+class LandForm(Dialog[Options]):
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, heading: str, text: Text, given: Options) -> None:
+        super().__init__(heading)
+        self.text = text
+        ways = [(str(way), str(way)) for way in (*MergeMode, _PULL_REQUEST)]
+        way = _PULL_REQUEST if given.pr else str(given.mode)
+        self._message = Input(placeholder="Enter lands. Without one, it is the task.", compact=True)
+        self._way = Select(ways, value=way, allow_blank=False, compact=True)
+        self._fix = Checkbox("ask the agent for fixes", bool(given.fix), compact=True)
+        self._keep = Checkbox("keep the worker", given.keep, compact=True)
+        self._push = Checkbox("push", given.push, compact=True)
+
+    def compose(self) -> ComposeResult:
+        with self.frame():
+            yield VerticalScroll(Static(self.text), classes="above")
+            yield Horizontal(Label("Message"), self._message, classes="field")
+            yield Horizontal(Label("As a"), self._way, classes="field")
+            yield Horizontal(Label("And"), self._fix, self._keep, self._push, classes="field")
+            yield Horizontal(Button("Land", compact=True), classes="buttons")
+
+    def on_button_pressed(self) -> None:
+        self.on_input_submitted()
+
+    def on_input_submitted(self) -> None:
+        pr = self._way.value == _PULL_REQUEST
+        mode = MergeMode.MERGE if pr else MergeMode(str(self._way.value))
+        message, fix = self._message.value.strip() or None, USUAL_FIXES * self._fix.value
+        keep, push = self._keep.value, self._push.value and not pr
+        self.finish(Options(mode, message, fix=fix, keep=keep, push=push, pr=pr))
