@@ -39,5 +39,8 @@ def run(box):
             screen.press("3")
             opened.append(screen.read(until="d0/f0.py"))
             screen.close()
-        allowed = ("3 times `git diff --stat` plus 500 ms", 3 * statistics.median(stats) + 500)
+        allowed = (
+            "the limit, which is 3 x `git diff --stat` + 500 ms",
+            3 * statistics.median(stats) + 500,
+        )
         yield Figure(f"{FILES} files, {what}", statistics.median(opened), "ms", allowed, at_most=1)

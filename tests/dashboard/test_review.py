@@ -25,7 +25,7 @@ def tree(box, call):
 async def review(user):
     await user.see("idle: ")
     await user.press("v")
-    await user.see("against main")
+    await user.until(lambda: user.app.detail.diff.rows.diff.snapshot, "the diff")
 
 
 async def comment(user, place, text):
@@ -63,8 +63,8 @@ def test_comments_last_follow_their_lines_and_go_as_one_prompt(box, tree):
         ]
         (tree / "fix.py").write_text("fixed = True\n")
         await user.press("u")
-        await user.see("1 file since the last review")
-        await user.see("+fixed = True")
+        await user.see("since the last review")
+        assert "+fixed = True" in user.screen() and "long.txt" not in user.screen()
 
     use_dashboard(box, write)
     (tree / "cart.py").write_text("import os\n" + (tree / "cart.py").read_text())

@@ -5,6 +5,8 @@ import pytest
 from tests.support.sandbox import until
 from veery.model.comments import Comment
 from veery.model.patch import Line, sections
+from veery.system.git import Git
+from veery.worktrees.changes import changes
 
 
 def diff(call, *words):
@@ -56,14 +58,19 @@ def test_each_file_has_one_section(call, tree, sh):
     sh("git config diff.suppressBlankEmpty true; seq 9 >old; printf 'a\\n\\nb\\n' >gap", tree)
     sh("git add old gap; git commit -qm files", tree)
     sh("git merge -q tax")
-    sh("mv old new; ln -sf new cart.py; printf '\\0' >bin; touch 'e\nmpty'", tree)
+    sh("mv old new; ln -sf new cart.py; printf '\\0' >bin; touch 'e\nm \"é'", tree)
     sh("printf 'a\\n\\ndiff --git x\\r\\n@@ -7 +7' >gap", tree)
     found = diff(call, tree)
-    parts = dict(zip((f["path"] for f in found["files"]), sections(found["diff"]), strict=True))
+    assert call("diff", tree).stdout == found["diff"].replace("\r", "")  # from the files
+    sh("git add -A; git commit -qm all", tree)
+    assert [tuple(file.values()) for file in found["files"]] == list(
+        changes(Git(tree), "main", "HEAD")
+    )
+    parts = {part.path: part for part in sections(found["diff"])}
     assert {path: part.note for path, part in parts.items()} == {
         "bin": "new file, Binary",
         "cart.py": "deleted file, new file mode 120000",
-        "e\nmpty": "new file",
+        'e\nm "é': "new file",
         "gap": "",
         "new": "rename from old",
     }

@@ -97,12 +97,18 @@ class DiffView(ScrollView, can_focus=True):
         if number != self._readings:
             return
         is_in_use = self.has_focus or self.screen is not self.app.screen
-        if asked or reading.rows.diff == self.rows.diff or not (is_in_use and self.cursor):
+        if (
+            asked
+            or reading.rows.diff.diff == self.rows.diff.diff
+            or not (is_in_use and self.cursor)
+        ):
             self._is_outdated = False
             self._show(reading)
         else:
             self._is_outdated = True
             self.refresh()
+        if shown is _NOTHING and self.rows.diff.files and not self.rows.diff.snapshot:
+            await self.read()  # the first reading is a quick one
 
     async def read_comments(self) -> None:
         """After a change to them. The diff stays as it is."""
@@ -121,7 +127,12 @@ class DiffView(ScrollView, can_focus=True):
     def _show(self, reading: Reading) -> None:
         before, (self.rows, self._title) = self.rows, reading
         if self.rows is not before:
-            self._anchor, self.virtual_size = None, Size(0, len(self.rows) + 1)
+            is_same = (before.diff.diff, before.comments) == (
+                self.rows.diff.diff,
+                self.rows.comments,
+            )
+            self._anchor = self._anchor if is_same else None
+            self.virtual_size = Size(0, len(self.rows) + 1)
             at = self.rows.like(before, self.cursor)
             self.go_to(at, top=round(self.scroll_y) + at - self.cursor)
         self.refresh()
@@ -237,7 +248,7 @@ def _read(agent: Agent, shown: DiffRows, *, only_new: bool, dark: bool) -> Readi
     from veery.operations import review
 
     comments, snapshot = review.load(agent)
-    found = diff(agent, since=snapshot * only_new)
+    found = diff(agent, since=snapshot * only_new, quick=shown is _NOTHING)
     title = f"against {found.base}" + "; nothing has been reviewed yet" * only_new
     title = "since the last review" if snapshot and only_new else one_line(title)
     if found == shown.diff and comments == tuple(shown.comments):

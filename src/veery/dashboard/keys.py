@@ -19,6 +19,10 @@ def _lives(agent: Agent) -> bool:
     return not agent.has_ended
 
 
+def _has_worktree(agent: Agent) -> object:
+    return agent.git or (agent.checkout and agent.checkout.is_linked)
+
+
 class Key(NamedTuple):
     keys: str
     action: str
@@ -35,13 +39,13 @@ KEYS = (
     Key("n", "next", "next", "Select the next agent that needs you"),
     Key("a", "act('answer')", "answer", "Allow, deny or pick an answer", _asks),
     Key("s", "act('send')", "send", "Send a prompt", _lives),
-    Key("v", "review", "review", "Review its changes in the Diff tab", lambda a: a.git),
-    Key("L", "work('land')", "land", "Land its work on the base", lambda a: a.git),
+    Key("v", "review", "review", "Review its changes in the Diff tab", _has_worktree),
+    Key("L", "work('land')", "land", "Land its work on the base", _has_worktree),
     Key("c", "create", "new", "Start a new worker"),
     Key("/", "filter", "filter", "Filter as you type"),
     Key("i", "act('interrupt')", "interrupt", "Cut the turn off", _lives),
     Key("x", "act('kill')", "kill", "End the agent", _lives),
-    Key("t", "work('check')", "check", "Run the project's check on its work", lambda a: a.git),
+    Key("t", "work('check')", "check", "Run the project's check on its work", _has_worktree),
     Key("!", "work('shell')", "shell", "Open a shell in its worktree", lambda a: a.cwd),
     Key("e", "work('edit')", "edit", "Open $EDITOR there", lambda a: a.cwd),
     Key("m", "work('merge')", "merge", "Merge its worktree into the base", lambda a: a.cwd),

@@ -35,7 +35,7 @@ class WorkActions(Actor):
         self._options = Options(fix=USUAL_FIXES)  # those of the last landing
 
     async def merge(self, agent: Agent) -> None:
-        found = await off_thread(lambda: diff(agent))
+        found = await off_thread(lambda: diff(agent, quick=True))
         if not found.files:
             raise VeeryError(f"{agent.target} has no changes against {found.base}")
         heading = one_line(f"Merge {agent.target} into {found.base}?")
@@ -49,7 +49,7 @@ class WorkActions(Actor):
             self._tell(f"{agent.target}: {check.describe(checked)}", _LATE_NEWS_S)
 
     async def land(self, agent: Agent) -> None:
-        found = await off_thread(lambda: diff(agent))
+        found = await off_thread(lambda: diff(agent, quick=True))
         heading = one_line(f"Land {agent.target} on {found.base}?")
         form = LandForm(heading, file_list(found, palette(self._app)), self._options)
         if (options := await self._app.push_screen_wait(form)) is None:
@@ -110,7 +110,7 @@ class WorkActions(Actor):
 
     async def reviewed(self, agent: Agent) -> None:
         if not (snapshot := self._view.rows.diff.snapshot):
-            raise VeeryError("there is no diff here that could count as reviewed")
+            raise VeeryError("this cannot count as reviewed yet", "r reads it again.")
         await off_thread(lambda: review.mark_reviewed(agent, snapshot))
         self._tell(f"{agent.target} is reviewed up to here")
         await self._view.start_over()

@@ -47,7 +47,7 @@ class ReviewTools:
         """A worker's changes against its base, committed or not. If it is truncated, ask for
         fewer `paths`."""
         worker = self._caller.find_worker(name, meta_of(context))
-        found = diff(worker, paths=paths)
+        found = diff(worker, paths=paths, quick=True)
         result = results.Diff(
             name=worker.name,
             base=found.base,

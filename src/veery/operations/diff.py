@@ -12,7 +12,12 @@ __all__ = ["Change", "Diff", "diff"]
 
 
 def diff(
-    target: Agent | str, base: str = "", *, paths: Sequence[str] = (), since: str = ""
+    target: Agent | str,
+    base: str = "",
+    *,
+    paths: Sequence[str] = (),
+    since: str = "",
+    quick: bool = False,
 ) -> Diff:
     """All changes in an agent's worktree, or in the one at a path, against its base.
 
@@ -22,4 +27,4 @@ def diff(
         words = [f"./{path}" if path.startswith("-") else path for path in paths]
         words += [f"--base={base}", *[f"--since={since}"] * bool(since)]
         return call(target, Diff, "diff", *words)
-    return changes.diff(topic_of(target, base), paths, since)
+    return changes.diff(topic_of(target, base), paths, since, quick=quick)

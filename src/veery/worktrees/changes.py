@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from veery.model.errors import UsageError, VeeryError
+from veery.model.patch import sections
 from veery.system.git import SLOW_S, Git, GitError
 from veery.worktrees import squashes
 from veery.worktrees.topic import Topic, local_branch
-from veery.worktrees.uncommitted import uncommitted
+from veery.worktrees.uncommitted import add, uncommitted
 
-_PLAIN = ("-r", "--find-renames", "--no-ext-diff")
+_PLAIN = ("-r", "--find-renames", "--no-ext-diff", "--ignore-submodules=dirty")
 
 
 class Change(NamedTuple):
@@ -49,8 +50,8 @@ def find_fork(git: Git, topic: Topic, tip: str) -> Fork:
     return Fork(base, ours, fork)
 
 
-def changes(git: Git, old: str, new: str, paths: Sequence[str] = ()) -> tuple[Change, ...]:
-    compared = (*_PLAIN, "--numstat", "-z", old, new, "--", *paths)
+def changes(git: Git, old: str, new: str) -> tuple[Change, ...]:
+    compared = (*_PLAIN, "--numstat", "-z", old, new)
     fields, found = iter(git.fields("diff-tree", *compared, timeout_s=SLOW_S)), []
     for field in fields:
         added, removed, path = field.split("\t", 2)
@@ -60,13 +61,24 @@ def changes(git: Git, old: str, new: str, paths: Sequence[str] = ()) -> tuple[Ch
     return tuple(found)
 
 
-def diff(topic: Topic, paths: Sequence[str] = (), since: str = "") -> Diff:
-    """Commits, edits and untracked files alike, since the worktree left the base or a snapshot."""
+def diff(topic: Topic, paths: Sequence[str] = (), since: str = "", *, quick: bool = False) -> Diff:
+    """Commits, edits and untracked files alike, since the worktree left the base or a snapshot.
+
+    `quick` does without a snapshot if git would have to store files for it.
+    """
     git = topic.git
-    fork = find_fork(git, topic, git.line("rev-parse", "HEAD")).commit
-    old, new = _as_of(git, since, fork) if since else fork, uncommitted(git).tree(git)
-    text = git.run("diff-tree", *_PLAIN, "--patch", old, new, "--", *paths, timeout_s=SLOW_S)
-    return Diff(topic.path, topic.base_name, changes(git, old, new, paths), text, f"{fork}-{new}")
+    fork, loose = find_fork(git, topic, git.line("rev-parse", "HEAD")).commit, uncommitted(git)
+    compared = (*_PLAIN, "--patch", _as_of(git, since, fork) if since else fork)
+    if quick and loose.work:
+        with git.own_index() as private:
+            add(private, loose.left_out, "--all", "--sparse", "--intent-to-add")
+            text = private.run("diff-index", *compared, "--", *paths, timeout_s=SLOW_S)
+        snapshot = ""
+    else:
+        snapshot = f"{fork}-{(tree := loose.tree(git))}"
+        text = git.run("diff-tree", *compared, tree, "--", *paths, timeout_s=SLOW_S)
+    files = tuple(Change(section.path, *section.counts) for section in sections(text))
+    return Diff(topic.path, topic.base_name, files, text, snapshot)
 
 
 def _as_of(git: Git, snapshot: str, fork: str) -> str:

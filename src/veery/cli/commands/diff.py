@@ -41,7 +41,7 @@ def main(argv: list[str]) -> int:
     if (code := forward(args, ["diff", *argv])) is not None:
         return code
     target = find_agent_or_folder(args.target, args.warn)
-    found = diff(target, args.base, paths=args.paths, since=args.since)
+    found = diff(target, args.base, paths=args.paths, since=args.since, quick=not args.json)
     if args.json:
         print_json(to_json(found) | ({"diff": None} if args.stat else {}))
     elif not found.files:
