@@ -90,6 +90,8 @@ def test_spawn_with_a_worktree(box, call, crew):
     for _ in killed_at_each_write(lambda: crew.spawn("tax", "--worktree")):
         if entry := crew.entries().get("tax"):
             assert (entry["state"] == "stopped") == (entry["pid"] is None)
+            call("merge", "tax", "--commit", "Rest", code=None)
+            assert (box.cwd / "cart.py").exists()
             call("delete", "tax")
         assert len(box.git("worktree", "list").splitlines()) == 1
         box.git("branch", "-D", "tax", code=None)
@@ -100,7 +102,8 @@ def test_clean_keeps_commits_and_can_be_finished(box, call, crew):
     box.repository()
     tree = crew.finished("tax", "--worktree", script="git commit -q --allow-empty -m Work")["cwd"]
     box.git("merge", "-q", "tax")
-    saved = contents(box.state)
+    saved, note = contents(box.state), box.cwd / ".git/worktrees/tax/veery.json"
+    made_by_veery = note.read_bytes()
     for _ in killed_at_each_write(lambda: call("clean", "tax")):
         assert "tax" in crew.entries() or not os.path.exists(tree)
         call("clean", "--all")
@@ -108,6 +111,7 @@ def test_clean_keeps_commits_and_can_be_finished(box, call, crew):
         assert box.git("log", "-1", "--format=%s") == "Work"
         restore(box.state, saved)
         box.git("worktree", "add", "-q", "-B", "tax", tree)
+        note.write_bytes(made_by_veery)
 
 
 def test_respawn(box, call, crew):

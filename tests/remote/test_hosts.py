@@ -12,9 +12,12 @@ from veery.config.settings import Settings
 from veery.model.errors import Refused
 from veery.model.worker import WorkerMode
 from veery.operations.answer import answer
+from veery.operations.check import check
 from veery.operations.clean import delete, kill
+from veery.operations.diff import diff
 from veery.operations.interrupt import interrupt
-from veery.operations.merge import diff, merge
+from veery.operations.land.queue import Options, land
+from veery.operations.merge import merge
 from veery.operations.notes import mark_seen
 from veery.operations.peek import peek, peek_screen
 from veery.operations.respawn import respawn
@@ -150,6 +153,14 @@ def test_operations_reach_an_agent_on_a_host(there, far):
     assert respawn(far).respawned and interrupt(far)
     mark_seen([far])
     assert len(kill([far])) == 1 and delete(far).worktree == far.worker.worktree
+
+
+def test_review_check_and_land_on_a_host(there, far):
+    there.configure('worktree.check = "test -e tax.py"')
+    snapshot = diff(far, paths=["tax.py"]).snapshot
+    assert diff(far, since=snapshot).files == diff(far, paths=["-x"]).files == ()
+    assert check(far).passed and kill([far])
+    assert land(far, Options(unfinished=True)).cleaned and (there.cwd / "tax.py").exists()
 
 
 def test_a_failure_of_a_host_without_error_codes(there, server):

@@ -62,7 +62,7 @@ def test_each_file_has_one_section(call, tree, sh):
     sh("printf 'a\\n\\ndiff --git x\\r\\n@@ -7 +7' >gap", tree)
     found = diff(call, tree)
     assert call("diff", tree).stdout == found["diff"].replace("\r", "")  # from the files
-    sh("git add -A; git commit -qm all", tree)
+    sh("rm notes.txt; git add -A; git commit -qm all", tree)
     assert [tuple(file.values()) for file in found["files"]] == list(
         changes(Git(tree), "main", "HEAD")
     )

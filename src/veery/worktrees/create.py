@@ -164,7 +164,7 @@ def create(plan: Plan, worker_id: str = "") -> Plan:
             ours = plan.is_new_branch and git.commit(f"refs/heads/{plan.branch}") is None
             git.run("worktree", "add", "--quiet", "--no-checkout", *new, "--", plan.path, start)
             note = metadata.Metadata(plan.base, plan.branch * ours, {}, worker_id, source)
-            metadata.save(plan.path, note)
+            metadata.save(plan.path, note._replace(is_filled=False))
         note = note._replace(copies=populate.populate(plan.path, [source], plan.copy, notes.append))
         with metadata.changing(plan.source.project_path):
             notes += _staying_behind(plan, note.copies)

@@ -95,7 +95,7 @@ def registered(worktree: str, project: str) -> Worktree | None:
 def losses_in(row: Worktree, project: str) -> list[Loss]:
     """A check that fails counts as a loss."""
     try:
-        if row.missing:
+        if row.missing or metadata.is_unfilled(row.path):
             return list(_commits(Git(project), [row.head]))
         git = Git(row.path)
         below = (path for path, _ in metadata.git_dirs(project) if path.startswith(f"{row.path}/"))

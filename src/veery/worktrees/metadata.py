@@ -21,6 +21,7 @@ class Metadata(NamedTuple):
     worker: str = ""  # the id of the one that it was made for; veery 0.1 did not note that
     source: str = ""  # the checkout that it was made from
     setup_times: tuple[float, ...] = ()  # from and until when the set-up command ran
+    is_filled: bool = True  # with its files
 
 
 _FORMAT = Format("{key}", Metadata, durable=True)
@@ -59,6 +60,20 @@ def save(worktree: str, note: Metadata) -> None:
         _FORMAT.save(note, path)
 
 
+def is_unfilled(worktree: str) -> bool:
+    """Whether `spawn` was killed before it had checked the files out. Their absence is no edit."""
+    path = _path(worktree)
+    if (
+        not path
+        or not locate(worktree).is_linked
+        or os.path.exists(f"{os.path.dirname(path)}/index")
+    ):
+        return False
+    return (
+        not load(worktree).is_filled if os.path.exists(path) else os.listdir(worktree) == [".git"]
+    )
+
+
 def git_dirs(project: str) -> Iterator[tuple[str, str]]:
     """The folder that git knows for each linked worktree, and that worktree's git folder."""
     register = f"{locate(project).common_dir or project}/worktrees"
@@ -72,7 +87,8 @@ def git_dirs(project: str) -> Iterator[tuple[str, str]]:
 def made_for(worker_id: str, project: str, recorded: str) -> str | None:
     """Where git has the worktree that was made for a worker at `recorded`. It may be missing."""
     path = _path(recorded)
-    if path and os.path.exists(path) and load(recorded).worker in ("", worker_id):
+    is_noted = path and (os.path.exists(path) or is_unfilled(recorded))
+    if is_noted and load(recorded).worker in ("", worker_id):
         return recorded
     for folder, git_dir in git_dirs(project):
         note = _FORMAT.load(f"{git_dir}/{_FILE}")

@@ -65,6 +65,8 @@ def at(folder: str, base: str = "", recorded: str = "") -> Topic:
     checkout = locate(folder)
     if checkout.git_dir is None:
         raise VeeryError(f"{folder} is in no git worktree")
+    if metadata.is_unfilled(checkout.worktree):
+        raise WorktreeGone(f"the files of {checkout.worktree} have not been checked out")
     git = Git(checkout.worktree)
     if base:
         if (commit := git.commit(base)) is None:
