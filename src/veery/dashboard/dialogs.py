@@ -8,6 +8,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
 from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import Button, Checkbox, Input, Label, Select, Static, TextArea
@@ -76,6 +77,14 @@ class Choice(Dialog[str]):
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.finish(event.button.name)
+
+
+class Tick(Checkbox):
+    """Textual's shows its state by colour alone."""
+
+    def render(self) -> Content:
+        self.BUTTON_INNER = "X" if self.value else " "
+        return super().render()
 
 
 class PromptBox(TextArea):
@@ -148,7 +157,7 @@ class WorkerForm(Dialog[NewWorker]):
         self._name_box = Input(given.name, "letters, digits and dashes", compact=True)
         self._project = Select(folders, value=given.project, allow_blank=False, compact=True)
         self._agent = Select(programs, value=given.agent, allow_blank=False, compact=True)
-        self._worktree = Checkbox("on a branch of its own", given.worktree, compact=True)
+        self._worktree = Tick("on a branch of its own", given.worktree, compact=True)
         self._prompt = PromptBox(given.prompt)
 
     def compose(self) -> ComposeResult:

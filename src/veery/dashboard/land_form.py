@@ -3,9 +3,9 @@
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
-from textual.widgets import Button, Checkbox, Input, Label, Select, Static
+from textual.widgets import Button, Input, Label, Select, Static
 
-from veery.dashboard.dialogs import Dialog
+from veery.dashboard.dialogs import Dialog, Tick
 from veery.operations.land.queue import USUAL_FIXES, MergeMode, Options
 
 _PULL_REQUEST = "pull request"
@@ -21,9 +21,9 @@ class LandForm(Dialog[Options]):
         way = _PULL_REQUEST if given.pr else str(given.mode)
         self._message = Input(placeholder="Enter lands. Without one, it is the task.", compact=True)
         self._way = Select(ways, value=way, allow_blank=False, compact=True)
-        self._fix = Checkbox("ask the agent for fixes", bool(given.fix), compact=True)
-        self._keep = Checkbox("keep the worker", given.keep, compact=True)
-        self._push = Checkbox("push", given.push, compact=True)
+        self._fix = Tick("ask the agent for fixes", bool(given.fix), compact=True)
+        self._keep = Tick("keep the worker", given.keep, compact=True)
+        self._push = Tick("push", given.push, compact=True)
 
     def compose(self) -> ComposeResult:
         with self.frame():

@@ -14,7 +14,8 @@ from veery.store import workers as store
 from veery.system import files, programs
 from veery.watcher.task import Job, Task, Update, log_once, logging_failures
 from veery.worktrees import publish, records, state, topic
-from veery.worktrees.checks import base_settings
+from veery.worktrees.approvals import Unapproved
+from veery.worktrees.checks import base_settings, recipe
 from veery.worktrees.fleet import worktree_of
 from veery.worktrees.topic import Topic
 
@@ -83,9 +84,14 @@ class _Worktree:
             return
         if files.is_locked(records.lock("land", self.path)):
             return  # which checks it anyway
-        self._checked_turn = turn
         if base_settings(found).get(CHECK_AFTER_TURN):
+            try:
+                recipe(found)
+            except Unapproved as refusal:  # the next refresh tries again
+                records.change(self.path, refusal=f"not checked: {refusal.cause}")
+                return
             self._check = programs.start_veery("_check", self.path, found.base, env=os.environ)
+        self._checked_turn = turn
 
     def reap(self) -> None:
         if self._check and self._check.poll() is not None:
