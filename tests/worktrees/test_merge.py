@@ -102,6 +102,14 @@ def test_what_is_deleted_after_a_squash_does_not_stay(call, shop, tree, sh, firs
     assert sh("git branch") == "* main"
 
 
+def test_a_squash_by_hand_counts_after_its_last_commit_is_amended(call, shop, tree, sh):
+    sh("save debug 1; save a 1", tree)
+    sh("git merge -q --squash tax; git commit -qm 'By hand'")
+    sh("git rm -q debug; git commit -q --amend --no-edit", tree)
+    call("merge", tree)
+    assert ((shop / "a").exists(), (shop / "debug").exists()) == (True, False)
+
+
 def test_a_reverted_squash_comes_back_whole(call, shop, tree, sh):
     sh("save a 2; save a 1", tree)
     call("merge", tree, "--squash")

@@ -198,6 +198,9 @@ class DiffView(ScrollView, can_focus=True):
             if event.chain == 2:
                 self.call_later(self.action_open)
 
+    def on_resize(self) -> None:
+        self.go_to(self.cursor)
+
     def on_focus(self) -> None:
         self.refresh()
 

@@ -164,8 +164,16 @@ class Launcher:
                 self._record(_after_prompt_sender)
             if time.monotonic() >= next_check:
                 self._note_conversation()
-                next_check = time.monotonic() + 1
-            self._serve(child, timeout_s=1 if self.driver else None)
+                next_check = time.monotonic() + self._pause_s
+            self._serve(child, timeout_s=self._pause_s if self.driver else None)
+
+    @property
+    def _pause_s(self) -> float:
+        """A headless run can be over in a second, and then nothing names its conversation."""
+        is_young = time.time() - self.worker.started_at < 30
+        return (
+            0.05 if is_young and not (self.worker.interactive or self.worker.conversations) else 1
+        )
 
     def _serve(self, child: int | None, timeout_s: float | None) -> None:
         output = self.capture.source

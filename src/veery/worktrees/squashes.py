@@ -13,6 +13,7 @@ from veery.system.git import SLOW_S, Git, GitError
 
 _MAX_RECORDED = 1000
 _MAX_COMMITS = 100
+_MAX_FORMER = 30  # entries of the worktree's reflog
 _MAX_TRIALS = 100
 
 
@@ -49,7 +50,9 @@ def as_merged(git: Git, base: str, tip: str) -> str:
     """A commit like `base`, in whose history each squash of `tip`'s commits is a real merge."""
     if not (landed := _log(git, f"{tip}..{base}", "--no-merges")):
         return base
-    own = _log(git, f"{base}..{tip}", "--diff-merges=first-parent")
+    # What was squashed may have been amended since.
+    former = git.attempt("rev-list", "-g", f"-{_MAX_FORMER}", "HEAD", "--").out.split()
+    own = _log(git, f"{base}..{tip}", "--diff-merges=first-parent", *dict.fromkeys(former))
     found = dict(_squashes(git, landed, own)) if own else {}
     held = [commit for squash, commit in found.items() if not _is_reverted(git, squash, base)]
     return _with_parents(git, base, held)
