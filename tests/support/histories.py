@@ -302,7 +302,8 @@ class History:
         new, tree = self._tip(), self.trees[name]
         if not tree.exists():
             self._check_kept(self.trees.pop(name), work, reflog)
-            assert not self.sh(f"git branch --list {name}"), "its branch was left"
+            if self.sh(f"git branch --list {name}"):  # its commits undo each other, or only merge
+                assert new == old and not self.sh(f"git diff {new}...{name}"), "its branch was left"
             assert self.veery("clean", name) == 3, "its worker was left"
         elif new != old and (tip := self.sh("git rev-parse HEAD", tree)) != self.sh(
             f"git merge-base {name} {new}"
