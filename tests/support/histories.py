@@ -54,6 +54,7 @@ class History:
     def __init__(self, box, chance):
         self.box, self.chance, self.serial = box, chance, itertools.count()
         self.home, self.base, self.trees, self.grafts = box.repository(), "main", {}, {}
+        self.reverted = set()
         self.strayed = set()  # the worktrees in which a commit is on no branch
         for number in range(4):
             self._write_new(self.home / f"old{number}")
@@ -148,7 +149,7 @@ class History:
         self.sh(f"git reset -q {how} HEAD~", self.trees[self._any()], code=None)
 
     def detour(self):
-        lost = f"git commit -q --allow-empty -m lost{next(self.serial)}"
+        lost = f"git commit -q --allow-empty --only -m lost{next(self.serial)}"
         self.strayed.add(name := self._any())
         self.sh(f"git checkout -q --detach && {lost} && git checkout -q -", self.trees[name])
 
@@ -202,6 +203,7 @@ class History:
         self._on_base()
         if self.sh("git log -1 --format=%s").startswith(("Squash", "By hand")):
             self.grafts.pop(self._tip(), None)
+            self.reverted.add(self._tip())
             self.sh("git revert --no-edit HEAD")
 
     # What veery does.
@@ -216,7 +218,7 @@ class History:
         """The commit of the merge and whether it passes the check, or CONFLICT."""
         lines = (
             " ".join([commit, *self.sh(f"git rev-parse {commit}^@").split(), *more]) + "\n"
-            for commit, more in self.grafts.items()
+            for commit, more in (self._alike(base, work) | self.grafts).items()
         )
         (self.oracle / ".git/info/grafts").write_text("".join(lines))
         script = f"git reset -q --hard; git checkout -qf {base} && git merge -q --no-edit {work}"
@@ -224,6 +226,19 @@ class History:
             return CONFLICT
         passes = not self.box.run("sh", "-c", CHECK, cwd=self.oracle, code=None).returncode
         return self.sh("git rev-parse HEAD", self.oracle), passes
+
+    def _alike(self, base, work):
+        """A commit of the base with just the files of one of the branch counts as its squash."""
+        git = f"GIT_GRAFT_FILE=none git -C {self.oracle}"
+        log = f"{git} log --reverse --format='%T %H %P'"
+        own = {line[:40]: line.split()[1] for line in self.sh(f"{log} {base}..{work}").splitlines()}
+        landed = map(str.split, self.sh(f"{log} --no-merges {work}..{base}").splitlines())
+        return {
+            commit: [own[tree]]
+            for tree, commit, *parents in landed
+            if tree in own and parents and commit not in self.reverted
+            if not self.sh(f"{git} rev-list {own[tree]}..{parents[0]}")
+        }
 
     def _tree(self, commit):
         return self.sh(f"git rev-parse {commit}^{{tree}}", self.oracle)
