@@ -54,7 +54,7 @@ class History:
     def __init__(self, box, chance):
         self.box, self.chance, self.serial = box, chance, itertools.count()
         self.home, self.base, self.trees, self.grafts = box.repository(), "main", {}, {}
-        self.reverted = set()
+        self.reverted, self.former = set(), {}
         self.strayed = set()  # the worktrees in which a commit is on no branch
         for number in range(4):
             self._write_new(self.home / f"old{number}")
@@ -212,7 +212,9 @@ class History:
         """A commit of all that the worktree holds."""
         index = {"GIT_INDEX_FILE": str(self.box.root / f"index{next(self.serial)}")}
         script = "git add -A && git commit-tree -m work -p HEAD $(git write-tree)"
-        return self.sh(script, self.trees[name], env=index)
+        work = self.sh(script, self.trees[name], env=index)
+        self.former[work] = " ".join(self._reflog(name))
+        return work
 
     def _merged(self, base, work):
         """The commit of the merge and whether it passes the check, or CONFLICT."""
@@ -231,7 +233,8 @@ class History:
         """A commit of the base with just the files of one of the branch counts as its squash."""
         git = f"GIT_GRAFT_FILE=none git -C {self.oracle}"
         log = f"{git} log --reverse --format='%T %H %P'"
-        own = {line[:40]: line.split()[1] for line in self.sh(f"{log} {base}..{work}").splitlines()}
+        ever = self.sh(f"{log} {base}..{work} {self.former[work]}")
+        own = {line[:40]: line.split()[1] for line in ever.splitlines()}
         landed = map(str.split, self.sh(f"{log} --no-merges {work}..{base}").splitlines())
         return {
             commit: [own[tree]]
