@@ -232,15 +232,15 @@ class History:
     def _alike(self, base, work):
         """A commit of the base with just the files of one of the branch counts as its squash."""
         git = f"GIT_GRAFT_FILE=none git -C {self.oracle}"
-        log = f"{git} log --reverse --format='%T %H %P'"
+        log = f"{git} log --reverse --format='%T %H'"
         ever = self.sh(f"{log} {base}..{work} {self.former[work]}")
         own = {line[:40]: line.split()[1] for line in ever.splitlines()}
         landed = map(str.split, self.sh(f"{log} --no-merges {work}..{base}").splitlines())
         return {
             commit: [own[tree]]
-            for tree, commit, *parents in landed
-            if tree in own and parents and commit not in self.reverted
-            if not self.sh(f"{git} rev-list {own[tree]}..{parents[0]}")
+            for tree, commit in landed
+            if tree in own and commit not in self.reverted
+            if self.sh(f"{git} rev-list {own[tree]}..{commit}") == commit
         }
 
     def _tree(self, commit):
