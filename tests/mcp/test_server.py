@@ -8,6 +8,7 @@ from tests.support.sharing import member, plant, publish, use_mcp, worktree
 from tests.support.standin import StandIn, stamp
 from veery.fleet.scan import scan_fleet
 from veery.operations.caller import calling_agent
+from veery.worktrees import state, topic
 
 READING = [
     "get_activity",
@@ -55,6 +56,8 @@ def test_seeing(box, call, results):
         assert (await tools("list_worktrees"))["worktrees"][1]["agents"] == ["other"]
         (agent,) = (await tools("list_agents"))["agents"]
         assert (agent["name"], agent["reason"], agent["needs_you"]) == ("other", "permission", True)
+        state.refresh(topic.at(str(tax)))
+        assert "1 not committed" in (await tools("list_agents"))["agents"][0]["git"]
         assert len((await tools("list_agents", everywhere=True))["agents"]) == 2
         (overlap,) = (await tools("get_overlaps"))["overlaps"]
         assert (overlap["between"], overlap["merge"]) == (["shop", "tax"], "would conflict")

@@ -15,10 +15,10 @@ from veery.model.loose import Json
 from veery.model.sharing import Activity
 from veery.model.times import ago
 from veery.model.wording import age_text, git_lines
+from veery.operations import ls
 from veery.operations.activity import find_overlaps, list_worktrees
 from veery.operations.broadcast import broadcast
 from veery.operations.caller import Caller, calling_agent
-from veery.operations.targets import find_agents
 from veery.operations.team import TeamStatus, cached_team
 from veery.system import checkout
 
@@ -131,7 +131,8 @@ class ReadTools:
         """The coding agents and workers on this machine, with their states. `needs_you` means
         that one waits for the user."""
         _, place, warnings = self._begin(context, repository)
-        agents = [agent for agent in find_agents([], warnings.append) if agent.is_listed]
+        agents, _, more, _ = ls.list_agents().fleet
+        warnings += more
         caller = calling_agent(agents, meta_of(context))
         rows = [
             results.Agent(
