@@ -19,6 +19,7 @@ from veery.operations import ls
 from veery.operations.activity import find_overlaps, list_worktrees
 from veery.operations.broadcast import broadcast
 from veery.operations.caller import Caller, calling_agent
+from veery.operations.targets import find_agents
 from veery.operations.team import TeamStatus, cached_team
 from veery.system import checkout
 
