@@ -23,6 +23,7 @@ from veery.operations import broadcast as _broadcast
 from veery.operations import check as _check
 from veery.operations import clean as _clean
 from veery.operations import diff as _diff
+from veery.operations import history as _history
 from veery.operations import interrupt as _interrupt
 from veery.operations import logs as _logs
 from veery.operations import merge as _merge
@@ -47,6 +48,8 @@ from veery.operations.clean import Consent, Loss
 from veery.operations.config import show_config
 from veery.operations.land import queue as _land
 from veery.operations.ls import list_agents
+from veery.operations.queue import edit as _queue
+from veery.operations.resume import resume as _resume
 from veery.operations.status import agent_status
 from veery.operations.targets import (
     find_agent,
@@ -133,6 +136,20 @@ def timeline(target: str, hours: float = _timeline.HOURS) -> Json:
     return _record(_timeline.timeline(find_agent(target), hours))
 
 
+def digest(hours: float = _timeline.DIGEST_HOURS) -> Json:
+    return _record(_timeline.digest(hours))
+
+
+def history(
+    *words: str, project: Path = "", since: float = 0, agent: str = "", limit: int = _history.LIMIT
+) -> list[Json]:
+    """`since` is in seconds since the epoch."""
+    found, _ = _history.history(
+        words, project=os.fspath(project), since=since, agent=agent, limit=limit
+    )
+    return [each.json() for each in found]
+
+
 def logs(target: str, *, follow: bool = False, screen: bool = False) -> Iterator[str]:
     batches = _logs.logs(find_agent(target), follow=follow, screen=screen)
     return (line for batch in batches for line in batch)
@@ -158,7 +175,7 @@ def mute(target: str | None = None, *, off: bool = False) -> bool:
 
 
 def spawn(
-    name: str,
+    name: str | None,
     command: Sequence[str] = (),
     *,
     agent: str = "",
@@ -174,10 +191,20 @@ def spawn(
     socket: str = "",
     ready_pattern: str = "",
     setup: bool = True,
-    approve: str | None = None,
+    approve: str | Sequence[str] | None = None,
+    model: str = "",
+    after: Sequence[str] = (),
+    land: bool = False,
 ) -> Json:
-    """Start a worker, and return once its command runs. The prompt follows when it is ready."""
-    options: Json = locals() | {"cwd": os.fspath(cwd)}
+    """Start a worker, and return once its command runs or it waits in the queue.
+
+    The prompt follows when it is ready, and gives the worker a name if that is None.
+    """
+    options: Json = locals() | {
+        "cwd": os.fspath(cwd),
+        "after": _texts(after),
+        "approve": _texts(approve or ()),
+    }
     if isinstance(command, str):
         raise UsageError("the command must be a list of words", 'For example: ["make", "test"]')
     spawned = _spawn.spawn(**options)
@@ -205,9 +232,42 @@ def send(
     return receipt
 
 
-def wait(target: str, *, timeout: float | None = None, turn: str | None = None) -> str:
+def send_later(target: str, text: str) -> Json:
+    """Hold a prompt until the agent's turn, and each prompt before it, has ended well."""
+    return _record(_send.send_later(find_agent(target), text))
+
+
+def queue() -> list[Json]:
+    return [item.json() for item in _queue.list_queue()]
+
+
+def drop_queued(item: str) -> list[Json]:
+    return [each.json() for each in _queue.drop(item)]
+
+
+def edit_queued(item: str, text: str) -> Json:
+    return _queue.edit(item, text).json()
+
+
+def move_queued(item: str, position: int) -> Json:
+    return _queue.move(item, position).json()
+
+
+def continue_queue(item: str, *, approve: Sequence[str] = ()) -> Json:
+    return _queue.go_on(item, _texts(approve)).json()
+
+
+def wait(
+    target: str,
+    *,
+    timeout: float | None = None,
+    turn: str | None = None,
+    through_limits: bool = False,
+) -> str:
     """Return `done`, `interrupted`, `needs_input`, `failed` or `gone`."""
-    (result,) = _wait.wait([find_agent(target)], timeout_s=timeout, turn=turn)
+    (result,) = _wait.wait(
+        _wait.find_awaited([target]), timeout_s=timeout, turn=turn, through_limits=through_limits
+    )
     if result.outcome is _wait.Outcome.PENDING:
         raise TimedOut(f"{result.agent.name} is still {result.agent.state}")
     return result.outcome.value
@@ -243,6 +303,11 @@ def kill(name: str) -> bool:
 
 def respawn(name: str, *, resume: bool = False) -> Json:
     return _record(_respawn.respawn(find_workers([name])[0], resume=resume))
+
+
+def resume(target: str, *, fork: bool = False, name: str = "", approve: Sequence[str] = ()) -> Json:
+    """`target` is a name, or the id of a conversation. `agents(all=True)` says which are `lost`."""
+    return _record(_resume.resume(target, fork=fork, name=name, approve=_texts(approve)))
 
 
 def rename(name: str, new_name: str) -> None:

@@ -1,11 +1,11 @@
 import pytest
 
+from veery.fleet.outcomes import of_latest
 from veery.model.agent import Agent
 from veery.model.evidence import Life
 from veery.model.states import Reason, State
 from veery.model.turn import LoggedTurn, Turn, TurnState
 from veery.model.worker import PromptStatus, WorkerInfo
-from veery.operations.wait import of_latest
 
 NOW = 1000.0
 

@@ -21,8 +21,10 @@ def shop(box):
 @pytest.fixture
 def tree(shop):
     """The path of a worktree as `spawn tax --worktree` makes it, without the worker."""
-    plan = create.plan(locate(str(shop)), "tax", "", "", Settings.load(str(shop)), True, None)
-    return create.create(plan).path
+    plan = create.examine(
+        locate(str(shop)), "tax", "", settings := Settings.load(str(shop)), True, ()
+    )
+    return create.create(create.with_folder(plan, "tax", settings)).path
 
 
 @pytest.fixture

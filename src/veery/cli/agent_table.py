@@ -70,6 +70,9 @@ def print_agents(agents: Sequence[Agent], now: float) -> None:
             print(styled(table.cut(f"     {one_line(agent.git.problem)}", width), "dim"))
         for missing in _undelivered(agent):
             print(table.cut(f"     {missing}", width))
+        if queued := wording.queue_text(agent):
+            is_paused = agent.queue and agent.queue.paused
+            print(styled(table.cut(f"     {queued}", width), "" if is_paused else "dim"))
         if steps := wording.workflow_text(agent):
             print(styled(table.cut(f"     {steps}", width), "dim"))
         for subagent in _subagents(agent):
@@ -89,6 +92,8 @@ def print_agent(agent: Agent, now: float) -> None:
             ("task", agent.task),
             ("last prompt", agent.last_prompt != agent.task and agent.last_prompt),
             *(("undelivered", missing) for missing in _undelivered(agent)),
+            ("queue", wording.queue_text(agent)),
+            ("started by", agent.worker and agent.worker.started_by_name),
             ("workflow", agent.workflow and agent.workflow.label()),
             *(("runs", subagent) for subagent in _subagents(agent)),
             ("project", agent.project),

@@ -46,6 +46,32 @@ def check(worktree: str, base: str) -> None:
     check_unattended(worktree, base)
 
 
+def runner() -> None:
+    if not os.fork():  # nobody's child, so that it is taken for no agent's helper
+        from veery.watcher.runner.daemon import serve
+
+        serve({})
+
+
+def standby() -> None:
+    """Wait for the runner's death, and go on with the environments that it has last told of."""
+    from veery.model import loose
+
+    inherited: loose.Json = {}
+    for told in loose.objects(sys.stdin.buffer):
+        inherited = told
+    from veery.watcher.runner.daemon import serve
+
+    serve(inherited)
+
+
+def step(agent_id: str, name: str) -> None:
+    from veery.model.queue import Step
+    from veery.operations.queue.steps import take
+
+    take(agent_id, Step(name))
+
+
 def overlap_warning() -> None:
     """The hook that warns an agent before it edits a file that is changed elsewhere too."""
     import json

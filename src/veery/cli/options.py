@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 
@@ -11,6 +12,7 @@ from veery.model.errors import UsageError, VeeryError
 from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.text import MAX_PROMPT_BYTES, plain
+from veery.model.times import parse_since
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +46,30 @@ def parse_positive(word: str) -> float:
     raise argparse.ArgumentTypeError(f"{word!r} is not a number above zero")
 
 
+def parse_time(word: str) -> float:
+    try:
+        return parse_since(word, time.time())
+    except (ValueError, OverflowError, OSError):
+        ways = "8h, 2d, 22:00, yesterday or 2026-03-02"
+        raise argparse.ArgumentTypeError(f"{word!r} is not a time, such as {ways}") from None
+
+
+def parse_count(word: str) -> int:
+    if not (word.strip().isdecimal() and 0 < int(word) < 10**9):
+        raise argparse.ArgumentTypeError(f"{word!r} is not a whole number above zero")
+    return int(word)
+
+
+def add_tag(parser: argparse.ArgumentParser) -> None:
+    about = "every worker with this tag; if given again, with all of them"
+    parser.add_argument("--tag", metavar="T", action="append", default=[], help=about)
+
+
+def require_targets(words: Sequence[str], args: argparse.Namespace) -> None:
+    if bool(words) == bool(args.tag):
+        raise UsageError("name the agents, or pass --tag" + ", but not both" * bool(words))
+
+
 def add_names(parser: argparse.ArgumentParser, everyone: str) -> None:
     parser.add_argument("names", metavar="NAME", nargs="*", help="a worker's whole name or id")
     parser.add_argument("--all", action="store_true", help=everyone)
@@ -75,7 +101,10 @@ def report(args: argparse.Namespace, agent: Agent, text: str, **fields: object) 
 
 
 def for_each(
-    args: argparse.Namespace, workers: Sequence[Agent], act: Callable[[Agent], tuple[str, Json]]
+    args: argparse.Namespace,
+    workers: Sequence[Agent],
+    act: Callable[[Agent], tuple[str, Json]],
+    none: str = "No worker needs it.",
 ) -> int:
     """Act on each worker. One failure does not stop the others. The worst is the result."""
     rows, errors = [], []
@@ -95,7 +124,7 @@ def for_each(
     if args.json:
         print_json({"workers": rows})
     elif not workers:
-        tell("No worker needs it.")
+        tell(none)
     return 0
 
 

@@ -12,10 +12,13 @@ from veery.model.errors import UsageError
 
 # Under each heading of the help: the daily commands, and the others.
 GROUPS = {
-    "See who needs you": ("ls peek next", "dashboard status why attach seen mute timeline project"),
+    "See who needs you": (
+        "ls peek next",
+        "dashboard status why attach seen mute timeline history project",
+    ),
     "Start and drive agents": (
         "spawn send answer wait",
-        "reply turns logs interrupt kill respawn rename",
+        "queue resume reply turns logs interrupt kill respawn rename",
     ),
     "Review and land their work": ("diff land delete", "check merge path clean overlaps"),
     "Share what is going on": ("", "activity broadcast team mcp workflow log report summary watch"),

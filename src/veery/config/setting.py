@@ -33,6 +33,15 @@ def positive_number(value: object) -> float:
     raise ValueError("a number above zero")
 
 
+def whole_number(least: int, most: int) -> Callable[[object], int]:
+    def parse(value: object) -> int:
+        if not (str(value).strip().isdecimal() and least <= int(str(value)) <= most):
+            raise ValueError(f"a whole number from {least} to {most}")
+        return int(str(value))
+
+    return parse
+
+
 def boolean(value: object) -> bool:
     word = str(value).strip().lower()
     if word not in ("true", "1", "yes", "on", "false", "0", "no", "off"):

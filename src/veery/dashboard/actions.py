@@ -12,8 +12,9 @@ from textual.app import App
 
 from veery.dashboard.actor import Actor, run
 from veery.dashboard.background import off_thread
-from veery.dashboard.dialogs import Choice, NewWorker, PromptForm, WorkerForm
+from veery.dashboard.dialogs import Choice, PromptForm
 from veery.dashboard.questions import QuestionsForm
+from veery.dashboard.worker_form import NewWorker, WorkerForm
 from veery.model.agent import Agent
 from veery.model.answers import ALLOW, DENY
 from veery.model.errors import VeeryError
@@ -25,9 +26,9 @@ from veery.operations.clean import Consent, WouldLose, delete, kill, would_lose
 from veery.operations.interrupt import interrupt
 from veery.operations.peek import Dialog, peek, peek_screen
 from veery.operations.respawn import respawn
-from veery.operations.send import Receipt, send, unconfirmed
+from veery.operations.send import Receipt, send, send_later, unconfirmed
 from veery.operations.setup import SetupOptions, setup
-from veery.operations.spawn import Unapproved, spawn, spawn_choices
+from veery.operations.spawn import spawn, spawn_choices
 from veery.system import checkout, paths
 
 
@@ -77,6 +78,19 @@ class Actions(Actor):
                 raise unconfirmed(agent, sent)
             self._tell(f"{agent.target}: {sent.receipt}")
 
+    async def follow_up(self, agent: Agent) -> None:
+        form = PromptForm(
+            f"To {agent.target}, after its turn",
+            self._drafts.get(agent.id, ""),
+            "Enter queues it, ctrl+j breaks the line",
+        )
+        text = await self._app.push_screen_wait(form)
+        self._drafts[agent.id] = form.box.text
+        if text:
+            queued = await run(send_later, agent, text)
+            self._drafts.pop(agent.id, None)
+            self._tell(f"{agent.target}: {queued.describe()}")
+
     async def interrupt(self, agent: Agent) -> None:
         text = "What it is doing now is cut off. Its conversation and its files stay."
         if await self._confirm(f"Interrupt {agent.target}?", text, "Interrupt"):
@@ -120,22 +134,20 @@ class Actions(Actor):
         if key in ("y", "f"):
             self._tell((await run(respawn, agent, resume=key == "y")).describe(agent, key == "y"))
 
-    async def create(self, projects: Sequence[str]) -> None:
+    async def create(self, projects: Sequence[str], agents: Sequence[Agent]) -> None:
         form = await off_thread(lambda: _offer(projects, self._unstarted))
-        if (wanted := await self._app.push_screen_wait(WorkerForm(*form))) is None:
+        workers = {a.id: f"{a.name} ({a.project})" for a in agents if a.worker and not a.host}
+        if (wanted := await self._app.push_screen_wait(WorkerForm(*form, workers))) is None:
             return
         self._unstarted = wanted
-        project, program, name, worktree, prompt = wanted
-        start = partial(spawn, name, agent=program, cwd=project, worktree=worktree)
-        start = partial(start, prompt=prompt if prompt.strip() else None)
-        try:
-            spawned = await run(start)
-        except Unapproved as refusal:
-            if not await self._approves(refusal):
-                return
-            spawned = await run(start, approve=refusal.command)
-        self._unstarted = None
-        self._tell(spawned.describe())
+        project, program, name, worktree, prompt, model, base, after, land = wanted
+        start = partial(spawn, name or None, agent=program, model=model, cwd=project, land=land)
+        start = partial(start, worktree=worktree, base=base, after=[after] * bool(after))
+        if spawned := await self._approving(
+            partial(start, prompt=prompt if prompt.strip() else None)
+        ):
+            self._unstarted = None
+            self._tell(spawned.describe())
 
     async def setup(self) -> None:
         shown = await run(setup, SetupOptions(), dry_run=True)

@@ -38,6 +38,16 @@ class Actor:
     async def _approves(self, refusal: Unapproved) -> bool:
         return await self._confirm(f"Run the {refusal.kind} command?", refusal.command, "Run it")
 
+    async def _approving(self, operation: Callable[..., T]) -> T | None:
+        approved: list[str] = []
+        while True:
+            try:
+                return await run(operation, approve=approved)
+            except Unapproved as refusal:
+                if not await self._approves(refusal):
+                    return None
+                approved.append(refusal.command)
+
     def _hand_over(self, command: Sequence[str]) -> int:
         """Give the terminal to a command until it ends. Returns its exit code."""
         try:

@@ -210,7 +210,26 @@ class Dashboard(App[None]):
 
     def action_create(self) -> None:
         rows = [*filter(None, [self.fleet.selected]), *self.fleet.rows]
-        self._attempt(lambda: self._actions.create([row.folder for row in rows if row.folder]))
+        folders, agents = (
+            [row.folder for row in rows if row.folder],
+            self.board.agents if self.board else (),
+        )
+        self._attempt(lambda: self._actions.create(folders, agents))
+
+    def action_queue(self) -> None:
+        from veery.dashboard.queue_screen import QueueScreen
+
+        self.push_screen(QueueScreen())
+
+    def action_history(self) -> None:
+        from veery.dashboard.history_screen import Resuming
+
+        self._attempt(Resuming(self).from_history)
+
+    def action_resume(self) -> None:
+        from veery.dashboard.history_screen import Resuming
+
+        self._attempt(lambda: Resuming(self).all_lost(self.board.agents if self.board else ()))
 
     def action_setup(self) -> None:
         self._attempt(self._actions.setup, thorough=True)

@@ -8,7 +8,7 @@ from veery.dashboard.board import Board
 from veery.dashboard.palette import Palette
 from veery.model.states import ICONS, State
 from veery.model.text import one_line
-from veery.model.wording import tally
+from veery.model.wording import lost_text, tally
 
 _BOLD = Style(bold=True)
 _MAX_NOTICES = 3
@@ -34,6 +34,8 @@ def notices(board: Board, colours: Palette) -> Text:
     told = [Text(f" ! {one_line(n, 400)}", colours.attention) for n in board.notices[:_MAX_NOTICES]]
     if len(board.notices) > _MAX_NOTICES:
         told[-1] = Text(" ! There is more: `veery ls --hosts` prints it all.", colours.attention)
+    if lost := lost_text(board.agents):
+        told.append(Text(f" {lost}: R resumes them.", colours.attention))
     if board.hooks_missing:
         offer = " Hooks are not installed. They add detail and speed: S sets them up."
         told.append(Text(offer, colours.muted))

@@ -1,7 +1,7 @@
 """The dashboard's own dialogs. Each is dismissed with None when it is called off."""
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -11,10 +11,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
 from textual.screen import ModalScreen
-from textual.widgets import Button, Checkbox, Input, Label, Select, Static, TextArea
-
-from veery.model.text import one_line
-from veery.system.paths import tilde
+from textual.widgets import Button, Checkbox, Input, Static, TextArea
 
 T = TypeVar("T")
 
@@ -139,49 +136,3 @@ class MergeForm(Dialog[str]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.finish(event.value.strip())
-
-
-class NewWorker(NamedTuple):
-    project: str
-    agent: str
-    name: str = ""
-    worktree: bool = True
-    prompt: str = ""
-
-
-class WorkerForm(Dialog[NewWorker]):
-    def __init__(self, given: NewWorker, projects: Sequence[str], agents: Sequence[str]) -> None:
-        super().__init__("New worker")
-        folders = [(Text(one_line(tilde(path))), path) for path in projects]
-        programs = [(Text(agent), agent) for agent in agents]
-        self._name_box = Input(given.name, "letters, digits and dashes", compact=True)
-        self._project = Select(folders, value=given.project, allow_blank=False, compact=True)
-        self._agent = Select(programs, value=given.agent, allow_blank=False, compact=True)
-        self._worktree = Tick("on a branch of its own", given.worktree, compact=True)
-        self._prompt = PromptBox(given.prompt)
-
-    def compose(self) -> ComposeResult:
-        fields = {
-            "Name": self._name_box,
-            "Project": self._project,
-            "Agent": self._agent,
-            "Worktree": self._worktree,
-            "Prompt": self._prompt,
-        }
-        with self.frame():
-            for label, field in fields.items():
-                yield Horizontal(Label(label), field, classes="field")
-            yield Horizontal(Button("Start", compact=True), classes="buttons")
-
-    def on_input_submitted(self) -> None:
-        self._prompt.focus()
-
-    def on_button_pressed(self) -> None:
-        self.on_prompt_box_submitted()
-
-    def on_prompt_box_submitted(self) -> None:
-        if name := self._name_box.value.strip():
-            project, agent = str(self._project.value), str(self._agent.value)
-            self.finish(NewWorker(project, agent, name, self._worktree.value, self._prompt.text))
-        else:
-            self._name_box.focus()

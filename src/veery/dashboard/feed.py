@@ -10,6 +10,7 @@ from veery.dashboard import colleagues
 from veery.dashboard.board import Board
 from veery.model.agent import Fleet
 from veery.model.errors import ignore
+from veery.operations.queue.keep_going import keep_going
 from veery.operations.watcher import ensure_watcher
 from veery.overview import project_status, projects
 from veery.remote import hosts
@@ -28,6 +29,7 @@ class Feed:
         self._stream = Stream(poll_share=0.007)
         self._hosts = hosts.Hosts(self._stream.wake)
         self._projects: tuple[project_status.ProjectStatus, ...] = ()
+        self._fleet = Fleet((), (), (), 0)
         self._hooks_missing = False
         self._stopped = threading.Event()
         self._again = threading.Event()
@@ -58,6 +60,7 @@ class Feed:
             for fleet, context in self._stream:
                 if self._stopped.is_set():
                     break
+                self._fleet = fleet
                 asked = self._hosts.current(context.settings)
                 troubles = (hosts.trouble(host, fleet.now) for host in asked)
                 in_tmux = "TMUX" in os.environ and not context.unanswered
@@ -96,6 +99,7 @@ class Feed:
             nobody = Fleet((), (), (), time.time())
             before = self._projects, self._hooks_missing
             ensure_watcher()
+            keep_going(self._fleet)
             self._projects = tuple(
                 project_status.status_or_cause(path, nobody, settings, self._stopped)
                 for path in projects.listed(settings, ignore)

@@ -18,7 +18,7 @@ from veery.system.paths import tilde
 
 _BOLD = Style(bold=True)
 _PLAIN = Style()
-_STATE_WIDTH = len("waiting: permission?")
+_STATE_WIDTH = len("waiting: permission?")  # a limit on another day is wider
 
 
 def _cell(text: str, width: int, style: Style = _PLAIN) -> Text:
@@ -79,7 +79,7 @@ def _agent(
         ("!" if agent.needs_you else " ", style + _BOLD),
         f"{ICONS[agent.state]} ",
         _cell(agent.target, names, urgent),
-        _cell(wording.state_text(agent), _STATE_WIDTH, style + urgent),
+        _cell(state := wording.state_text(agent), max(len(state), _STATE_WIDTH), style + urgent),
         _cell(wording.age_text(agent, now).rjust(3), 4, colours.muted),
     )
     if git := wording.git_text(agent, now):

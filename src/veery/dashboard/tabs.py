@@ -9,6 +9,7 @@ from rich.text import Text
 
 from veery.dashboard.palette import Palette
 from veery.model.agent import Agent
+from veery.model.phases import SHAPES
 from veery.model.text import one_line, plain
 from veery.model.times import clock, duration, parse_iso
 from veery.operations.peek import peek, peek_screen
@@ -66,17 +67,12 @@ def _why(agent: Agent, colours: Palette, width: int) -> Text:
 
 def _timeline(agent: Agent, colours: Palette, width: int) -> Text:
     _, worked, waited, spans = timeline(agent)
-    shapes = {  # each has a shape of its own, for terminals without colour
-        "working": ("█", colours.good),
-        "blocked": ("▓", colours.attention),
-        "failed": ("▚", colours.bad),
-        "done": ("▒", colours.calm),
-        "idle": ("░", colours.muted),
-    }
+    styles = {"working": colours.good, "blocked": colours.attention, "done": colours.calm}
+    styles |= dict.fromkeys(("failed", "limited"), colours.bad)
     total, passed, bar = sum(seconds for *_, seconds in spans) or 1, 0.0, Text()
     rows = []
     for phase, start, seconds in spans:
-        block, style = shapes.get(phase, ("·", colours.muted))
+        block, style = SHAPES.get(phase, "·"), styles.get(phase, colours.muted)
         passed += seconds
         bar.append(block * (round(passed / total * width) - bar.cell_len), style)
         label = (f"{block} {one_line(phase):<11}", style)

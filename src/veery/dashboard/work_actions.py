@@ -1,8 +1,6 @@
 """What the keys for an agent's work do: review, check and land it."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from textual.app import App
 
@@ -21,9 +19,7 @@ from veery.operations import check, review, visit
 from veery.operations.diff import diff
 from veery.operations.land.queue import USUAL_FIXES, Options, land
 from veery.operations.merge import merge
-from veery.operations.spawn import Unapproved
 
-T = TypeVar("T")
 _LATE_NEWS_S = 15  # for which what comes minutes after its key is shown
 _NOT_FOUND = (126, 127)  # a shell's exit codes
 
@@ -58,16 +54,6 @@ class WorkActions(Actor):
         self._tell(f"landing {agent.target}" + ", once its turn has ended" * agent.is_busy)
         if landed := await self._approving(partial(land, agent, options)):
             self._tell(landed.describe(), _LATE_NEWS_S)
-
-    async def _approving(self, operation: Callable[..., T]) -> T | None:
-        approved: list[str] = []
-        while True:
-            try:
-                return await run(operation, approve=approved)
-            except Unapproved as refusal:
-                if not await self._approves(refusal):
-                    return None
-                approved.append(refusal.command)
 
     async def shell(self, agent: Agent) -> None:
         self._hand_over(await off_thread(lambda: visit.shell_command(agent)))

@@ -15,6 +15,8 @@ _RANK = {key: rank for rank, key in enumerate(_ORDER)}
 def attention(agent: Agent, seen_at: float, now: float) -> Attention | None:
     if agent.state is State.WAITING:
         return Attention.BLOCKED
+    if agent.limit and agent.limit.continues:
+        return None
     if agent.since <= seen_at <= now + CLOCK_SLACK_S or now < _seen_time(agent, now) <= seen_at:
         return None
     if agent.state is State.ERROR or agent.cut_off:

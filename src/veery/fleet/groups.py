@@ -1,5 +1,6 @@
 """Rolls agents up into tmux sessions, windows and projects. Pure."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from veery.model.agent import Agent, Group
@@ -60,6 +61,23 @@ def regroup(
     """Roll up all groups again. Those of emptied state files are taken over from `before`."""
     emptied = (g.name for g in before if g.state is State.STOPPED and g.updated_at is None)
     return (*tmux_sessions(agents, panes, emptied), *projects(agents))
+
+
+def recount(
+    before: Sequence[Group], old: Sequence[Agent], new: Sequence[Agent]
+) -> tuple[Group, ...]:
+    """The groups after a change to nothing but the agents' attention."""
+    counts = {group.id: Counter[Attention | None]() for group in before}
+    for agents, step in ((old, -1), (new, 1)):
+        for agent in filter(lambda agent: agent.attention, agents):
+            place = agent.tmux
+            session = session_key(place.socket, place.session_id, place.session) if place else ""
+            for key in {session, agent.project_path} & counts.keys():
+                counts[key][agent.attention] += step
+    return tuple(
+        g._replace(**{kind.value: getattr(g, kind) + counts[g.id][kind] for kind in Attention})
+        for g in before
+    )
 
 
 def projects(agents: Sequence[Agent]) -> list[Group]:

@@ -30,6 +30,9 @@ from veery.store.workers import Worker
 from veery.system import checkout, programs, tmux
 from veery.system.processes import Processes
 
+_LOG_AHEAD_S = 5.0  # of the hook that tells of the same failure
+_CONTINUES_WITHIN_S = 600.0  # of the reset. Claude Code takes about two minutes.
+
 
 def scan_fleet(settings: Settings | None = None) -> Fleet:
     return scan_with_context(settings)[0]
@@ -133,8 +136,20 @@ def make_agent(program: str, found: Observation, context: ScanContext) -> Agent:
         tmux=_place(found, context),
         viewer=viewer.id if viewer else None,
     )
+    agent = _with_cause(agent, context.now) if agent.state is State.ERROR else agent
     ended = found.life is Life.DEAD
     return agent._replace(since=active_at, subagents=(), background=()) if ended else agent
+
+
+def _with_cause(agent: Agent, now: float) -> Agent:
+    """Only the log says why a turn has failed, and it may still be at the failure before."""
+    logged = (c for c in agent.claims if c.limit or c.overloaded)
+    if (claim := next((c for c in logged if c.at > agent.since - _LOG_AHEAD_S), None)) is None:
+        return agent
+    limit = claim.limit
+    if limit and limit.resets_at and now > limit.resets_at + _CONTINUES_WITHIN_S:
+        limit = limit._replace(continues=False)
+    return agent._replace(limit=limit, overloaded=claim.overloaded)
 
 
 def _place(observation: Observation, context: ScanContext) -> Place | None:
@@ -166,6 +181,7 @@ def complete_and_sort(agents: list[Agent], context: ScanContext) -> list[Agent]:
         if owed := stored_turns.with_kept_texts() - unsure:
             from veery.fleet.turns import with_undelivered
 
+            owed -= {agent.id for agent in whole if agent.is_queued}
             whole = [
                 with_undelivered(a, context, seen_at.at(a.id)) if a.id in owed else a for a in whole
             ]

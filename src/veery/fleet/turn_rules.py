@@ -78,6 +78,8 @@ class Circumstances(NamedTuple):
 
 def advance(turn: Turn, known: Circumstances) -> Turn:
     """The turn as it is now. A lost one can still arrive, such as from a draft, until overtaken."""
+    if turn.is_limited and (logged := known.logged) and logged.ending is not TurnState.FAILED:
+        turn = turn._replace(state=TurnState.TAKEN, ended_at=0, note="", is_limited=False)
     if turn.sent_at > known.now or not (turn.is_open or turn.state is TurnState.LOST):
         return turn
     if known.logged and not turn.has_arrived:
@@ -97,7 +99,10 @@ def advance(turn: Turn, known: Circumstances) -> Turn:
         ending = _unlogged_ending(turn, known)
     if ending is None:
         return turn
-    return turn._replace(state=ending.state, ended_at=ending.at, note=ending.note)
+    is_limited = ending.state is TurnState.FAILED and known.agent.limit is not None
+    return turn._replace(
+        state=ending.state, ended_at=ending.at, note=ending.note, is_limited=is_limited
+    )
 
 
 def _is_replaced(turn: Turn, agent: Agent) -> bool:
@@ -123,6 +128,8 @@ def _loss(turn: Turn, known: Circumstances) -> Ending | None:
     agent, now = known.agent, known.now
     first = agent.worker.prompt if agent.worker and turn.is_first else None
     if known.has_sender or first is PromptStatus.KEPT:
+        return None
+    if turn.is_queued and turn.state is TurnState.HELD:
         return None
     if agent.has_ended or _is_replaced(turn, agent):
         return Ending(TurnState.LOST, now, "the agent ended before it took the prompt")

@@ -57,7 +57,9 @@ def history(agent: Agent, settings: Settings, now: float) -> list[Turn]:
     changed: dict[Turn, Turn] = {}
     for number, turn in enumerate(turns):
         overtaken = any(other.has_arrived and other.typed_at > turn.sent_at for other in turns)
-        if turn.is_open or (turn.state is TurnState.LOST and not (overtaken or turn.is_dismissed)):
+        may_come = turn.state is TurnState.LOST and not turn.is_dismissed
+        may_go_on = turn.is_limited and not agent.limit
+        if turn.is_open or ((may_come or may_go_on) and not overtaken):
             logged = find_logged(turn, turns, agent, settings)
             has_sender = bool(turn.sender and Processes().find(turn.sender))
             turns[number] = advance(turn, Circumstances(agent, now, logged, has_sender, overtaken))
@@ -72,6 +74,7 @@ def with_undelivered(agent: Agent, context: ScanContext, seen_at: float) -> Agen
     """The agent with its prompts that have not arrived. A lost one needs the user."""
     turns = history(agent, context.settings, context.began_at)
     missing = [t for t in turns if not (t.has_arrived or t.is_dismissed or t.receipt == "sent")]
+    missing = [t for t in missing if not (t.is_queued and t.state is TurnState.HELD)]
     shown = (t for t in missing if t.state is not TurnState.TYPED or not (t.sender or t.receipt))
     agent = agent._replace(undelivered=tuple(_undelivered(agent, turn) for turn in shown))
     lost = any(turn.state is TurnState.LOST and turn.ended_at > seen_at for turn in missing)

@@ -58,6 +58,9 @@ def _match_agents(
     by_process = {w.process.pid: w for w in workers if w.process and found(w.process)}
     by_past = {held.agent_id: worker for worker in workers for held in worker.conversations}
     by_past |= {worker.process.agent_id: worker for worker in workers if worker.process}
+    by_past |= {
+        worker.id: worker for worker in workers
+    }  # a resumed agent's id becomes its worker's
     inside: dict[str, Agent] = {}
     nested: list[tuple[int, float, Worker, Agent]] = []
     others = []
@@ -106,13 +109,18 @@ def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: Scan
             )
     else:
         task = agent.task if agent else "" if worker.program else " ".join(worker.command)
-        agent = _running(worker, process) if alive else _ended(worker)
+        task = (worker.pending and worker.pending.task) or task
+        is_queued = worker.is_queued(context.processes)
+        agent = (
+            _running(worker, process) if alive else _queued(worker) if is_queued else _ended(worker)
+        )
         agent = agent._replace(task=one_line(task, 80))
     return agent._replace(
         id=worker.id,
         name=worker.name,
         cwd=agent.cwd or worker.agent_worktree or worker.cwd,
         tmux=pane.place if pane and not is_job else agent.tmux,
+        lost=False,
         worker=_describe(worker, lost=worker.is_lost(context.processes) and not is_job),
     )
 
@@ -141,6 +149,12 @@ def _running(worker: Worker, process: Process | None) -> Agent:
         life = Life.SUSPENDED
     entry = _agent_of(worker, claim, life)
     return entry._replace(pid=process.pid, process=process.id) if process else entry
+
+
+def _queued(worker: Worker) -> Agent:
+    note = "It waits in the queue, and has no process yet."
+    claim = Claim(Source.PROCESS, State.IDLE, worker.started_at, Reason.QUEUED, note=note)
+    return _agent_of(worker, claim, Life.UNCHECKED)
 
 
 def _ended(worker: Worker) -> Agent:
@@ -182,4 +196,9 @@ def _entered_worktree(worker: Worker, agent: Agent) -> str:
 
 def _describe(worker: Worker, *, lost: bool) -> WorkerInfo:
     mode = WorkerMode.TMUX if worker.socket else WorkerMode.BACKGROUND
-    return convert(WorkerInfo, worker, mode=mode, worktree=worker.worktree or None, lost=lost)
+    return convert(WorkerInfo, worker, mode=mode, lost=lost)._replace(
+        worktree=worker.worktree or None,
+        started_by=worker.started_by or None,
+        started_by_name=worker.started_by_name or None,
+        after=tuple(each.name for each in worker.pending.after) if worker.pending else (),
+    )

@@ -35,6 +35,10 @@ class ControlTools:
         prompt: Annotated[str, Field(description="Typed in once it is ready.")] = "",
         worktree: Annotated[bool, Field(description="In a new worktree and branch.")] = False,
         agent: Annotated[str, Field(description="The program. Default: the user's choice.")] = "",
+        after: Annotated[
+            tuple[str, ...],
+            Field(description="Workers that must first land, or finish if they have no worktree."),
+        ] = (),
     ) -> Answered:
         """Start another coding agent as a worker, in tmux. It returns at once: `wait` for it,
         then fetch its `reply`."""
@@ -44,17 +48,38 @@ class ControlTools:
             cwd=self._caller.place(meta_of(context)).worktree,
             prompt=prompt or None,
             worktree=worktree,
+            after=after,
             by_agent=True,
         )
-        where = {"path": spawned.worker.cwd, "branch": spawned.branch, "turn": spawned.turn}
-        result = Outcome.model_validate({"name": name, "outcome": "started", **where})
+        where = {
+            "path": "" if spawned.why_queued else spawned.worker.cwd,
+            "branch": spawned.branch,
+            "turn": spawned.turn,
+        }
+        result = Outcome.model_validate(
+            {
+                "name": name,
+                "outcome": "queued" if spawned.why_queued else "started",
+                "detail": spawned.why_queued,
+                **where,
+            }
+        )
         return packed(result, list(spawned.notes))
 
-    def send(self, context: Context, name: Name, text: str) -> Answered:
+    def send(
+        self,
+        context: Context,
+        name: Name,
+        text: str,
+        queue: Annotated[bool, Field(description="Hold it until the turn has ended well.")] = False,
+    ) -> Answered:
         """Give a worker a prompt. It is refused while the worker shows a dialog."""
         worker = self._worker(context, name)
         if not worker.program:  # veery could not tell if it were asking for a permission
             raise Refused(f"{name} runs no agent program that veery knows")
+        if queue:
+            turn, why, _, receipt = send.send_later(worker, text)
+            return packed(Outcome(name=worker.name, outcome=receipt, detail=why, turn=turn), [])
         try:
             sent = send.send(worker, text)
         except Refused as refusal:

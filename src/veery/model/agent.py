@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from veery.model.checkout import Checkout
 from veery.model.evidence import Claim, Life, Task
 from veery.model.git_state import GitState
+from veery.model.limit import Limit
 from veery.model.process import ProcessId
+from veery.model.queue import QueueState
 from veery.model.sharing import Activity, FileOverlap, Loop
 from veery.model.states import Attention, Reason, State
 from veery.model.turn import Undelivered
-from veery.model.worker import WorkerInfo
+from veery.model.worker import PromptStatus, WorkerInfo
 from veery.model.workflow import Workflow
 
 
@@ -60,14 +62,18 @@ class Agent(NamedTuple):
     viewer: ProcessId | None = None  # through which a pane shows that job
     window_name: str = ""
     undelivered: tuple[Undelivered, ...] = ()
+    limit: Limit | None = None
+    overloaded: bool = False  # its turn has failed on a server that may soon answer again
+    lost: bool = False  # it was started by hand, and has gone with its tmux server or a reboot
     life: Life = Life.UNCHECKED
     claims: tuple[Claim, ...] = ()
     rule: str = ""
-    workflow: Workflow | None = None  # this and the next four are added by `overview`
+    workflow: Workflow | None = None  # this and the next five are added by `overview`
     activity: Activity | None = None
     loop: Loop | None = None
     overlaps: tuple[FileOverlap, ...] = ()
     git: GitState | None = None
+    queue: QueueState | None = None
     unknown_fields: Mapping[str, Any] = MappingProxyType({})  # from a host with a later veery
 
     @property
@@ -82,6 +88,20 @@ class Agent(NamedTuple):
     def is_busy(self) -> bool:
         """The agent is in the middle of a turn."""
         return self.state in (State.RUNNING, State.WAITING)
+
+    @property
+    def is_queued(self) -> bool:
+        """A worker that waits for its start."""
+        return self.reason is Reason.QUEUED and self.worker is not None
+
+    @property
+    def is_lost(self) -> bool:
+        """`veery resume --all` would bring it back."""
+        return self.worker.lost if self.worker else self.lost
+
+    @property
+    def owes_first_prompt(self) -> bool:
+        return bool(self.worker and self.worker.prompt in (PromptStatus.KEPT, PromptStatus.SENDING))
 
     @property
     def is_listed(self) -> bool:

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from veery.model.limit import Limit
 from veery.model.process import Process
 from veery.model.states import Reason, State
 
@@ -37,6 +38,8 @@ class Claim(NamedTuple):
     call: str = ""  # the tool call that a dialog is about, or that would be if one were open
     certain: bool = True
     final: bool = False  # the source saw the turn closed, with no work of any kind left
+    limit: Limit | None = None  # this and the next say why a turn has failed
+    overloaded: bool = False
 
 
 class Verdict(NamedTuple):

@@ -21,6 +21,7 @@ class Reason(StrEnum):
     READY = "ready"
     DONE = "done"
     INTERRUPTED = "interrupted"
+    QUEUED = "queued"
     API = "api"
     EXIT = "exit"
     STALE = "stale"

@@ -47,3 +47,27 @@ def ago(at: float | None, now: float) -> str:
 
 def clock(at: float | None) -> str:
     return time.strftime("%H:%M:%S", time.localtime(at or 0))
+
+
+def moment(at: float, now: float) -> str:
+    """A time as briefly as is clear: 14:00, Mon 14:00, 2026-03-02."""
+    distance = abs(at - now)
+    form = "%H:%M" if distance < 20 * 3600 else "%a %H:%M" if distance < 6 * 86400 else "%Y-%m-%d"
+    return time.strftime(form, time.localtime(min(max(at, 0), _LAST)))
+
+
+def parse_since(text: str, now: float) -> float:
+    """The time that 8h, 2d, 22:00, today, yesterday or an ISO date means. Raises ValueError."""
+    import datetime
+
+    word, units = text.strip().lower(), {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+    present, day = datetime.datetime.fromtimestamp(now), datetime.timedelta(days=1)
+    if word[-1:] in units and word[:-1].replace(".", "", 1).strip().isdecimal():
+        return max(now - float(word[:-1]) * units[word[-1]], 0)
+    if word in ("today", "yesterday"):
+        date = present - day * (word == "yesterday")
+        return datetime.datetime.combine(date, datetime.time()).timestamp()
+    if ":" in word[:3]:
+        at = datetime.datetime.combine(present, datetime.time.fromisoformat(word.zfill(5)))
+        return (at - day * (at.timestamp() > now)).timestamp()
+    return datetime.datetime.fromisoformat(word.upper()).timestamp()

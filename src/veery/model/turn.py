@@ -7,6 +7,7 @@ from veery.model.process import ProcessId
 
 
 class TurnState(StrEnum):
+    QUEUED = "queued"  # it waits in the agent's queue, and has no record of its own yet
     HELD = "held"  # veery has the text, and has not submitted it
     TYPED = "typed"
     TAKEN = "taken"  # by the agent's own evidence
@@ -14,6 +15,9 @@ class TurnState(StrEnum):
     INTERRUPTED = "interrupted"
     FAILED = "failed"
     LOST = "lost"  # it never arrived, and nothing will bring it
+
+
+OPEN = (TurnState.QUEUED, TurnState.HELD, TurnState.TYPED, TurnState.TAKEN)
 
 
 class Turn(NamedTuple):
@@ -31,6 +35,9 @@ class Turn(NamedTuple):
     missed_since: float = 0.0  # from the queue of an agent that has ended no turn meanwhile
     is_first: bool = False  # a worker's, from `spawn`
     is_command: bool = False  # a slash command, which need not be logged or start any work
+    is_queued: bool = False  # it comes from the queue, which sees to it until it is submitted
+    is_retry: bool = False  # veery's own, after a limit or an overloaded server
+    is_limited: bool = False  # it has failed at a limit, after which the program may go on with it
     is_dismissed: bool = False  # it was lost, and the user has seen that or sent it again
     sender: ProcessId | None = None  # the process that is still seeing to it
     pid: int | None = None  # this and the next are the agent's, when it was typed
@@ -39,7 +46,7 @@ class Turn(NamedTuple):
 
     @property
     def is_open(self) -> bool:
-        return self.state in (TurnState.HELD, TurnState.TYPED, TurnState.TAKEN)
+        return self.state in OPEN
 
     @property
     def has_arrived(self) -> bool:

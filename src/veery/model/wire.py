@@ -51,6 +51,9 @@ def agent_json(agent: Agent) -> Json:
         "ralph": agent.loop and agent.loop._asdict(),
         "overlaps": [overlap.json() for overlap in agent.overlaps],
         "git": agent.git and agent.git.json(),
+        "limit": agent.limit and agent.limit.json(),
+        "queue": agent.queue and agent.queue.json(),
+        "lost": agent.is_lost,
         **agent.unknown_fields,
     }
 

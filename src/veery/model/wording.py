@@ -1,15 +1,17 @@
 """How every surface puts an agent's state into words."""
 
 import re
+import time
 from collections import Counter
 from collections.abc import Iterable
 
 from veery.model.agent import Agent
 from veery.model.git_state import CheckState
+from veery.model.queue import Step
 from veery.model.sharing import FILES_NAMED, files_text
 from veery.model.states import Attention, Reason, State
 from veery.model.text import count, one_line
-from veery.model.times import span
+from veery.model.times import moment, span
 
 QUIET_AFTER_S = 600.0
 GIT_STATE_OLD_AFTER_S = 900.0
@@ -23,10 +25,20 @@ _CHECK_SIGNS = {
 _WORDS = {State.WAITING: "waiting"}
 
 
+def limit_text(agent: Agent) -> str:
+    """Empty unless the agent is at a limit that still holds it."""
+    limit, now = agent.limit if agent.state is State.ERROR else None, time.time()
+    if limit and limit.resets_at and (limit.resets_at > now or limit.continues):
+        return f"limited until {moment(limit.resets_at, now)}"
+    return ""
+
+
 def state_text(agent: Agent) -> str:
     """The state, such as `waiting: permission`, with `?` after an uncertain verdict."""
+    if limited := limit_text(agent):
+        return limited
     words = _WORDS.get(agent.state, agent.state.value)
-    reason = "lost" if agent.worker and agent.worker.lost else agent.reason
+    reason = "lost" if agent.is_lost else agent.reason
     words = f"{words}: {reason}" if reason else words
     return words if agent.certain or agent.state is State.UNKNOWN else f"{words}?"
 
@@ -49,11 +61,12 @@ def age_text(agent: Agent, now: float) -> str:
 def detail_text(agent: Agent, now: float) -> str:
     """The detail with paths relative to the worktree, after a word if the agent is long quiet."""
     detail = relative_detail(agent)
-    if agent.worker and agent.worker.lost:
+    if agent.is_lost:
         import shlex
 
-        back = f"veery respawn {shlex.quote(agent.target)}" + " --resume" * bool(agent.program)
-        return f"`{back}` brings it back"
+        return f"`veery resume {shlex.quote(agent.target)}` brings it back"
+    if agent.limit and agent.limit.continues:
+        return f"it goes on by itself · {detail}"
     silence = now - (agent.last_activity_at or now)
     if agent.state is not State.RUNNING or not agent.program or silence < QUIET_AFTER_S:
         return detail
@@ -131,14 +144,35 @@ def undelivered_lines(agent: Agent) -> list[str]:
     ]
 
 
+def queue_text(agent: Agent) -> str:
+    """What waits for an agent that has started, and why. One that has not says so in its detail."""
+    if (queue := agent.queue) is None or agent.is_queued:
+        return ""
+    waiting = ["a retry"] * (queue.next is Step.RETRY)
+    waiting += [count(queue.prompts, "prompt")] * bool(queue.prompts)
+    waiting += ["landing"] * bool(agent.worker and agent.worker.land)
+    return one_line(
+        f"{'queue paused' if queue.paused else 'queued'} ({', '.join(waiting)}): {queue.why}", 400
+    )
+
+
+def lost_text(agents: Iterable[Agent]) -> str:
+    names = [agent.name for agent in agents if agent.is_lost and not agent.host]
+    listed = f"{', '.join(names[:5])}{', …' * bool(names[5:])}"
+    return one_line(f"{count(len(names), 'agent')} can be brought back ({listed})") * bool(names)
+
+
 def labels(agent: Agent) -> list[str]:
     """What the features add to an agent, each in a few words."""
     files = {overlap.path for overlap in agent.overlaps}
     conflicts = {overlap.path for overlap in agent.overlaps if overlap.conflict}
     overlaps = count(len(files), "overlap") if files else ""
+    starter = agent.worker and agent.worker.started_by_name
     missing = Counter(prompt.state for prompt in agent.undelivered)
     words = (
         *(f"{count(number, 'prompt')} {state}" for state, number in missing.items()),
+        queue_text(agent),
+        f"started by {one_line(starter, 30)}" if starter else "",
         workflow_text(agent),
         f"{count(len(conflicts), 'file')} would conflict" if conflicts else overlaps,
         agent.loop.label if agent.loop else "",

@@ -34,6 +34,10 @@ class WorkerInfo(NamedTuple):
     killed: bool = False
     lost: bool = False  # it neither lives, nor finished, nor was killed by veery
     started_by_agent: bool = False
+    started_by: str | None = None  # that agent's id, where it is known
+    started_by_name: str | None = None
+    after: tuple[str, ...] = ()  # the names of the workers that it waits for, until it starts
+    land: bool = False  # it is to be landed when it is done
 
 
 class Conversation(NamedTuple):

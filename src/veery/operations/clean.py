@@ -1,26 +1,34 @@
 """Ends agents, forgets them, and removes their worktrees when nothing would be lost."""
 
 import os
+import signal
+import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
 from veery.agents.protocols.driver import driver_for
+from veery.config.settings import Settings
 from veery.fleet import reported
+from veery.fleet.queues import facts_of
 from veery.fleet.scan import scan_fleet
 from veery.model.agent import Agent, Fleet
-from veery.model.errors import Refused, VeeryError
+from veery.model.codec import convert
+from veery.model.errors import Refused, TimedOut, VeeryError
+from veery.operations.targets import find_agent
 from veery.remote.ssh import call
-from veery.store import hook_records, roster, turns
+from veery.store import hook_records, past, queues, roster, turns
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system import files, paths
 from veery.system.checkout import locate
-from veery.system.processes import Processes
+from veery.system.polling import poll
+from veery.system.processes import Processes, send_signal
 from veery.workers import sessions, terminate
+from veery.worktrees import landings, state
 from veery.worktrees.losses import NO_CONSENT, Consent, Loss, WouldLose, losses_in, registered
 from veery.worktrees.remove import remove
-from veery.worktrees.topic import followed, is_its_own
+from veery.worktrees.topic import at, followed, is_its_own, worktree_of
 
 __all__ = ["Cleaned", "Consent", "Loss", "WouldLose", "clean", "delete", "kill", "would_lose"]
 
@@ -41,8 +49,18 @@ def exclusively() -> AbstractContextManager[None]:
 
 def kill(workers: Sequence[Agent]) -> list[bool]:
     """End workers with all that they started, and return for each whether it was alive."""
+    for worker in workers:
+        end_landing(worker.id)
     alive = terminate.kill([worker.id for worker in workers if not worker.host])
     return [call(w, bool, "kill", field="killed") if w.host else w.id in alive for w in workers]
+
+
+def end_landing(worker_id: str) -> None:
+    """Call off a landing that the queue has begun, as Ctrl-C would."""
+    if (lander := queues.load(worker_id).lander) and lander.pid != os.getpid():
+        send_signal(lander, signal.SIGTERM)
+        if all(Processes().find(lander) for _ in poll(120)):
+            raise TimedOut(f"its landing does not end; that is the process {lander.pid}")
 
 
 def would_lose(agent: Agent) -> list[Loss]:
@@ -78,6 +96,11 @@ def clean(worker_id: str, consent: Consent = NO_CONSENT, *, dry_run: bool = Fals
                 f"`veery kill {worker.name}` ends it; `veery delete {worker.name}` cleans it too.",
                 code="still_running",
             )
+        if worker.is_queued(Processes()):
+            fix = f"`veery delete {worker.name}` takes it out."
+            raise Refused(f"{worker.name} waits in the queue", fix, code="still_running")
+        if not dry_run:
+            _remember(worker)
         cleaned = Cleaned()
         if worker.worktree:
             cleaned = _remove_worktree(worker, scan_fleet(), consent, dry_run=dry_run)
@@ -86,7 +109,37 @@ def clean(worker_id: str, consent: Consent = NO_CONSENT, *, dry_run: bool = Fals
             forget_agents_of(worker)
             store.remove(worker.id)
             turns.remove(worker.id)
+            queues.remove(worker.id)
         return cleaned
+
+
+def _remember(worker: Worker) -> None:
+    """Note how its work has ended, while the evidence is there. Its `--env` values are not kept."""
+    before = past.FORMAT.load(worker.id)
+    if (
+        before
+        and (worker.killed or not os.path.isdir(worker.cwd))
+        and before.at > worker.started_at
+    ):
+        return  # `delete` has done so before it killed it, or this is being run again
+    command = worker.command if worker.conversations else ()
+    gone = convert(past.Past, worker, at=time.time(), fate=_fate(worker), command=command)
+    with suppress(OSError):  # it may be cleaned to make room on the disk
+        past.FORMAT.save(gone, worker.id)
+
+
+def _fate(worker: Worker) -> past.Fate:
+    with suppress(VeeryError, OSError):
+        if folder := worktree_of(worker):
+            note = landings.load(folder)
+            is_merged = (note and note.commit) or state.refresh(
+                at(folder, recorded=worker.base)
+            ).state.merged
+            return past.Fate.LANDED if is_merged else past.Fate.DELETED
+        facts = facts_of(find_agent(worker.id), Settings.load(), time.time())
+        if facts.has_worked and not (facts.is_working or facts.flaw or facts.queue.prompts):
+            return past.Fate.FINISHED
+    return past.Fate.DELETED
 
 
 def clean_worktree(worktree: str) -> Cleaned:
@@ -131,10 +184,16 @@ def delete(agent: Agent, consent: Consent = NO_CONSENT) -> Cleaned:
             terminate.end_processes([agent.process])
         _forget({agent.id})
         turns.remove(agent.id)
+        queues.remove(agent.id)
         return Cleaned()
     fleet = scan_fleet()
     if (worker := store.read(agent.id)).worktree:
         _remove_worktree(worker, fleet, consent, dry_run=True)
+    end_landing(agent.id)
+    if store.find(agent.id) is None:  # that had got too far to stop
+        return Cleaned()
+    past.FORMAT.remove(agent.id)
+    _remember(worker)
     terminate.kill([agent.id])
     cleaned = clean(agent.id, consent)
     if place := agent.tmux:

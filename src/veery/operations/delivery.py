@@ -38,7 +38,6 @@ _REDRAW_S = 0.5  # a dialog or draft that has just gone can show for this long
 _STEP_S = 1.0  # the longest that a step waits for the text to show, or for the receipt
 _ENTER_LOST_AFTER_S = 3.0  # a busy program reads it together with the paste, as a line break
 _COLLAPSED = r"\[Pasted[^\]]*\]"  # what each program shows in place of a long text
-_OWED = (PromptStatus.KEPT, PromptStatus.SENDING)
 
 
 class Obstacle(NamedTuple):
@@ -46,10 +45,6 @@ class Obstacle(NamedTuple):
     fix: str = ""
     passes: bool = False  # by itself, without anybody's help
     code: str = "not_ready"
-
-
-def owes_first_prompt(agent: Agent) -> bool:
-    return bool(agent.worker and agent.worker.prompt in _OWED)
 
 
 def shows_text(draft: str, text: str) -> bool:
@@ -149,7 +144,9 @@ class Delivery:
         return obstacle
 
     def _turn_to_come(self, earlier: list[Turn]) -> Obstacle | None:
-        if self.agent.program and owes_first_prompt(self.agent) and not self.turn.is_first:
+        if (self.turn.is_queued or self.turn.is_retry) and self.agent.is_busy:
+            return Obstacle("has begun another turn", code="mid_turn")
+        if self.agent.program and self.agent.owes_first_prompt and not self.turn.is_first:
             return Obstacle("has not taken its first prompt yet", passes=True)
         begun = (t for t in earlier if t.typed_at and t.is_open and not (t.receipt or t.taken_at))
         if any(turn.sender and Processes().find(turn.sender) for turn in begun):

@@ -7,7 +7,7 @@ import os
 
 from veery.agents.protocols.driver import Receipt
 from veery.model.agent import Agent
-from veery.model.errors import VeeryError
+from veery.model.errors import UsageError, VeeryError
 from veery.model.turn import Turn, TurnState
 from veery.model.worker import PromptStatus
 from veery.operations.delivery import Delivery
@@ -20,9 +20,10 @@ from veery.system.processes import own_id
 from veery.workers import launch_pipe
 
 
-def keep_first_prompt(worker: Worker, text: str) -> Turn:
+def keep_first_prompt(worker: Worker, text: str, *, replacing: Turn | None = None) -> Turn:
     """A background worker reads it from a file, as its standard input."""
     turn = new_turn(text)._replace(is_first=True)
+    turn = turn._replace(id=replacing.id) if replacing else turn
     if not worker.socket:
         data = text.encode(errors="surrogateescape")
         files.write_atomic(launch_pipe.kept_prompt(worker.id), data, durable=True)
@@ -33,6 +34,15 @@ def keep_first_prompt(worker: Worker, text: str) -> Turn:
 
 def first_turn(worker_id: str) -> Turn | None:
     return next((turn for turn in turns.load(worker_id) if turn.is_first), None)
+
+
+def first_prompt_file(worker: Worker) -> str:
+    """For a worker that has not started."""
+    if (turn := first_turn(worker.id)) is None:
+        raise UsageError(f"{worker.name} has no first prompt", "`veery send --queue` gives it one.")
+    return (
+        turns.text_file(worker.id, turn.id) if worker.socket else launch_pipe.kept_prompt(worker.id)
+    )
 
 
 def with_owed_prompt(worker: Worker) -> Worker:

@@ -10,6 +10,7 @@ from veery.model.errors import UsageError
 from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.wire import fleet_json
+from veery.operations.queue.keep_going import keep_going
 from veery.overview.fleet import current_fleet
 from veery.system import checkout, paths
 
@@ -18,6 +19,7 @@ class Listing(NamedTuple):
     fleet: Fleet  # with just the agents that match
     unfiltered: int  # how many there are without the filters
     hosts: list[Json] | None  # how each answered, if they were asked
+    lost: tuple[Agent, ...] = ()  # that `veery resume --all` would bring back
 
     def json(self) -> Json:
         return fleet_json(self.fleet) | ({} if self.hosts is None else {"hosts": self.hosts})
@@ -32,11 +34,12 @@ def list_agents(
     hosts: bool = False,
 ) -> Listing:
     """The agents, those that need you first. `stopped` adds those that stopped lately."""
-    fleet, answers = _with_hosts() if hosts else (current_fleet(), None)
+    fleet, answers = _with_hosts() if hosts else (keep_going(current_fleet()), None)
     listed = [a for a in fleet.agents if stopped or State.STOPPED in states or a.is_listed]
     agents = [a for a in listed if (not states or a.state in states) and {*tags} <= {*a.tags}]
     agents = _of_project(agents, project) if project else agents
-    return Listing(fleet._replace(agents=tuple(agents)), len(listed), answers)
+    lost = tuple(agent for agent in fleet.agents if agent.is_lost)
+    return Listing(fleet._replace(agents=tuple(agents)), len(listed), answers, lost)
 
 
 def _with_hosts() -> tuple[Fleet, list[Json]]:

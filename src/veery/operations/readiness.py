@@ -13,7 +13,6 @@ from veery.model.errors import Refused, TimedOut, VeeryError
 from veery.model.states import Reason, State
 from veery.model.text import one_line
 from veery.model.worker import PromptStatus
-from veery.operations.delivery import owes_first_prompt
 from veery.operations.first_prompt import claim_first_prompt, first_turn, type_first_prompt
 from veery.operations.send import Sent, unconfirmed
 from veery.operations.targets import find_agent, refresh_agent
@@ -76,9 +75,11 @@ class ReadinessProbe:
         self._last = [*self._last, *filter(str.strip, finished)][-_LINES_SHOWN:]
 
     def _stage(self, agent: Agent) -> Stage:
+        if agent.is_queued:
+            return Stage.STARTING
         if agent.state is State.WAITING:
             begun = agent.reason in (Reason.PERMISSION, Reason.QUESTION, Reason.PLAN)
-            return Stage.READY if begun and not owes_first_prompt(agent) else Stage.AT_DIALOG
+            return Stage.READY if begun and not agent.owes_first_prompt else Stage.AT_DIALOG
         driver = driver_for(agent.program)
         if driver is None or self._worker.ready_pattern:
             described = agent.state is State.IDLE and not self._worker.ready_pattern

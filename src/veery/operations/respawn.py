@@ -12,8 +12,11 @@ from veery.model.errors import UsageError, VeeryError
 from veery.model.turn import TurnState
 from veery.operations import clean
 from veery.operations.first_prompt import with_owed_prompt
+from veery.operations.queue.keep_going import keep_going
 from veery.operations.targets import refresh_agent
+from veery.overview.fleet import current_fleet
 from veery.remote.ssh import call
+from veery.store import queues
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system.processes import Processes, own_id
@@ -42,6 +45,8 @@ def respawn(agent: Agent, *, resume: bool = False, only_lost: bool = False) -> R
     if agent.host:
         return call(agent, Respawned, "respawn", *["--resume"] * resume)
     settings = Settings.load().require_readable()
+    if (waiting := store.read(agent.id)).pending and not waiting.is_alive(Processes()):
+        return _requeue(waiting)
     with clean.exclusively():
         before = followed(store.read(agent.id))
         if only_lost and not before.is_lost(Processes()):
@@ -72,7 +77,18 @@ def respawn(agent: Agent, *, resume: bool = False, only_lost: bool = False) -> R
             store.write(before)
         raise
     control.ensure()
+    if worker.land or queues.load(worker.id).prompts:
+        keep_going(current_fleet())
     return Respawned(True, resumed=continued is not None)
+
+
+def _requeue(worker: Worker) -> Respawned:
+    """One that was killed before it had started waits again."""
+    if not worker.killed:
+        raise VeeryError(f"{worker.name} has not started yet", "`veery queue` says why.")
+    store.update(worker.id, killed=False, told_to_end_at=0.0)
+    keep_going(current_fleet())
+    return Respawned(True, False)
 
 
 def _was_cut_off(worker: Worker, ended: Agent, settings: Settings) -> bool:

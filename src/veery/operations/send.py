@@ -17,13 +17,23 @@ from veery.system import files, paths, programs
 from veery.system.processes import Processes, own_id
 from veery.workers.keyboard import typable
 
-__all__ = ["Receipt", "Sent", "send", "unconfirmed"]
+__all__ = ["Queued", "Receipt", "Sent", "send", "send_later", "unconfirmed"]
 
 
 class Sent(NamedTuple):
     receipt: Receipt
     turn: str = ""  # its id; empty from a host with veery 0.1
     held: bool = False  # a dialog came between, and the prompt goes in once that has closed
+
+
+class Queued(NamedTuple):
+    turn: str
+    why: str
+    paused: bool = False
+    receipt: Receipt = Receipt.QUEUED
+
+    def describe(self) -> str:
+        return f"queued, and the queue is paused: {self.why}" if self.paused else self.receipt
 
 
 def new_turn(text: str) -> Turn:
@@ -60,6 +70,16 @@ def send(
             _leave(agent.id, delivery.turn._replace(sender=successor and successor.id))
     turn = delivery.turn
     return Sent(Receipt(turn.receipt or Receipt.UNCONFIRMED), turn.id, successor is not None)
+
+
+def send_later(agent: Agent, text: str) -> Queued:
+    """Hold a prompt until the agent's turn, and each prompt before it, has ended well."""
+    if agent.host:
+        return call(agent, Queued, "send", "-", "--queue", text=text)
+    from veery.operations.queue import edit
+
+    item, first = edit.add(agent, text)
+    return Queued(item.id, first.why if first.paused else item.why, first.paused)
 
 
 def _leave(agent_id: str, left: Turn) -> None:

@@ -1,27 +1,38 @@
-"""Starts a new worker."""
+"""Starts a new worker, or has it wait in the queue."""
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from veery.agents import PROGRAMS, role
 from veery.agents.protocols.driver import Launch, starters
+from veery.config.keys.queue import MAX_RUNNING
 from veery.config.keys.workers import AGENT, COMMAND, SESSION
 from veery.config.settings import Settings
-from veery.model.errors import UsageError, VeeryError
+from veery.fleet.queue_rules import NO_ENVIRONMENT
+from veery.fleet.scan import scan_fleet
+from veery.model.checkout import Checkout
+from veery.model.errors import NoSuchTarget, Refused, UsageError, VeeryError
+from veery.model.text import TASK_LENGTH, one_line
 from veery.model.worker import PromptStatus
+from veery.operations import names, start
+from veery.operations.caller import calling_agent
 from veery.operations.first_prompt import keep_first_prompt
-from veery.store import turns
+from veery.operations.queue.keep_going import lend_environment
+from veery.overview.fleet import current_fleet
+from veery.store import past, queues, turns
 from veery.store import workers as store
-from veery.store.workers import Worker
+from veery.store.workers import Dependency, Pending, Worker
 from veery.system import git_files, paths
 from veery.system.checkout import locate
 from veery.system.processes import own_id
 from veery.watcher import control
 from veery.workers import sessions, startup
 from veery.workers.keyboard import typable
-from veery.worktrees import create
+from veery.worktrees import checks
 from veery.worktrees.approvals import Unapproved
 
 __all__ = ["Spawned", "Unapproved", "spawn", "spawn_choices"]
@@ -32,19 +43,26 @@ class Spawned(NamedTuple):
     branch: str | None  # of its new worktree
     notes: tuple[str, ...]  # for the user
     turn: str | None  # the id of its first prompt
+    why_queued: str = ""
 
     def describe(self) -> str:
         where = "in tmux" if self.worker.socket else "in the background"
         if self.branch:
             where += f", on the branch {self.branch} in {paths.tilde(self.worker.worktree)}"
-        return f"started {self.worker.name} {where}"
+        done = (
+            f"queued {self.worker.name}: {self.why_queued}"
+            if self.why_queued
+            else f"started {self.worker.name} {where}"
+        )
+        return done + "; it lands when it is done" * self.worker.land
 
 
 def spawn(
-    name: str,
+    name: str | None,
     command: Sequence[str] = (),
     *,
     agent: str = "",
+    model: str = "",
     cwd: str = ".",
     env: Mapping[str, str] | None = None,
     tags: Sequence[str] = (),
@@ -57,25 +75,30 @@ def spawn(
     branch: str = "",
     base: str = "",
     setup: bool = True,
+    after: Sequence[str] = (),
+    land: bool = False,
     by_agent: bool = False,
-    approve: str | None = None,
+    approve: Collection[str] = (),
 ) -> Spawned:
-    """Start a worker, and return once its command runs. The prompt follows when it is ready.
+    """Start a worker, and return once its command runs or it waits in the queue.
 
-    A project's set-up command that is new to the user raises Unapproved, unless `approve` is its
-    exact text. Whatever fails, nothing is left behind.
+    The prompt follows when it is ready, and gives it a name if it has none. A project's command
+    that is new to the user raises Unapproved, unless `approve` has its exact text. Whatever fails,
+    nothing is left behind.
     """
+    worktree, folder = worktree or land, _folder(cwd)
+    checkout = locate(folder)
+    name = names.free(name_for(prompt), checkout) if name is None else name
     store.check_name(name)
     _check_pattern(ready_pattern)
     if (branch or base) and not worktree:
         raise UsageError("--branch and --base are for a new worktree", "Add --worktree.")
-    folder = _folder(cwd)
-    checkout = locate(folder)
     settings = Settings.load(checkout.worktree).require_readable()
     command, program = _command(command, agent, settings)
+    command = _with_model(command, program, model)
     if not (worktree and "/" in command[0] and not os.path.isabs(command[0])):
         startup.check_startable(command[0], folder, env or {})
-    interactive = bool(program) and starters(settings)[program].is_interactive(command)
+    starter = starters(settings).get(program)
     worker = Worker(
         id=os.urandom(4).hex(),
         name=name,
@@ -85,39 +108,110 @@ def spawn(
         env=dict(env or {}),
         tags=tuple(dict.fromkeys(tags)),
         program=program,
-        interactive=interactive,
+        interactive=bool(starter and starter.is_interactive(command)),
         ready_pattern=ready_pattern,
         base=git_files.head(checkout.git_dir) if checkout.git_dir else "",
-        started_by_agent=by_agent or any(map(os.environ.get, startup.session_markers(settings))),
+        land=land,
         prompt=None if prompt is None else PromptStatus.KEPT,
     ).fresh_run(own_id())
-    if tmux or session or socket or interactive:
-        worker = _placed(worker, session, socket, settings)
+    worker = _with_parent(worker, settings, by_agent=by_agent)
+    if tmux or session or socket or worker.interactive:
+        worker = placed(worker, session, socket, settings)
     if prompt is not None and worker.socket:
         prompt = typable(prompt)
+    needed = tuple(dict.fromkeys(_dependency(word, checkout) for word in after))
+    task = one_line(prompt or "", TASK_LENGTH)
+    pending = Pending(time.time(), task, needed, worktree, folder, branch, base, setup)
+    may_wait = bool(needed or settings.require(MAX_RUNNING))
+    if worktree and (may_wait or land):
+        worker, pending = _examined(worker, pending, settings, approve)
+    if may_wait:
+        config_dir = starter.config_dir({**os.environ, **worker.env}) if starter else ""
+        worker = worker._replace(pending=pending, starter=None, config_dir=config_dir)
+    return _begin(worker, pending, prompt, settings, approve)
 
+
+def _begin(
+    worker: Worker,
+    pending: Pending,
+    prompt: str | None,
+    settings: Settings,
+    approve: Collection[str],
+) -> Spawned:
+    plan = None
     with ExitStack() as undo:
-        with store.locked():
-            store.claim_name(worker)
-        undo.callback(store.remove, worker.id)
-        plan, notes = None, list(settings.warnings)
-        if worktree:
-            plan = create.plan(checkout, name, branch, base, settings, setup, approve)
-            worker = store.update(worker.id, worktree=plan.path, cwd=plan.path, base=plan.base)
-            plan = create.create(plan, worker.id)
-            undo.callback(create.roll_back, plan)
-            notes += plan.notes
-            inner = os.path.relpath(folder, checkout.worktree)
-            if not os.path.isdir(start := os.path.normpath(f"{plan.path}/{inner}")):
-                notes.append(f"the worktree has no folder {inner}, so the worker starts at its top")
-                start = plan.path
-            worker = store.update(worker.id, cwd=start, env={**plan.env, **worker.env})
-        undo.callback(turns.remove, worker.id)
-        turn = None if prompt is None else keep_first_prompt(worker, prompt)
-        worker = startup.start(worker, Launch(command, {}), settings)
+        with queues.deciding():
+            undo.callback(turns.remove, worker.id)
+            undo.callback(store.remove, worker.id)
+            turn = None if prompt is None else keep_first_prompt(worker, prompt)
+            with store.locked():
+                store.claim_name(worker)
+            why = _why_it_waits(worker) if worker.pending else ""
+            if why or worker.land:
+                lend_environment([worker.id])
+            if worker.pending and not why:
+                worker = start.claim(worker.id)
+        if not why:
+            worker, plan = start.make_worktree(worker, pending, settings, approve, undo)
+            worker = startup.start(worker, Launch(worker.command, {}), settings)
         undo.pop_all()
     control.ensure()
-    return Spawned(worker, plan.branch if plan else None, tuple(notes), turn and turn.id)
+    notes = (*settings.warnings, *(plan.notes if plan else ()))
+    return Spawned(worker, plan.branch if plan else None, notes, turn and turn.id, why)
+
+
+def _why_it_waits(worker: Worker) -> str:
+    state = next(agent.queue for agent in current_fleet().agents if agent.id == worker.id)
+    return "" if state is None or state.due or state.why == NO_ENVIRONMENT else state.why
+
+
+def _examined(
+    worker: Worker, pending: Pending, settings: Settings, approve: Collection[str]
+) -> tuple[Worker, Pending]:
+    """Refuse now what would stop it in the night, and fix which branch its base is."""
+    plan = start.examine(worker, pending, settings, approve)
+    if worker.land and not checks.recipe_for_new(plan.source, plan.base, approve).check:
+        fix = 'Put check = "COMMAND" under [worktree] in its .veery.toml.'
+        raise Refused("--land needs a check, and this project has none", fix, code="no_check")
+    base = plan.base if plan.is_new_branch else ""
+    return worker._replace(base=plan.base), pending._replace(branch=plan.branch, base=base)
+
+
+def _dependency(word: str, checkout: Checkout) -> Dependency:
+    """A bare name is of this project. A worker that has been cleaned counts if it ended well."""
+    for worker in store.read_all():
+        full = f"{os.path.basename(worker.project)}/{worker.name}"
+        if word in (worker.id, full) or (word, checkout.project_path) == (
+            worker.name,
+            worker.project,
+        ):
+            return Dependency(worker.id, worker.name)
+    if (gone := past.named(word, checkout.project_path)) and gone.fate is not past.Fate.DELETED:
+        return Dependency(gone.id, gone.name)
+    fix = "--after takes a whole name in this project, PROJECT/NAME or an id."
+    raise NoSuchTarget(f"there is no worker {word!r} to wait for", fix)
+
+
+def name_for(prompt: str | None) -> str:
+    if not (prompt and prompt.strip()):
+        raise UsageError("a worker needs a name, or a prompt to take one from")
+    return names.from_words(prompt)
+
+
+def _with_model(command: Sequence[str], program: str, model: str) -> Sequence[str]:
+    if model and program not in PROGRAMS:
+        fix = "Put the program's own option into the command, after `--`."
+        raise UsageError(f"--model is for {', '.join(PROGRAMS)}", fix)
+    return role(program, "driver").with_model(command, model) if model else command
+
+
+def _with_parent(worker: Worker, settings: Settings, *, by_agent: bool) -> Worker:
+    markers = {name: os.environ.get(name) for name in startup.session_markers(settings)}
+    if not (by_agent or any(markers.values())):
+        return worker
+    parent = calling_agent(scan_fleet().agents, markers)
+    id, name = (parent.id, parent.name) if parent else ("", "")
+    return worker._replace(started_by_agent=True, started_by=id, started_by_name=name)
 
 
 def spawn_choices() -> tuple[list[str], str]:
@@ -155,7 +249,11 @@ def _command(command: Sequence[str], agent: str, settings: Settings) -> tuple[Se
     return command, next((name for name, driver in known.items() if driver.starts(command)), "")
 
 
-def _placed(worker: Worker, session: str, socket: str, settings: Settings) -> Worker:
+def usual_command(program: str, settings: Settings) -> Sequence[str]:
+    return _command((), program, settings)[0]
+
+
+def placed(worker: Worker, session: str, socket: str, settings: Settings) -> Worker:
     socket = sessions.choose_socket(socket, settings)
     session = session or settings.get(SESSION)
     if session == sessions.CURRENT:

@@ -7,16 +7,25 @@ from veery.config.settings import Settings
 from veery.fleet.targets import resolve, resolve_or_folder
 from veery.model.agent import Agent
 from veery.model.errors import NoSuchTarget, UsageError, Warn, ignore
+from veery.operations.queue.keep_going import keep_going
 from veery.operations.targets import scan_for
 from veery.overview import project_status, projects
-from veery.overview.fleet import with_features
+from veery.overview.fleet import current_fleet, with_features
 from veery.overview.project_status import ProjectStatus
+from veery.overview.queue import may_wait
+from veery.store import queues
 from veery.system import checkout, paths
 
 
 def agent_status(target: str, warn: Warn = ignore) -> Agent:
     """One agent, with its workflow and activity."""
-    return resolve(with_features(scan_for([target], warn, to_show=True), warn), target)
+    return _with_queue(resolve(with_features(scan_for([target], warn, to_show=True), warn), target))
+
+
+def _with_queue(agent: Agent) -> Agent:
+    """What an agent's queue waits for depends on the whole fleet."""
+    whole = keep_going(current_fleet()).agents if may_wait(agent, queues.ids()) else ()
+    return next((each for each in whole if each.id == agent.id), agent)
 
 
 def status(target: str, warn: Warn = ignore) -> Agent | ProjectStatus:
@@ -24,7 +33,7 @@ def status(target: str, warn: Warn = ignore) -> Agent | ProjectStatus:
     fleet = with_features(scan_for([target], warn, to_show=True), warn)
     found = resolve_or_folder(fleet, target)
     if isinstance(found, Agent):
-        return found
+        return _with_queue(found)
     return project_status.status(found, fleet, Settings.load(warn=warn))
 
 

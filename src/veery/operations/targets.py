@@ -48,6 +48,14 @@ def find_workers(names: Sequence[str], warn: Warn = ignore) -> list[Agent]:
     return workers_named(scan_for([], warn), names)
 
 
+def find_tagged(tags: Sequence[str], warn: Warn = ignore, *, required: bool = True) -> list[Agent]:
+    """The workers that have all of these tags."""
+    found = [worker for worker in find_workers([], warn) if {*tags} <= {*worker.tags}]
+    if required and not found:
+        raise NoSuchTarget(f"no worker has the tag {' and '.join(tags)}", "`veery ls` lists them.")
+    return found
+
+
 def find_exactly(target: str, warn: Warn = ignore) -> Agent:
     """A worker with this whole name or id goes before an agent that merely has its name."""
     fleet = scan_for([], warn)

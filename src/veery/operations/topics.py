@@ -8,7 +8,6 @@ from veery.fleet.scan import scan_fleet
 from veery.model.agent import Agent
 from veery.model.errors import Refused
 from veery.model.evidence import Life
-from veery.operations.delivery import owes_first_prompt
 from veery.store import workers as store
 from veery.store.workers import Worker
 from veery.system.processes import Processes
@@ -62,5 +61,5 @@ def busy_in(worktree: str) -> list[Agent]:
         agent
         for agent in agents_in(worktree)
         if agent.program or not agent.worker
-        if agent.is_busy or agent.life is Life.SUSPENDED or owes_first_prompt(agent)
+        if agent.is_busy or agent.life is Life.SUSPENDED or agent.owes_first_prompt
     ]

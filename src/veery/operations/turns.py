@@ -9,14 +9,16 @@ from veery.agents.protocols.reader import readers
 from veery.config.settings import Settings
 from veery.fleet import turn_rules
 from veery.fleet.attention import mark_seen
+from veery.fleet.outcomes import last_sent
 from veery.fleet.turns import find_logged, history, logged_turns
 from veery.model.agent import Agent
 from veery.model.errors import NoSuchTarget, VeeryError
 from veery.model.loose import Json
 from veery.model.text import TASK_LENGTH, one_line
 from veery.model.times import iso
-from veery.model.turn import LoggedTurn, Turn, TurnState
+from veery.model.turn import OPEN, LoggedTurn, Turn, TurnState
 from veery.operations.targets import refresh_agent
+from veery.store import queues
 from veery.store import turns as store
 from veery.system import files
 
@@ -35,16 +37,27 @@ def turn_json(turn: Turn) -> Json:
     return {"turn": turn.id, "state": turn.state, **times, "note": turn.note or None}
 
 
+def with_queued(agent: Agent, turns: Sequence[Turn]) -> list[Turn]:
+    begun = {turn.id for turn in turns}
+    waiting = (each for each in queues.load(agent.id).prompts if each.id not in begun)
+    return [*turns, *(Turn(each.id, "", each.at, TurnState.QUEUED) for each in waiting)]
+
+
+def _text_file(agent: Agent, turn: Turn) -> str:
+    text_file = queues.text_file if turn.state is TurnState.QUEUED else store.text_file
+    return text_file(agent.id, turn.id)
+
+
 def list_turns(agent: Agent) -> list[Json]:
     """The turns, oldest first. `file` has the whole text of one that has not arrived."""
     now, settings = time.time(), Settings.load()
     turns = history(agent := refresh_agent(agent, ask_tmux=False), settings, now)
     rows = []
-    for turn in turns:
+    for turn in with_queued(agent, turns):
         logged = find_logged(turn, turns, agent, settings) if turn.has_arrived else None
         text, file = (logged.prompt if logged else ""), None
         with suppress(OSError):
-            text = files.read_bytes(kept := store.text_file(agent.id, turn.id)).decode()
+            text = files.read_bytes(kept := _text_file(agent, turn)).decode()
             file = kept
         rows.append(turn_json(turn) | {"text": one_line(text, TASK_LENGTH) or None, "file": file})
     return rows
@@ -57,25 +70,18 @@ def find_turn(agent: Agent, turns: Sequence[Turn], turn_id: str) -> Turn:
     raise NoSuchTarget(f"{agent.name} has no turn {turn_id!r}", fix, code="no_such_turn")
 
 
-def last_sent(turns: Sequence[Turn], logged: LoggedTurn | None) -> Turn | None:
-    """The latest prompt, if it is veery's. `logged` is the newest in the agent's log."""
-    last = max(turns, key=lambda turn: turn.sent_at, default=None)
-    if last and logged and logged.at > max(last.sent_at, last.taken_at) + 0.01:
-        return last if last.is_open and not last.has_arrived else None
-    return last
-
-
 def latest_reply(agent: Agent, turn_id: str | None = None) -> Reply:
     """The answer to the latest prompt or to that turn, which is empty if there is none yet."""
     now, settings = time.time(), Settings.load()
     turns = history(agent, settings, now) if agent.program else []
     logged = next(logged_turns(agent, settings), None)
     prompts = [turn for turn in turns if not turn.is_command or turn.taken_at <= _at(logged)]
-    turn = last_sent(prompts, logged) if turn_id is None else find_turn(agent, turns, turn_id)
+    turn = last_sent(prompts, logged)
+    turn = turn if turn_id is None else find_turn(agent, with_queued(agent, turns), turn_id)
     if turn and not turn.has_arrived and turn.receipt != "sent":
         prompt = ""
         with suppress(OSError):
-            prompt = files.read_bytes(store.text_file(agent.id, turn.id)).decode()
+            prompt = files.read_bytes(_text_file(agent, turn)).decode()
         return Reply(prompt, "", turn.id, turn.state)
     if turn and (turn_id or _at(logged)):
         # A slash command is logged as what it expands to, and is then the latest prompt.
@@ -99,7 +105,7 @@ def reply(agent: Agent, turn_id: str | None = None) -> Reply:
         raise VeeryError(f"{agent.name} is no agent whose answers veery can read", fix)
     found = latest_reply(agent, turn_id)
     if not found.reply:
-        coming = found.turn_state in (TurnState.HELD, TurnState.TYPED, TurnState.TAKEN)
+        coming = found.turn_state in OPEN
         why = "" if coming or not found.turn_state else f": the turn is {found.turn_state}"
         fix = f"`veery wait {agent.name}` waits for it." if coming or agent.is_busy else ""
         raise VeeryError(f"{agent.name} has not answered{why}", fix, code="no_reply")

@@ -23,11 +23,15 @@ def shell_command(agent: Agent) -> list[str]:
     return _in_folder(agent, "exec", os.environ.get("SHELL") or "sh")
 
 
+def editor() -> str:
+    """As for git, the variable holds a shell command."""
+    return os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
+
+
 def editor_command(agent: Agent, path: str = "", line: int = 0) -> list[str]:
-    """`path` is from the top of the worktree. As for git, the variable holds a shell command."""
-    editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
-    at_line = line and os.path.basename(editor.split()[0]) in _TAKE_A_LINE
-    return _in_folder(agent, editor, *[f"+{line}"] * bool(at_line), os.path.join(".", path))
+    """`path` is from the top of the worktree."""
+    at_line = line and os.path.basename(editor().split()[0]) in _TAKE_A_LINE
+    return _in_folder(agent, editor(), *[f"+{line}"] * bool(at_line), os.path.join(".", path))
 
 
 def pager(folder: str) -> str:

@@ -1,48 +1,58 @@
 """Waits for agents to stop working."""
 
 import time
-from collections.abc import Sequence
-from enum import StrEnum
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
 
 from veery.config.settings import Settings
-from veery.fleet import turn_rules
 from veery.fleet.attention import mark_seen
-from veery.fleet.turns import history, logged_turns
+from veery.fleet.outcomes import Outcome, WaitResult, of_turn, outcome_of
+from veery.fleet.turns import history
 from veery.model.agent import Agent
-from veery.model.errors import Refused, UsageError, VeeryError
+from veery.model.errors import NoSuchTarget, UsageError, Warn, ignore
+from veery.model.queue import Step
 from veery.model.states import Reason, State
-from veery.model.turn import LoggedTurn, Turn, TurnState
-from veery.model.worker import PromptStatus
-from veery.operations.delivery import owes_first_prompt
-from veery.operations.targets import refresh_agents
-from veery.operations.turns import find_turn, last_sent
+from veery.model.turn import TurnState
+from veery.operations.queue.keep_going import keep_going
+from veery.operations.targets import find_agents, find_tagged, refresh_agents
+from veery.operations.turns import find_turn, with_queued
+from veery.overview.fleet import current_fleet
+from veery.overview.queue import may_wait
+from veery.store import past, queues
+from veery.system.checkout import here
 from veery.system.polling import poll
+
+__all__ = ["Outcome", "WaitResult", "find_awaited", "wait"]
 
 _REREAD_LOG_S = 2.0  # while nothing about a working agent changes
 
 
-class Outcome(StrEnum):
-    DONE = "done"
-    INTERRUPTED = "interrupted"
-    REACHED = "reached"  # the state that was asked for
-    NEEDS_INPUT = "needs_input"
-    FAILED = "failed"
-    GONE = "gone"
-    PENDING = "pending"  # at the timeout, or when another came first
+def find_awaited(
+    targets: Sequence[str], tags: Sequence[str] = (), warn: Warn = ignore
+) -> list[Agent]:
+    """A worker that has landed is gone, and can still be waited for."""
+    try:
+        found = find_agents(targets, warn) if targets else []
+    except NoSuchTarget:
+        project = here().project_path
+        landed = {word: gone for word in targets if (gone := past.named(word, project))}
+        landed = {word: gone for word, gone in landed.items() if gone.fate is past.Fate.LANDED}
+        if not landed:
+            raise
+        found = [_or_landed(word, landed, warn) for word in targets]
+    if tags:
+        tagged = (p for p in past.load_all() if p.fate is past.Fate.LANDED and {*tags} <= {*p.tags})
+        gone_ones = [each.as_agent() for each in tagged]
+        found += find_tagged(tags, warn, required=not gone_ones) or gone_ones
+    return found
 
 
-class WaitResult(NamedTuple):
-    agent: Agent
-    outcome: Outcome
-    note: str = ""
-    turn: Turn | None = None  # None for a prompt that veery did not send
-
-    def error(self) -> VeeryError | None:
-        """The outcome as a failure, for a front end to which it is one."""
-        kind = {Outcome.NEEDS_INPUT: Refused, Outcome.FAILED: VeeryError, Outcome.GONE: VeeryError}
-        cause = f"{self.agent.name}: {self.outcome.replace('_', ' ')}"
-        return kind[self.outcome](cause, code=self.outcome) if self.outcome in kind else None
+def _or_landed(word: str, landed: dict[str, past.Past], warn: Warn) -> Agent:
+    try:
+        return find_agents([word], warn)[0]
+    except NoSuchTarget:
+        if word in landed:
+            return landed[word].as_agent()
+        raise
 
 
 def wait(
@@ -52,10 +62,13 @@ def wait(
     any_one: bool = False,
     timeout_s: float | None = None,
     turn: str | None = None,
+    through_limits: bool = False,
+    through: Collection[Step] = (Step.START, Step.PROMPT, Step.LAND),
 ) -> list[WaitResult]:
     """Return one result for each agent. At the timeout it returns, with some of them PENDING.
 
-    It is about the latest prompt, whoever typed it, or about the one with the id `turn`.
+    It is about the latest prompt, whoever typed it, or about the one with the id `turn`. For the
+    latest, it also waits `through` those steps of the agent's queue.
     """
     if turn is not None and (until or len(agents) != 1):
         raise UsageError("--turn is for one agent, and does not go with --for")
@@ -64,14 +77,22 @@ def wait(
     pending, read_at = set(results), 0.0
     for _ in poll(timeout_s, first_s=0.05):
         now = time.time()
-        for agent in refresh_agents([results[id].agent for id in pending], ask_tmux=False):
-            before = results[agent.id]
-            works_on = agent.state is State.RUNNING and agent.since == before.agent.since
-            if turn is None:
-                results[agent.id] = _of_latest(agent, until, settings, now)
+        for agent in _refresh([results[id].agent for id in pending], settings):
+            works_on = agent.state is State.RUNNING and agent.since == results[agent.id].agent.since
+            if agent.has_ended and not until and _has_landed(agent):
+                result = WaitResult(agent, Outcome.DONE, "landed")
+            elif turn is None:
+                result = outcome_of(agent, until, settings, now)
+                result = result if until else _through_queue(result, through)
             elif not works_on or abs(now - read_at) > _REREAD_LOG_S:
-                found, read_at = find_turn(agent, history(agent, settings, now), turn), now
-                results[agent.id] = of_turn(agent, found, now)
+                turns = with_queued(agent, history(agent, settings, now))
+                result, read_at = of_turn(agent, find_turn(agent, turns, turn), now), now
+            else:
+                continue
+            if result.outcome is Outcome.FAILED and _goes_on(agent, now, limits=through_limits):
+                result = result._replace(outcome=Outcome.PENDING)
+                turn = turn if result.turn and result.turn.state is TurnState.QUEUED else None
+            results[agent.id] = _unless_paused(result) if turn or not until else result
         pending = {id for id in pending if results[id].outcome is Outcome.PENDING}
         if not pending or (any_one and len(pending) < len(results)):
             break
@@ -79,83 +100,44 @@ def wait(
     return list(results.values())
 
 
-def _of_latest(
-    agent: Agent, until: State | Reason | None, settings: Settings, now: float
-) -> WaitResult:
-    """The log is read only once there may be an outcome."""
-    if agent.state in (State.RUNNING, State.UNKNOWN) and not agent.has_ended:
-        return of_latest(agent, until, [], None, now)
-    turns = history(agent, settings, now)
-    return of_latest(agent, until, turns, next(logged_turns(agent, settings), None), now)
+def _refresh(agents: Sequence[Agent], settings: Settings) -> list[Agent]:
+    """What an agent's queue waits for depends on the whole fleet."""
+    fresh, with_files = refresh_agents(agents, ask_tmux=False), queues.ids()
+    if not any(may_wait(agent, with_files) for agent in fresh):
+        return [agent._replace(queue=None) for agent in fresh]
+    whole = {agent.id: agent for agent in keep_going(current_fleet(settings)).agents}
+    return [whole.get(agent.id) or agent._replace(queue=None) for agent in fresh]
 
 
-def of_turn(agent: Agent, turn: Turn, now: float) -> WaitResult:
-    if turn.is_open:
-        return WaitResult(agent, _unfinished(agent, now), turn=turn)
-    return _ended_as(agent, turn_rules.Ending(turn.state, turn.ended_at, turn.note), turn)
+def _has_landed(agent: Agent) -> bool:
+    gone = past.FORMAT.load(agent.id) if agent.worker else None
+    return gone is not None and gone.fate is past.Fate.LANDED and not agent.queue
 
 
-def of_latest(
-    agent: Agent,
-    until: State | Reason | None,
-    turns: Sequence[Turn],
-    logged: LoggedTurn | None,
-    now: float,
-) -> WaitResult:
-    """`logged` is the newest prompt in the agent's log."""
-    sent = last_sent(turns, logged)
-    if until and agent.has_ended:
-        reached = until in (State.STOPPED, agent.state, agent.reason)
-        return WaitResult(agent, Outcome.REACHED if reached else Outcome.GONE)
-    if agent.has_ended:
-        return WaitResult(agent, _of_ended(agent, sent, logged), turn=sent)
-    if agent.state in (State.IDLE, State.ERROR):
-        waits = any(turn.is_open for turn in turns) or owes_first_prompt(agent)
-        if waits or turn_rules.works_until_exit(agent):
-            return WaitResult(agent, Outcome.PENDING, turn=sent)
-        if sent and sent.state is TurnState.LOST:
-            return of_turn(agent, sent, now)
-    if until:
-        reached = until in (agent.state, agent.reason)
-        return WaitResult(agent, Outcome.REACHED if reached else Outcome.PENDING, turn=sent)
-    if not turn_rules.rests(agent, now):
-        return WaitResult(agent, _unfinished(agent, now), turn=sent)
-    ending = turn_rules.shown_ending(agent)
-    if sent and (ending is None or ending.at <= sent.ended_at or ending.state is TurnState.DONE):
-        return of_turn(agent, sent, now)
-    if logged and not sent and not (ending := turn_rules.logged_ending(logged, agent, now)):
-        return WaitResult(agent, Outcome.PENDING)
-    return _ended_as(agent, ending, sent) if ending else _never_asked(agent)
+def _through_queue(result: WaitResult, through: Collection[Step]) -> WaitResult:
+    queue = result.agent.queue
+    if not (queue and queue.next in through):
+        return result
+    if queue.paused and result.outcome is Outcome.DONE:
+        has_failed = queue.next is Step.LAND
+        outcome = Outcome.FAILED if has_failed else Outcome.NEEDS_INPUT
+        return result._replace(outcome=outcome, note=f"its queue is paused: {queue.why}")
+    stands = queue.paused or result.agent.limit or result.outcome is Outcome.NEEDS_INPUT
+    return result if stands else WaitResult(result.agent, Outcome.PENDING)
 
 
-def _unfinished(agent: Agent, now: float) -> Outcome:
-    asks = agent.state is State.WAITING and not 0 <= now - agent.since < turn_rules.SETTLE_S
-    return Outcome.GONE if agent.has_ended else Outcome.NEEDS_INPUT if asks else Outcome.PENDING
+def _unless_paused(result: WaitResult) -> WaitResult:
+    """What has not begun would otherwise be waited for in vain."""
+    agent, turn = result.agent, result.turn
+    waits = agent.is_queued or (turn is not None and turn.state is TurnState.QUEUED)
+    if waits and agent.queue and agent.queue.paused and result.outcome is Outcome.PENDING:
+        return result._replace(outcome=Outcome.NEEDS_INPUT, note=agent.queue.why)
+    return result
 
 
-def _ended_as(agent: Agent, ending: turn_rules.Ending, turn: Turn | None) -> WaitResult:
-    if ending.state is TurnState.LOST:
-        return WaitResult(agent, Outcome.FAILED, f"the prompt was lost: {ending.note}", turn)
-    if ending.state is TurnState.INTERRUPTED and agent.has_ended:
-        return WaitResult(agent, Outcome.GONE, turn=turn)
-    return WaitResult(agent, Outcome(ending.state), ending.note, turn)
-
-
-def _never_asked(agent: Agent) -> WaitResult:
-    if agent.worker and agent.worker.prompt in (PromptStatus.FAILED, PromptStatus.UNCONFIRMED):
-        return WaitResult(agent, Outcome.FAILED, "its first prompt never reached it")
-    return WaitResult(agent, Outcome.DONE)
-
-
-def _of_ended(agent: Agent, sent: Turn | None, logged: LoggedTurn | None) -> Outcome:
-    """An exit with 0 is not enough: an agent can be told to quit in the middle of a turn."""
-    endings = [turn_rules.exit_ending(agent).state]
-    if agent.program and agent.worker:
-        unasked = agent.worker.prompt in (PromptStatus.KEPT, PromptStatus.FAILED)
-        endings += [TurnState.LOST] * unasked
-        if not agent.headless:
-            endings += [sent.state] if sent else []
-            endings += [logged.ending or TurnState.INTERRUPTED] if logged else []
-    if endings[0] is TurnState.FAILED:
-        return Outcome.FAILED
-    return Outcome.DONE if set(endings) == {TurnState.DONE} else Outcome.GONE
+def _goes_on(agent: Agent, now: float, *, limits: bool) -> bool:
+    """Whether a turn that has failed is to be taken up again, or at least could not be yet."""
+    is_retried = bool(agent.queue and agent.queue.next is Step.RETRY and not agent.queue.paused)
+    if (limit := agent.limit) is None:
+        return is_retried
+    return limits and (is_retried or limit.continues or now < (limit.resets_at or 0))

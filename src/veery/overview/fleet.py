@@ -5,6 +5,7 @@ from veery.config.settings import Settings
 from veery.fleet.scan import scan_with_context
 from veery.model.agent import Fleet
 from veery.model.errors import Warn, ignore
+from veery.overview.queue import with_queues
 from veery.sharing.fleet import with_sharing
 from veery.workflow.fleet import with_workflows
 from veery.worktrees.fleet import with_git
@@ -12,7 +13,7 @@ from veery.worktrees.fleet import with_git
 
 def scan_overview(settings: Settings | None = None) -> tuple[Fleet, ScanContext]:
     fleet, context = scan_with_context(settings)
-    return with_features(fleet), context
+    return with_queues(with_features(fleet)), context
 
 
 def with_features(fleet: Fleet, warn: Warn = ignore) -> Fleet:

@@ -10,7 +10,9 @@ from veery.model.codec import from_json
 from veery.model.errors import MALFORMED
 from veery.model.evidence import Task
 from veery.model.git_state import GitState
+from veery.model.limit import Limit
 from veery.model.loose import Json
+from veery.model.queue import QueueState
 from veery.model.sharing import Activity, FileOverlap, Loop
 from veery.model.states import Attention, Reason, State
 from veery.model.text import one_line
@@ -45,14 +47,10 @@ def _record(kind: type[T], fields: Json) -> T | None:
     return from_json(kind, readable) if fields else None
 
 
-def _activity(fields: Json) -> Activity | None:
-    times = {"updated_at": parse_iso(fields.get("updated_at"))}
-    return _record(Activity, fields and fields | times)
-
-
-def _git(fields: Json, skew_s: float) -> GitState | None:
-    times = {key: parse_iso(fields.get(key)) for key in ("checked_at", "updated_at")}
-    return _record(GitState, fields and fields | {k: at and at + skew_s for k, at in times.items()})
+def _timed(kind: type[T], fields: Json, skew_s: float, *keys: str) -> T | None:
+    """A record whose fields with these keys are times."""
+    times = {key: parse_iso(fields.get(key)) for key in keys}
+    return _record(kind, fields and fields | {k: at and at + skew_s for k, at in times.items()})
 
 
 def agent_from(fields: Json, host: str, skew_s: float) -> Agent:
@@ -89,10 +87,13 @@ def agent_from(fields: Json, host: str, skew_s: float) -> Agent:
         undelivered=tuple(filter(None, undelivered)),
         headless=fields.get("headless") is True,
         workflow=Workflow(loose.table(fields, "workflow")) or None,
-        activity=_activity(loose.table(fields, "activity")),
+        activity=_timed(Activity, loose.table(fields, "activity"), 0, "updated_at"),
         loop=_record(Loop, loose.table(fields, "ralph")),
         overlaps=tuple(map(FileOverlap.parse, loose.tables(fields, "overlaps"))),
-        git=_git(loose.table(fields, "git"), skew_s),
+        git=_timed(GitState, loose.table(fields, "git"), skew_s, "checked_at", "updated_at"),
+        limit=_timed(Limit, loose.table(fields, "limit"), skew_s, "resets_at"),
+        queue=_timed(QueueState, loose.table(fields, "queue"), skew_s, "until"),
+        lost=fields.get("lost") is True,
         unknown_fields={key: value for key, value in fields.items() if key not in _OWN_FIELDS},
     )
 

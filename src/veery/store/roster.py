@@ -23,6 +23,11 @@ class RosterEntry(NamedTuple):
     place: Place | None
     alive_at: float
     ended_at: float | None
+    window: str = ""  # its name
+    server: str = ""  # as a pane has it
+    options: tuple[str, ...] | None = None  # of its command line; None until they have been read
+    headless: bool = False
+    lost: bool = False
 
 
 class Roster(NamedTuple):

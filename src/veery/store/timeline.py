@@ -10,14 +10,18 @@ from veery.model.errors import MALFORMED
 from veery.store.format import Format
 from veery.system import files, lines
 
-_MAX_BYTES = 1 << 20  # and as much again for the file before
+_MAX_BYTES = 2 << 20  # and as much again for the file before
 UNOBSERVED = "unobserved"
 
 
 class Entry(NamedTuple):
     agent_id: str
     at: float
-    phase: str
+    phase: str  # empty for an event that leaves it as it is
+    name: str = ""
+    project: str = ""
+    event: str = ""  # finished, failed, limited or landed
+    note: str = ""
 
 
 _FORMAT = Format("journal/timeline.v{version}.jsonl", Entry)  # a line is a list, to be short
@@ -28,9 +32,9 @@ def append(entries: Iterable[Entry]) -> None:
         files.append_capped(_FORMAT.path(), text.encode(), _MAX_BYTES)
 
 
-def of(agent_id: str) -> list[Entry]:
-    """One agent's entries, in the order in which they were written."""
-    found, start = [], json.dumps([agent_id])[:-1].encode()
+def of(agent_id: str | None) -> list[Entry]:
+    """One agent's entries or everybody's, in the order in which they were written."""
+    found, start = [], json.dumps([agent_id] if agent_id else [])[:-1].encode()
     for path in (f"{_FORMAT.path()}.1", _FORMAT.path()):
         with suppress(OSError):
             for line in lines.forwards(path, 2 * _MAX_BYTES):

@@ -59,7 +59,7 @@ def add(agent_id: str, turn: Turn, text: str) -> None:
     with _FORMAT.locked():
         data = text.encode(errors="surrogateescape")
         files.write_atomic(text_file(agent_id, turn.id), data, durable=turn.is_first)
-        _save(agent_id, [*load(agent_id), turn])
+        _save(agent_id, [*(each for each in load(agent_id) if each.id != turn.id), turn])
 
 
 def change(agent_id: str, turn_id: str, **fields: Any) -> None:

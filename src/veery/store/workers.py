@@ -27,6 +27,25 @@ _WARN_FOR_S = 600  # the watcher may be the first to meet the damage, and nobody
 _MAX_NAME = 64
 
 
+class Dependency(NamedTuple):
+    id: str
+    name: str
+
+
+class Pending(NamedTuple):
+    """What a worker that has not started waits for, and what is to be made for it then."""
+
+    order: float  # the lowest starts first
+    task: str = ""
+    after: tuple[Dependency, ...] = ()
+    worktree: bool = False
+    folder: str = ""  # in which it was spawned
+    branch: str = ""
+    base: str = ""  # empty to go on from a branch that exists
+    setup: bool = True
+    problem: str = ""  # why it could not start
+
+
 class Worker(NamedTuple):
     """A worker's command and its processes. Whether those live is never stored."""
 
@@ -44,6 +63,10 @@ class Worker(NamedTuple):
     worktree: str = ""  # one that was made for this worker
     ready_pattern: str = ""
     started_by_agent: bool = False
+    started_by: str = ""  # that agent's id
+    started_by_name: str = ""
+    window: str = ""  # its name, if not the worker's
+    land: bool = False
     prompt: PromptStatus | None = None
     conversations: tuple[Conversation, ...] = ()  # oldest first
     prompted_in: str = ""  # the conversation that took its last prompt, where that was a guess
@@ -52,6 +75,7 @@ class Worker(NamedTuple):
     base: str = ""  # of either worktree: a full ref, or a commit
     # The present run. `fresh_run` resets these.
     started_at: float = 0.0
+    pending: Pending | None = None  # until its command runs
     config_dir: str = ""  # of its agent program, which a reader's own environment may not name
     cut_off_session: str = ""  # resumed, with a turn that the end of the last run cut off
     job: str = ""  # the background job that its conversation has moved to
@@ -76,6 +100,10 @@ class Worker(NamedTuple):
         wanted = self.process or self.starter
         return not self.ended_at and wanted is not None and processes.find(wanted) is not None
 
+    def is_queued(self, processes: Processes) -> bool:
+        """It is so again if the process that was starting it has died."""
+        return self.pending is not None and not self.killed and not self.is_alive(processes)
+
     @property
     def cut_short(self) -> bool:
         """Whether an ended worker was stopped from outside, and did not finish by itself."""
@@ -84,7 +112,7 @@ class Worker(NamedTuple):
 
     def is_lost(self, processes: Processes) -> bool:
         """The worker neither lives, nor finished, nor was killed by veery."""
-        return not self.is_alive(processes) and not self.killed and self.cut_short
+        return not (self.is_alive(processes) or self.killed or self.pending) and self.cut_short
 
     def holding(self, conversation: Conversation) -> "Worker":
         earlier = [c for c in self.conversations if c.session_id != conversation.session_id]

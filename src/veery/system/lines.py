@@ -56,6 +56,22 @@ def whole_from(path: str, position: int) -> tuple[list[bytes], int]:
     return found, position + sum(map(len, found))
 
 
+def batches_from(path: str, position: int, size: int) -> Iterator[tuple[list[bytes], int]]:
+    """The same in batches of about `size` bytes, and at least one. A longer line is passed over."""
+    with open_regular(path) as file:
+        file.seek(position)
+        batch, begun_at, is_cut = list[bytes](), position, False
+        while line := file.readline(size):
+            if line.endswith(b"\n"):
+                batch += [] if is_cut else [line]
+                position = file.tell()
+            is_cut = not line.endswith(b"\n")
+            if position - begun_at >= size:
+                yield batch, position
+                batch, begun_at = [], position
+        yield batch, position
+
+
 def last(path: str, size: int = 2 * _BLOCK) -> list[bytes]:
     """The lines within the last `size` bytes of a file, in order. The first may be cut short."""
     with open_regular(path) as file:

@@ -9,6 +9,8 @@ from typing import Protocol
 
 from veery.model.process import Process, ProcessId, Tty
 
+RUNTIMES = ("node", "bun", "MainThread")  # a newer Node goes by the name of its thread
+
 
 class Backend(Protocol):
     """A question about a process that is gone, or not ours to see, gives an empty answer."""
@@ -99,6 +101,13 @@ class Processes:
         if pid not in self._argv:
             self._argv[pid] = self.system.argv(pid)
         return self._argv[pid]
+
+    def script_at(self, process: Process, runtimes: tuple[str, ...] = RUNTIMES) -> int | None:
+        """The position of the script in the command line of a runtime such as Node."""
+        if not process.name.startswith(runtimes):
+            return None
+        words = enumerate(self.argv(process.pid))
+        return next((number for number, word in words if number and not word.startswith("-")), None)
 
     def lineage(self, pid: int) -> Iterator[Process]:
         """The process itself, then its ancestors."""

@@ -67,11 +67,24 @@ def run(
     return Finished(process.returncode, os.fsdecode(out), os.fsdecode(err))
 
 
-def start_veery(*arguments: str, env: Mapping[str, str]) -> subprocess.Popen[bytes]:
-    """Start one of veery's own processes, apart from this one's terminal and folder."""
+def start_veery(
+    *arguments: str, env: Mapping[str, str], umask: int = -1, fed: bool = False
+) -> subprocess.Popen[bytes]:
+    """Start one of veery's own processes, apart from this one's terminal and folder.
+
+    One that is `fed` has a pipe as its standard input.
+    """
     null, command = subprocess.DEVNULL, veery_command(*arguments)
+    stdin = subprocess.PIPE if fed else null
     return subprocess.Popen(
-        command, env=env, cwd="/", stdin=null, stdout=null, stderr=null, start_new_session=True
+        command,
+        env=env,
+        cwd="/",
+        stdin=stdin,
+        stdout=null,
+        stderr=null,
+        start_new_session=True,
+        umask=umask,
     )
 
 

@@ -5,7 +5,7 @@ import re
 import stat
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from veery.model.agent import Place
 from veery.model.errors import TimedOut, VeeryError
@@ -41,6 +41,7 @@ class Pane(NamedTuple):
     server: str  # pid and start time: ids begin again with each server
     worker: str  # the pane option `@veery_worker`
     own_window_name: str = ""  # the one that veery's mark has replaced, if it has
+    is_named_by_tmux: bool = False  # its window, after the program that runs
 
     @property
     def place(self) -> Place:
@@ -50,7 +51,8 @@ class Pane(NamedTuple):
 _PANE_FIELDS = """#{pane_id} #{pane_pid} #{pane_dead} #{&&:#{window_active},#{session_attached}}
 #{pane_active} #{window_id} #{window_name} #{session_id} #{session_name} #{pane_title}
 #{pid}.#{start_time} #{@veery_worker}
-#{?#{==:#{@veery_label},#{window_name}},#{@veery_name},#{window_name}}"""  # in the order of `Pane`
+#{?#{==:#{@veery_label},#{window_name}},#{@veery_name},#{window_name}}
+#{automatic-rename}"""  # in the order of `Pane`
 
 
 def checked(target: str) -> str:
@@ -122,7 +124,10 @@ class Tmux:
 
     def _pane(self, id: str, pid: str, dead: str, shown: str, active: str, *texts: str) -> Pane:
         flags = dead == "1", shown == "1", active == "1"
-        return Pane(self.socket, id, int(pid or 0), *flags, *texts)
+        names: Any = texts[:-1]
+        return Pane(self.socket, id, int(pid or 0), *flags, *names)._replace(
+            is_named_by_tmux=texts[-1] in ("1", "on")
+        )
 
     def script(self, commands: Iterable[str]) -> str:
         """Run any number of command lines in one call. One that fails does not stop the rest."""

@@ -18,10 +18,11 @@ from veery.watcher.git_states import GitStates
 from veery.watcher.marks import Marks
 from veery.watcher.notifications import Notifications
 from veery.watcher.prune import Pruning
+from veery.watcher.runner import control as runner
 from veery.watcher.sharing import Sharing, has_team
 from veery.watcher.snapshots import Snapshots
 from veery.watcher.stream import Stream
-from veery.watcher.task import Update, logging_failures
+from veery.watcher.task import Task, Update, logging_failures
 from veery.watcher.timeline import Timeline
 
 
@@ -53,10 +54,23 @@ def _is_live(agent: Agent) -> bool:
     return not agent.has_ended and agent.reason is not Reason.STALE
 
 
+class _Queues(Task):
+    """Starts the runner again if it and its standby have both died, or for a turn to retry."""
+
+    _due = 0.0
+
+    def run(self, update: Update) -> float | None:
+        waits = any(agent.queue and runner.has_work(agent) for agent in update.fleet.agents)
+        if waits and time.monotonic() >= self._due and not runner.running():
+            self._due = time.monotonic() + 5
+            runner.ensure()
+        return None
+
+
 def _watch(stream: Stream) -> None:
     needed_at = time.monotonic()
     tasks = [Focus(), Marks(), Notifications(), Snapshots(), Timeline()]
-    tasks += [Sharing(), GitStates(), Pruning()]
+    tasks += [Sharing(), GitStates(), Pruning(), _Queues()]
     hosts = Hosts(stream.wake)
     try:
         for fleet, context in stream:

@@ -15,7 +15,7 @@ from veery.fleet import reported
 from veery.model import wire, wording
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
-from veery.model.states import ICONS, Attention, Reason
+from veery.model.states import ICONS, Attention, Reason, State
 from veery.model.text import one_line
 from veery.store import muted
 from veery.store.format import Format
@@ -39,6 +39,7 @@ _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (i
 
 class _Notified(NamedTuple):
     agents: dict[str, float]  # when each agent's last transition was dealt with
+    limits: tuple[str, ...] = ()  # the latest that have been told of
 
 
 _FORMAT = Format("notified.json", _Notified)
@@ -46,7 +47,7 @@ _FORMAT = Format("notified.json", _Notified)
 
 class Notifications(Task):
     def __init__(self) -> None:
-        self._notified = (_FORMAT.load() or _Notified({})).agents
+        self._notified, self._limits = _FORMAT.load() or _Notified({})
         self._before: dict[str, Attention | None] = {}
         self._noticed: dict[str, float] = {}
         self._sender = ThreadPoolExecutor(1)
@@ -56,26 +57,44 @@ class Notifications(Task):
         new = [agent for agent in agents if self._is_new(agent, update.fleet.now)]
         self._noticed = {agent.id: self._noticed.get(agent.id, now) for agent in new}
         due = [agent for agent in new if now - self._noticed[agent.id] >= _DELAY_S]
-        self._before = {agent.id: agent.attention for agent in agents}
+        self._before = {agent.id: _news(agent) for agent in agents}
         if due:
-            self._record(due, update)
             silenced = set((muted.FORMAT.load() or muted.Muted(())).agents)
+            wanted = []
             for agent in due:
                 del self._noticed[agent.id]
                 names = {muted.EVERYONE, agent.id, agent.host and agent.target}
-                if not silenced & names and _is_wanted(agent, update):
-                    self._sender.submit(_send, agent, update.context.settings, update.clients)
+                if not silenced & names and _is_wanted(agent, update) and self._is_first(agent):
+                    wanted.append(agent)
+            self._record(due, update)
+            for agent in wanted:
+                self._sender.submit(_send, agent, update.context.settings, update.clients)
         return min((_DELAY_S - (now - at) for at in self._noticed.values()), default=None)
 
+    def _is_first(self, agent: Agent) -> bool:
+        """Many agents at one limit make one notification. Their resets may be seconds apart."""
+        limit, now = agent.limit, time.time()
+        if not (limit and limit.resets_at and limit.resets_at > now):
+            return True
+        own = [
+            f"{agent.program} {limit.kind} {limit.resets_at // 60 + step:.0f}"
+            for step in (0, 1, -1)
+        ]
+        is_first = {*own}.isdisjoint(self._limits)
+        self._limits = (*self._limits[-19:], own[0]) if is_first else self._limits
+        return is_first
+
     def _is_new(self, agent: Agent, now: float) -> bool:
-        if agent.attention is None:
+        if _news(agent) is None:
             return False
         if agent.id in self._noticed:
             return True
         notified = self._notified.get(agent.id, 0)
         if agent.id not in self._before:
             return agent.since > max(notified, now - _MAX_AGE_S)
-        changed = self._before[agent.id] is not agent.attention
+        changed = self._before[agent.id] is not _news(agent)
+        if agent.queue and agent.queue.paused and changed:  # its own state may be an old one
+            return True
         if agent.program == reported.PROGRAM or agent.host:  # times in whole seconds, or refreshed
             return changed and agent.since > notified - 1
         if notified > now or agent.since >= now:  # the clock has been set back
@@ -87,30 +106,39 @@ class Notifications(Task):
         self._notified = {id: at for id, at in self._notified.items() if id in self._before}
         self._notified |= {agent.id: update.fleet.now for agent in agents}
         with suppress(OSError, VeeryError):
-            _FORMAT.save(_Notified(self._notified))
+            _FORMAT.save(_Notified(self._notified, self._limits))
 
     def finish(self, *, replaced: bool) -> None:
         self._sender.shutdown()
+
+
+def _news(agent: Agent) -> Attention | None:
+    """A limit is told of even if nobody needs you for it."""
+    is_limited = agent.limit and (agent.limit.resets_at or 0) > time.time()
+    return agent.attention or (Attention.FAILED if is_limited else None)
 
 
 def _is_wanted(agent: Agent, update: Update) -> bool:
     unattended = agent.headless or (agent.worker and agent.worker.started_by_agent)
     if unattended and agent.attention is Attention.DONE:
         return False
-    return agent.attention in update.context.settings.get(NOTIFY_ON) and not update.in_focus(agent)
+    return _news(agent) in update.context.settings.get(NOTIFY_ON) and not update.in_focus(agent)
 
 
 def _title_and_body(agent: Agent) -> tuple[str, str]:
     """A title that says who and where, and a body that says for what."""
     what = (agent.reason and _ASKS.get(agent.reason)) or _DID[agent.attention or Attention.DONE]
+    if agent.queue and agent.queue.paused and not (agent.limit or agent.state is State.WAITING):
+        return one_line(f"{ICONS[State.ERROR]} {agent.target} is held up"), agent.queue.why
+    what = f"is {wording.limit_text(agent)}" if wording.limit_text(agent) else what
     where = ", ".join(filter(None, (agent.project, wording.place_text(agent))))
     title = f"{ICONS[agent.state]} {agent.target} {what}" + (f" ({where})" if where else "")
-    return one_line(title), agent.detail or agent.task
+    return one_line(title), wording.detail_text(agent, time.time()) or agent.task
 
 
 def _send(agent: Agent, settings: Settings, attached: Sequence[Client]) -> None:
     title, body = _title_and_body(agent)
-    event = {"version": wire.VERSION, "event": agent.attention, "title": title, "body": body}
+    event = {"version": wire.VERSION, "event": _news(agent), "title": title, "body": body}
     channels: dict[str, Callable[[], None]] = {
         "tmux": lambda: tmux.show_message(attached, f"{title}: {body}" if body else title),
         "bell": lambda: tmux.ring_bell(attached),

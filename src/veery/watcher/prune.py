@@ -5,11 +5,11 @@ import time
 from contextlib import suppress
 
 from veery.sharing import store as sharing_store
-from veery.store import agent_locks, reviews
+from veery.store import agent_locks, past, reviews
 from veery.system import files, paths
 from veery.watcher.task import Task, Update
 from veery.workflow import store as workflow_store
-from veery.worktrees import landings, records
+from veery.worktrees import archive, landings, records
 
 _HOUR_S = 3600
 _DAY_S = 86400
@@ -19,6 +19,8 @@ _KEPT_FOR_S = {
     "cache": _DAY_S,
     agent_locks.FOLDER: _DAY_S,
     landings.FOLDER: 7 * _DAY_S,
+    past.FOLDER: archive.KEPT_DAYS * _DAY_S,
+    archive.FOLDER: 365 * _DAY_S,  # they also tell which project a conversation was in
     records.FOLDER: 30 * _DAY_S,
     reviews.FOLDER: 90 * _DAY_S,
 }

@@ -8,6 +8,7 @@ from veery.fleet.verdict import SETTLE_S
 from veery.model.agent import Agent, Fleet
 from veery.model.evidence import Life
 from veery.overview.fleet import scan_overview, with_features
+from veery.overview.queue import with_queues
 from veery.watcher.triggers import Wakeup
 
 POLL_S = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
@@ -76,7 +77,7 @@ class ScanSchedule:
             if agent.process and agent.presence
             if fleet.now - max(claim.at for claim in agent.claims) < SETTLE_S
         }
-        return _with_features(fleet, fresh) if fresh else fleet
+        return with_queues(_with_features(fleet, fresh) if fresh else fleet)
 
 
 def _with_features(fleet: Fleet, fresh: list[Agent]) -> Fleet:

@@ -22,7 +22,18 @@ _MAX_LAG_S = 2.0
 # State folders that hold no evidence, or that a scan writes.
 _UNWATCHED = (
     *("agent-locks", "agents", "answers", "cache", "dialogs", "git", "journal"),
-    *("landings", "locks", "logs", "prompts", "rejected", "reviews", "snapshot", "turns"),
+    *(
+        "landings",
+        "locks",
+        "logs",
+        "past",
+        "prompts",
+        "rejected",
+        "removed",
+        "reviews",
+        "snapshot",
+        "turns",
+    ),
 )
 
 

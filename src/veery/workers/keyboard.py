@@ -47,6 +47,9 @@ def pane_of(agent: Agent) -> tuple[tmux.Tmux, str]:
             f"{agent.name} is a background worker, which has no terminal",
             "`veery logs` shows its output. Spawn it with --tmux to type into it.",
         )
+    if agent.is_queued:
+        fix = f"`veery send {agent.name} --queue` holds a prompt for it."
+        raise Refused(f"{agent.name} has not started yet", fix, code="not_started")
     if agent.tmux is None or not agent.tmux.pane:
         if agent.life is Life.DEAD:
             raise _ended(agent)

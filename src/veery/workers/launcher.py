@@ -118,6 +118,7 @@ class Launcher:
             )
             process = Processes().get(child.pid)
             self.worker = worker._replace(
+                pending=None,
                 launcher=own_id(),
                 process=process.id if process else ProcessId(child.pid, -1.0, ""),
                 output_from=self.capture.log.position,

@@ -76,7 +76,7 @@ def open_pane(worker: Worker, command: Sequence[str], env: Mapping[str, str]) ->
 
 
 def _open_pane(worker: Worker, command: Sequence[str], env: Mapping[str, str]) -> str:
-    window = ["-dP", "-F", "#{pane_id}", "-n", _label(worker.name), "--", *command]
+    window = ["-dP", "-F", "#{pane_id}", "-n", _label(worker.window or worker.name), "--", *command]
     if session_id := find_session(worker.socket, worker.session):
         commands = [["new-window", "-t", f"{tmux.checked(session_id)}:", *window]]
     else:

@@ -54,7 +54,7 @@ def start(worker: Worker, launch: Launch, settings: Settings, cwd: str = "") -> 
     inherited = inherited_environment(settings)
     own = {"PWD": cwd or worker.cwd, store.MARKER: store.marker_prefix() + worker.id}
     env, log_limit = inherited | dict(launch.env) | own, int(settings.get(LOG_LIMIT) * (1 << 20))
-    spec = launch_pipe.LaunchSpec(list(launch.command), env, _umask(), log_limit, cwd)
+    spec = launch_pipe.LaunchSpec(list(launch.command), env, umask(), log_limit, cwd)
     arguments, pane = store.launch_arguments(worker.id), None
     launch_pipe.make_pipe(launch_pipe.pipe(worker.id))
     try:
@@ -88,7 +88,7 @@ def _await_start(worker: Worker) -> Worker:
     raise VeeryError(f"{worker.name} did not start within {launch_pipe.TIMEOUT_S} s")
 
 
-def _umask() -> int:
+def umask() -> int:
     mask = os.umask(0o077)
     os.umask(mask)
     return mask

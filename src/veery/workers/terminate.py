@@ -18,6 +18,7 @@ from veery.workers import sessions
 
 GRACE_S = 3.0  # seconds from TERM to KILL
 _TIMEOUT_S = 15.0
+_DAEMONS = ("_watcher", "_runner", "_standby")
 
 
 def kill(
@@ -31,11 +32,11 @@ def kill(
     with store.locked():
         for worker in filter(None, map(store.find, worker_ids)):
             marked = worker
-            if worker.is_alive(Processes()):
+            if worker.is_alive(Processes()) or worker.is_queued(Processes()):
                 alive.append(worker.id)
                 marked = marked._replace(told_to_end_at=worker.told_to_end_at or time.time())
             if by_request and (worker.id in alive or worker.cut_short):
-                marked = marked._replace(killed=True)
+                marked = marked._replace(killed=True, land=False)
             if marked != worker:
                 try:
                     store.write(marked)
@@ -110,12 +111,16 @@ def _family(roots: set[ProcessId], markers: Collection[str]) -> set[ProcessId]:
 
 
 def _is_shared(process: Process, processes: Processes) -> bool:
-    """A tmux server, a daemon, the watcher or another worker has a life of its own."""
+    """A tmux server, a daemon or another worker has a life of its own."""
     server = process.name == "tmux: server" or (process.name == "tmux" and process.parent == 1)
     words = processes.argv(process.pid)
     if any(starter.is_shared(process, processes) for starter in starters(Settings()).values()):
         return True
-    return server or words[-3:-2] == [store.LAUNCH] or words[-2:] == ["veery", "_watcher"]
+    return (
+        server
+        or words[-3:-2] == [store.LAUNCH]
+        or (words[-2:-1] == ["veery"] and words[-1] in _DAEMONS)
+    )
 
 
 def _end_launchers(workers: Sequence[Worker]) -> None:

@@ -3,14 +3,17 @@
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from veery.store.format import Format
+from veery.system import paths
 from veery.system.git import SLOW_S, Git, GitError
 from veery.worktrees.metadata import NotWork
 from veery.worktrees.uncommitted import add
 
+FOLDER = "removed"
 KEPT_DAYS = 30
 _ROOT = "refs/veery/removed"
 _TIME = "%Y%m%d-%H%M%S"  # in UTC
@@ -28,6 +31,39 @@ class Archived(NamedTuple):
             f"kept for {KEPT_DAYS} days as {self.prefix}/work{beside}; "
             f"`git worktree add FOLDER {self.prefix}/work` brings it back"
         )
+
+
+class Removed(NamedTuple):
+    """The record by which a conversation finds the worktree that it was held in."""
+
+    worktree: str
+    project: str
+    at: float
+    branch: str
+    base: str
+    prefix: str
+    has_edits: bool
+
+
+REMOVED = Format(FOLDER + "/{key}.json", Removed, durable=True)
+
+
+def record_removal(removed: Removed) -> None:
+    with suppress(OSError):  # it may be removed to make room on the disk
+        REMOVED.save(removed, paths.key(f"{removed.project}/{removed.prefix}"))
+
+
+def forget_removal(prefix: str, project: str) -> None:
+    """The worktree is back."""
+    REMOVED.remove(paths.key(f"{project}/{prefix}"))
+
+
+def removed_from(folder: str, since: float, records: Iterable[Removed]) -> Removed | None:
+    """The worktree that held a folder at that time. A later one can have had the same path."""
+    later = (
+        each for each in records if each.at >= since and paths.is_within(folder, each.worktree)
+    )
+    return min(later, key=lambda each: each.at, default=None)
 
 
 def archive(

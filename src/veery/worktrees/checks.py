@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from veery.config.keys import worktrees as keys
 from veery.config.settings import Settings
+from veery.model.checkout import Checkout
 from veery.model.errors import Warn, ignore
 from veery.model.git_state import CheckState
 from veery.system import files, paths
@@ -71,6 +72,11 @@ def recipe(topic: Topic, approve: Collection[str] = (), warn: Warn = ignore) -> 
     return Recipe(
         check, check and approved_command(keys.SETUP, settings, project, approve), settings
     )
+
+
+def recipe_for_new(source: Checkout, base: str, approve: Collection[str]) -> Recipe:
+    """That of a worktree which is still to be made, and so is a linked one whatever `source` is."""
+    return recipe(Topic(source._replace(git_dir=None), base).onto_local_branch(), approve)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from types import MappingProxyType
 from typing import NamedTuple
@@ -39,16 +39,15 @@ class Plan(NamedTuple):
     env: Mapping[str, str] = MappingProxyType({})  # those variables, once it is made
 
 
-def plan(
+def examine(
     source: Checkout,
-    name: str,
     branch: str,
     base: str,
     settings: Settings,
     setup: bool,
-    approved: str | None,
+    approved: Collection[str],
 ) -> Plan:
-    """Check all that can be known beforehand, and change nothing in the repository."""
+    """Check all that can be known beforehand, and change nothing. The plan has no path yet."""
     git = Git(source.worktree)
     if git.attempt("rev-parse", "--git-dir").code:
         raise VeeryError(f"{source.worktree} is in no git repository", "--worktree needs one.")
@@ -56,7 +55,6 @@ def plan(
         if base:
             raise VeeryError(f"the base {base} is no branch, tag or commit of this repository")
         raise VeeryError("this repository has no commit to start a worktree from", "Commit first.")
-    branch = branch or name
     with metadata.changing(source.project_path):
         is_new = _check_branch(git, branch, base)
     command = _approved_setup(source, settings, approved) if setup else ""
@@ -64,7 +62,7 @@ def plan(
     continued = [f"the branch {branch} exists already, and the worker goes on from it"]
     return Plan(
         source,
-        _free_path(source, name, settings),
+        "",
         branch,
         is_new,
         base,
@@ -75,6 +73,10 @@ def plan(
         settings.get(PORTS),
         (*continued * (not is_new), *_behind_upstream(git, base)),
     )
+
+
+def with_folder(plan: Plan, name: str, settings: Settings) -> Plan:
+    return plan._replace(path=_free_path(plan.source, name, settings))
 
 
 def _behind_upstream(git: Git, base: str) -> Iterator[str]:
@@ -117,9 +119,9 @@ def _check_branch(git: Git, branch: str, base: str) -> bool:
     return branch not in existing
 
 
-def _approved_setup(source: Checkout, settings: Settings, approved: str | None) -> str:
+def _approved_setup(source: Checkout, settings: Settings, approved: Collection[str]) -> str:
     try:
-        return approved_command(SETUP, settings, source.project_path, [approved or ""])
+        return approved_command(SETUP, settings, source.project_path, approved)
     except Unapproved as refusal:
         fix = "Pass --yes to approve it, or --no-setup to go without."
         raise Unapproved(refusal.command, fix) from None

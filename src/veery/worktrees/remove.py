@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -10,7 +11,7 @@ from veery.model.errors import Refused, VeeryError
 from veery.system.git import Git, GitError, Worktree
 from veery.system.signals import uninterrupted
 from veery.worktrees import metadata, records, squashes
-from veery.worktrees.archive import Archived, archive
+from veery.worktrees.archive import Archived, Removed, archive, record_removal
 from veery.worktrees.losses import NO_CONSENT, Consent, Kind, Loss, WouldLose, losses_in, registered
 from veery.worktrees.topic import follow, local_branch
 
@@ -37,6 +38,17 @@ def remove(
     note = metadata.load_from(git_dir)
     with metadata.changing(project), uninterrupted():
         kept = _archive(git, row, git_dir, note.made_branch, losses)
+        record_removal(
+            Removed(
+                worktree,
+                project,
+                time.time(),
+                row.branch or "",
+                note.base,
+                kept.prefix,
+                kept.has_edits,
+            )
+        )
         _delete_files(worktree)
         git.run("worktree", "remove", "--force", "--", worktree)
         is_dropped = drop_if_merged(git, note.made_branch, note.base)

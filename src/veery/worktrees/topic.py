@@ -88,6 +88,9 @@ def of_agent(agent: Agent, worker: Worker | None, base: str = "") -> Topic:
 
 def worktree_of(worker: Worker) -> str:
     """The worktree that was made for a worker, or by its agent. Empty if there never was one."""
+    if worker.pending:
+        fix = "`veery queue` says what it waits for."
+        raise Refused(f"{worker.name} has not started, so it has no work", fix, code="not_started")
     own = worker.agent_worktree
     if worker.worktree:
         folder = followed(worker).worktree

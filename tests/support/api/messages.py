@@ -25,6 +25,12 @@ def error(failure):
     return {"type": "error", "error": {"type": kind, "message": failure.message}}
 
 
+def limit_headers(resets_at):
+    fields = {"status": "rejected", "overage-status": "rejected", "reset": resets_at}
+    fields |= {"representative-claim": "five_hour", "5h-reset": resets_at, "5h-utilization": 1}
+    return {f"anthropic-ratelimit-unified-{name}": value for name, value in fields.items()}
+
+
 def whole(request, reply):
     """The reply as one JSON value; None if the request wants a stream."""
     return None if request.body.get("stream") else _message(request, reply)

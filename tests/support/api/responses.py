@@ -17,7 +17,17 @@ def parse(path, body):
 
 
 def error(failure):
-    return {"error": {"type": "invalid_request_error", "message": failure.message}}
+    fields = {"type": "invalid_request_error", "message": failure.message}
+    if failure.resets_at:
+        fields |= {"type": "usage_limit_reached", "resets_at": failure.resets_at}
+    if failure.status == 503:
+        fields["code"] = "server_is_overloaded"
+    return {"error": fields}
+
+
+def limit_headers(resets_at):
+    fields = {"used-percent": 100, "window-minutes": 300, "reset-at": resets_at}
+    return {f"x-codex-primary-{name}": value for name, value in fields.items()}
 
 
 def whole(request, reply):

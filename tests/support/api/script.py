@@ -39,6 +39,7 @@ class Failure(NamedTuple):
     status: int
     message: str
     retry_after: int | None
+    resets_at: int | None = None  # of a subscription's usage limit
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,11 @@ def say(text="Finished."):
 
 def tool(name, /, **arguments):
     return Reply(calls=(ToolCall(name, arguments),))
+
+
+def limit(resets_at):
+    """A subscription's five hours are used up."""
+    return Reply(failure=Failure(429, "The usage limit has been reached", None, int(resets_at)))
 
 
 def fail(status=400, message="The script says no.", retry_after=None):

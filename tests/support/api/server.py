@@ -92,6 +92,7 @@ class _Connection(BaseHTTPRequestHandler):
             again = {"x-should-retry": "false"}
             if failure.retry_after is not None:
                 again = {"retry-after": failure.retry_after}
+            again |= dialect.limit_headers(failure.resets_at) if failure.resets_at else {}
             self._send(failure.status, dialect.error(failure), again)
         elif answer := dialect.whole(request, reply):
             self._send(200, answer)

@@ -90,6 +90,10 @@ class ClaudeDriver(CommonDriver):
         session_id = os.path.basename(conversation.transcript).removesuffix(".jsonl")  # see `jobs`
         return Launch(program.resume_command(command, session_id), env)
 
+    def fork(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
+        launch = self.resume(command, conversation)
+        return launch and launch._replace(command=[*launch.command, "--fork-session"])
+
     def view(self, screen: str) -> ScreenView:
         return boxes.view(screen)
 

@@ -44,6 +44,9 @@ class ClaudeReader:
     def is_program(self, candidate: Process, processes: Processes) -> bool:
         return program.is_agent(candidate, processes)
 
+    def options(self, process: Process, processes: Processes) -> list[str]:
+        return SYNTAX.options(program.arguments(process, processes) or [], without="")
+
     def observations(self, context: ScanContext) -> list[Observation]:
         return Scanner(context).scan()
 

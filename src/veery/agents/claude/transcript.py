@@ -17,11 +17,16 @@ from veery.system.file_cache import until_changed
 FINISHED = ("end_turn", "stop_sequence", "refusal")  # as a reply's `stop_reason`
 _MAX_FOLDER = 200  # a longer name is cut here, and gets a hash
 # Most of a transcript's bytes are these. They are recognised without being parsed.
-_BULK = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"progress"')
+BULK = (b'{"type":"api-request', b'{"type":"file-history', b'{"type":"progress"')
 _PROMPT_LINE = re.compile(rb'"type": ?"(?:user|last-prompt|queued_command)"')
-_TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
+TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
 _LOCAL = ("<local-command-", "<command-name>", "<bash-input>", "<bash-stdout>", "<bash-stderr>")
-_FROM_PROGRAM = ("<task-notification>", "<teammate-message", "<cross-session-message")
+_FROM_PROGRAM = (
+    "<task-notification>",
+    "<teammate-message",
+    "<cross-session-message",
+    "Your claude.ai usage limit has reset.",
+)
 
 
 def project_folders(config_dir: str, cwd: str) -> list[str]:
@@ -56,7 +61,7 @@ def newest_first(folder: str) -> list[tuple[float, str]]:
 
 
 def entries(raw: Iterable[bytes]) -> Iterator[Json]:
-    wanted = (line for line in raw if not line.startswith(_BULK))
+    wanted = (line for line in raw if not line.startswith(BULK))
     return loose.objects(line for line in wanted if b',"attachment":{' not in line[:120])
 
 
@@ -107,6 +112,8 @@ def passages_of(entry: Json) -> Iterator[Passage]:
         yield logs.end(TurnState.DONE, at)
     elif entry.get("isApiErrorMessage"):
         yield logs.end(TurnState.FAILED, at, text)
+    elif entry.get("type") == "user" and entry.get("turnOrigin") == "auto_continuation":
+        yield Passage(Role.CALL, "", at, heading="continued after the limit")  # the same turn
     elif entry.get("type") == "user" and not entry.get("isMeta"):
         for result in blocks(entry, "tool_result"):
             yield Passage(Role.RESULT, content_text(result.get("content")), at)
@@ -127,7 +134,7 @@ def passages_of(entry: Json) -> Iterator[Passage]:
 def passages(path: str) -> Iterator[Passage]:
     """The main thread's passages, newest first."""
     raw = lines.backwards(path, logs.READ_LIMIT, logs.READ_LIMIT)
-    for entry in loose.objects(line for line in raw if not line.startswith(_BULK)):
+    for entry in loose.objects(line for line in raw if not line.startswith(BULK)):
         if not entry.get("isSidechain"):
             yield from reversed(list(passages_of(entry)))
 
@@ -164,14 +171,14 @@ def title(path: str) -> str:
     first_prompt = ""
     for entry in entries(line for line in lines.last(path) if b'itle"' in line[:40]):
         kind = loose.text(entry, "type")
-        found[kind] = loose.text(entry, _TITLES.get(kind, ""))
+        found[kind] = loose.text(entry, TITLES.get(kind, ""))
     if not any(found.values()):
         for entry in entries(lines.forwards(path)):
-            if (kind := loose.text(entry, "type")) in _TITLES:
-                found[kind] = loose.text(entry, _TITLES[kind])
+            if (kind := loose.text(entry, "type")) in TITLES:
+                found[kind] = loose.text(entry, TITLES[kind])
             elif first_prompt := typed_prompt(entry):
                 break
-    return next((found[kind] for kind in _TITLES if found.get(kind)), first_prompt)
+    return next((found[kind] for kind in TITLES if found.get(kind)), first_prompt)
 
 
 def first_entry(path: str) -> Json:

@@ -10,6 +10,7 @@ from veery.agents.common.logs import timestamp
 from veery.agents.hooks.summary import Prompt
 from veery.model import loose
 from veery.model.evidence import Claim
+from veery.model.limit import Limit
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.system import lines
@@ -43,6 +44,7 @@ def read(path: str, *, subagent: bool = False) -> Turn:
     started: set[str] = set()
     ended: set[str] = set()
     moved_at, compacted_at, reply_id = 0.0, 0.0, None
+    notice = ""  # the latest on whether it continues after a limit
     tail, same_tail = tee(lines.backwards(path))
     for entry in transcript.entries(tail):
         kind = entry.get("type")
@@ -57,6 +59,9 @@ def read(path: str, *, subagent: bool = False) -> Turn:
             closing = closing or entry
         elif kind == "system" and loose.table(entry, "compactMetadata").get("trigger") == "manual":
             compacted_at = compacted_at or (0 if claim else timestamp(entry))
+        elif entry.get("subtype") == "informational" and not (claim or notice):
+            text = loose.text(entry, "content")
+            notice = text if text.startswith(("Usage limit", "Automatic continue")) else ""
         elif kind == "user":
             results = transcript.blocks(entry, "tool_result")
             ended |= {loose.text(result, "tool_use_id") for result in results}
@@ -75,6 +80,8 @@ def read(path: str, *, subagent: bool = False) -> Turn:
             reply_id = id
             if id is None or (claim and claim.state is not State.RUNNING):
                 break
+    if claim and claim.limit and "automatically" in notice:  # else it is cancelled or turned off
+        claim = claim._replace(limit=claim.limit._replace(continues=True))
     if claim and closing:
         claim = _closed(claim, closing)
     if claim and compacted_at and claim.state is State.ERROR:  # /compact cures a full context
@@ -113,7 +120,8 @@ def _after_assistant(entry: Json) -> Claim | None:
     text, stop, at = transcript.text_of(entry), transcript.stop_reason(entry), timestamp(entry)
     if entry.get("isApiErrorMessage"):
         cause = failure(loose.text(entry, "error"), text)
-        return logs.claim(State.ERROR, at, "an API error", Reason.API, cause)._replace(final=True)
+        failed = logs.failed(at, "an API error", cause, entry.get("apiErrorStatus"))
+        return failed._replace(final=True, limit=_limit(entry))
     if transcript.is_filler(entry):
         return None
     note = f"a reply with stop_reason {stop or 'null'}"
@@ -123,6 +131,15 @@ def _after_assistant(entry: Json) -> Claim | None:
         return logs.claim(State.RUNNING, at, "thinking")
     done = logs.claim(State.IDLE, at, note, Reason.DONE, text)
     return done._replace(certain=stop in transcript.FINISHED)
+
+
+def _limit(entry: Json) -> Limit | None:
+    quota = loose.table(entry, "quotaLimits")
+    if quota.get("status") != "rejected":
+        return None
+    return Limit(
+        loose.word(quota, "rateLimitType") or Limit().kind, loose.number(quota, "resetsAt")
+    )
 
 
 def _closed(claim: Claim, closing: Json) -> Claim:

@@ -50,6 +50,13 @@ class CodexDriver(CommonDriver):
         env = env_override(program.HOME_VARIABLE, conversation.config_dir, program.home())
         return Launch([*start, *arguments], env)
 
+    def fork(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
+        """Without `-C`, it asks whether to go back to the conversation's old folder."""
+        start, words = self.syntax.split(command)
+        launch = self.resume([*start, *self.syntax.options(words, without="-C --cd")], conversation)
+        forked = [*start, "fork", *launch.command[len(start) + 1 :], "-C", "."] if launch else []
+        return launch and launch._replace(command=forked)
+
     def view(self, screen: str) -> ScreenView:
         rows = screens.rows(screen)
         if cover := display.cover(rows):

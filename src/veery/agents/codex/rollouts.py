@@ -15,6 +15,7 @@ from veery.agents.common.logs import Log, Passage, Role, timestamp
 from veery.agents.hooks.summary import Prompt
 from veery.model import loose
 from veery.model.evidence import Claim, Task
+from veery.model.limit import Limit
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.system import files, lines
@@ -29,6 +30,7 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 LOCKS = "thread-writer-locks"  # one for each thread that some process has loaded
 ID = r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{1,12}"  # or its start
 _DAY_S = 86400
+_WINDOWS = {300.0: "five_hour", 10080.0: "seven_day"}  # by their minutes
 
 
 @until_changed
@@ -69,12 +71,14 @@ def _first_prompt(raw: Iterable[bytes]) -> Prompt:
 def _last_turn(tail: Iterable[bytes], path: str) -> tuple[Claim | None, tuple[str, ...]]:
     claim = None
     finished: set[str] = set()
-    for entry in loose.objects(tail):
+    for entry in (entries := loose.objects(tail)):
         item, at = loose.table(entry, "payload"), timestamp(entry)
         kind, call = loose.text(item, "type"), loose.text(item, "call_id")
         if kind in _ENDINGS:
             reply = loose.text(item, "last_agent_message")
-            return _ending(item, at)._replace(final=True), (reply,)
+            cause = loose.table(item, "error").get("codex_error_info")
+            limit = _limit(entries) if cause == "usage_limit_exceeded" else None
+            return _ending(item, at)._replace(final=True, limit=limit), (reply,)
         if kind in _BEGINNINGS:
             claim = claim or logs.claim(State.RUNNING, at, "a turn has begun")
             return claim._replace(since=at if claim.state is State.RUNNING else None), ()
@@ -89,13 +93,28 @@ def _last_turn(tail: Iterable[bytes], path: str) -> tuple[Claim | None, tuple[st
     return claim and claim._replace(certain=False), ()
 
 
+def _limit(before: Iterable[Json]) -> Limit:
+    """The used-up window that resets last, by the latest count of tokens in the turn."""
+    for item in (loose.table(entry, "payload") for entry in before):
+        windows = (
+            loose.table(loose.table(item, "rate_limits"), n) for n in ("primary", "secondary")
+        )
+        if full := [w for w in windows if (loose.number(w, "used_percent") or 0) >= 100]:
+            last = max(full, key=lambda window: loose.number(window, "resets_at") or 0)
+            kind = _WINDOWS.get(loose.number(last, "window_minutes") or 0, Limit().kind)
+            return Limit(kind, loose.number(last, "resets_at"))
+        if item.get("type") in _BEGINNINGS:
+            break
+    return Limit()
+
+
 def _ending(item: Json, at: float) -> Claim:
     kind = loose.text(item, "type")
     if kind == "turn_aborted":
         return logs.claim(State.IDLE, at, kind, Reason.INTERRUPTED)
     if item.get("error"):
         cause = payloads.failure(loose.text(loose.table(item, "error"), "message"))
-        return logs.claim(State.ERROR, at, f"{kind}, with an error", Reason.API, cause)
+        return logs.failed(at, f"{kind}, with an error", cause)
     return logs.claim(State.IDLE, at, kind, Reason.DONE, loose.text(item, "last_agent_message"))
 
 

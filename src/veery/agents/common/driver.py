@@ -47,6 +47,13 @@ class CommonDriver(Driver):
     def resumes_in_own_worktree(self, command: Sequence[str]) -> bool:
         return self.makes_worktree(command)
 
+    def with_model(self, command: Sequence[str], model: str) -> Sequence[str]:
+        start, words = self.syntax.split(command)
+        groups = self.syntax.groups(words)
+        kept = [w for g in groups if g[0].partition("=")[0] not in ("-m", "--model") for w in g]
+        end = kept.index("--") if "--" in kept else len(kept)
+        return [*start, *kept[:end], f"--model={model}", *kept[end:]]
+
     def config_dir(self, env: Mapping[str, str]) -> str:
         return self.program.data_folder(env.get)
 

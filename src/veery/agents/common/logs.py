@@ -1,5 +1,6 @@
 """A program's own record of a conversation, in words that are the same for all of them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from veery.model.times import parse_iso
 from veery.model.turn import LoggedTurn, TurnState
 
 READ_LIMIT = 16 << 20  # bytes: how far back a log is read on request
+_OVERLOADED = r"(?i)overloaded|at capacity|high (demand|load)"
 
 
 class Log(NamedTuple):
@@ -80,6 +82,12 @@ def first_prompt(passages: Iterable[Passage]) -> Prompt:
 
 def claim(state: State, at: float, note: str, why: Reason | None = None, text: str = "") -> Claim:
     return Claim(Source.TRANSCRIPT, state, at, why, one_line(text), note)
+
+
+def failed(at: float, note: str, cause: str, status: object = None) -> Claim:
+    """The claim for a turn that the API has ended. `status` is that of its answer, if known."""
+    overloaded = status in (503, 529) or bool(re.search(_OVERLOADED, cause))
+    return claim(State.ERROR, at, note, Reason.API, cause)._replace(overloaded=overloaded)
 
 
 def pending(tool: str, arguments: Json, call: str, at: float) -> Claim:

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from veery.agents.protocols.scan_context import script_at
 from veery.model.events import Kind
 from veery.model.process import Process
-from veery.system.processes import Processes
+
+if TYPE_CHECKING:
+    from veery.system.processes import Processes
 
 _RUNNERS = ("env", "nice", "npx", "bunx", "pnpx", "caffeinate")
 _NO_RUN = ("-h", "--help", "--version")
@@ -28,14 +29,14 @@ class Syntax(NamedTuple):
     def is_named(self, word: str) -> bool:
         return "=" not in word and bool(re.search(rf"(^|/)({self.names})(@[^/]+)?$", word))
 
-    def arguments(self, process: Process, processes: Processes) -> list[str] | None:
+    def arguments(self, process: Process, processes: "Processes") -> list[str] | None:
         """The arguments after the program's name, or None if the process is another program."""
-        position = script_at(process, processes)
+        position = processes.script_at(process)
         argv = processes.argv(process.pid)
         named = self.is_named(argv[position or 0]) or self.is_named(process.name)
         return argv[(position or 0) + 1 :] if named else None
 
-    def is_agent(self, process: Process, processes: Processes) -> bool:
+    def is_agent(self, process: Process, processes: "Processes") -> bool:
         words = self.arguments(process, processes)
         return words is not None and not self.has(words, *self.no_agent.split(), *_NO_RUN)
 

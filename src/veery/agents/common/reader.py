@@ -200,6 +200,10 @@ class CommonReader(Reader):
     def is_program(self, candidate: Process, processes: Processes) -> bool:
         return self.program.syntax.is_agent(candidate, processes)
 
+    def options(self, process: Process, processes: Processes) -> list[str]:
+        words = self.program.syntax.arguments(process, processes) or []
+        return self.program.syntax.options(words, without="-i --prompt-interactive --prompt")
+
     def observations(self, context: ScanContext) -> list[Observation]:
         return self._scanner(self.program, context).scan()
 

@@ -157,7 +157,7 @@ def _cut_short(entry: Json) -> Claim | None:
         return logs.claim(State.IDLE, at, "a reply never came", Reason.INTERRUPTED)
     if entry.get("type") == "error" and text.startswith("[API Error"):
         cause = payloads.failure(text.removeprefix("[").removesuffix("]"))
-        return logs.claim(State.ERROR, at, "an API error", Reason.API, cause)
+        return logs.failed(at, "an API error", cause)
     return None
 
 

@@ -22,7 +22,8 @@ class GeminiDriver(CommonDriver):
     passages, parse = staticmethod(chats.passages), staticmethod(chats.new_passages_of)
     bindings = staticmethod(keymap.bindings)
     start_command = ("gemini",)
-    late_loading_flags = ("-r", "--resume")
+    late_loading_flags = ("-r", "--resume", "--session-file")
+    forgets_failed_prompt = True
     submit_pause_s = 0.3
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
@@ -33,6 +34,13 @@ class GeminiDriver(CommonDriver):
         homes = map(os.path.dirname, (conversation.config_dir, program.folder()))
         env = env_override(program.HOME_VARIABLE, *homes)
         return Launch([*start, "--resume", conversation.session_id, *options], env)
+
+    def fork(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
+        start, launch = self.syntax.split(command)[0], self.resume(command, conversation)
+        imported = ["--session-file", conversation.transcript]
+        return launch and launch._replace(
+            command=[*start, *imported, *launch.command[len(start) + 2 :]]
+        )
 
     def view(self, screen: str) -> ScreenView:
         rows = screens.rows(screen)

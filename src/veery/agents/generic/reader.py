@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from veery.agents.generic.description import Description
 from veery.agents.protocols.reader import Reader
-from veery.agents.protocols.scan_context import RUNTIMES, ScanContext, script_at
+from veery.agents.protocols.scan_context import ScanContext
 from veery.model.errors import VeeryError
 from veery.model.events import Event
 from veery.model.evidence import Claim, Life, Observation, Source
@@ -16,7 +16,7 @@ from veery.model.states import Reason, State
 from veery.model.text import one_line
 from veery.store.format import Format
 from veery.system import paths
-from veery.system.processes import Processes
+from veery.system.processes import RUNTIMES, Processes
 
 _ROWS = 15  # from the bottom of the screen, not counting empty ones
 _INTERPRETERS = (*RUNTIMES, "python", "Python", "ruby", "perl", "deno", "bash", "sh")
@@ -53,7 +53,7 @@ class DescribedReader(Reader):
         wanted = self._described.process
         if candidate.name in (wanted, wanted[:15]):
             return True
-        position = script_at(candidate, processes, _INTERPRETERS)
+        position = processes.script_at(candidate, _INTERPRETERS)
         script = processes.argv(candidate.pid)[position] if position else ""
         return wanted in (name := os.path.basename(script), os.path.splitext(name)[0])
 

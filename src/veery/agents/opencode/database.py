@@ -79,6 +79,14 @@ class Database:
         rows = self._ask(_SESSIONS + where, folder, most)
         return [(self._log(row), _seconds(row[5])) for row in rows]
 
+    def stamps(self) -> list[tuple[str, str]]:
+        """Each session's id, with a text that changes when it does."""
+        last = (
+            "select max(time_updated) || ' ' || count(*) from message where session_id = session.id"
+        )
+        rows = self._ask(f"select id, time_updated, ({last}) from session where parent_id is null")
+        return [(str(id), f"{changed} {messages}") for id, changed, messages in rows]
+
     def session(self, id: str) -> Log | None:
         """One session, without its turns."""
         return next(map(self._log, self._ask(_SESSIONS + "id = ?", id)), None)
@@ -150,8 +158,9 @@ def _claim(message: Message, parts: list[Json], path: str) -> Claim:
     if refused or error.get("name") == ABORTED:
         return logs.claim(State.IDLE, ended_at, "the turn was cut off", Reason.INTERRUPTED)
     if error:
-        cause = payloads.failure(loose.text(loose.table(error, "data"), "message"))
-        return logs.claim(State.ERROR, ended_at, loose.text(error, "name"), Reason.API, cause)
+        about = loose.table(error, "data")
+        cause = payloads.failure(loose.text(about, "message"))
+        return logs.failed(ended_at, loose.text(error, "name"), cause, about.get("statusCode"))
     if fields.get("finish") == "tool-calls":
         return logs.claim(State.RUNNING, ended_at, "a turn goes on")
     reply = next((p.text for p in _passages(message, parts) if p.role is Role.REPLY), "")

@@ -152,7 +152,15 @@ class Driver(Starter, Protocol):
     """Types into a program, and reads what became of it. Keys have tmux's names."""
 
     late_loading_flags: Sequence[str] = ()  # with these, the input box precedes the conversation
+    forgets_failed_prompt: bool = False  # so that a retry must repeat it
     submit_pause_s: float = 0.05  # seconds from a paste showing to an Enter that is no part of it
+
+    def with_model(self, command: Sequence[str], model: str) -> Sequence[str]:
+        """The command, changed to use that model."""
+
+    def fork(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
+        """Like `resume`, for a copy that goes on in another folder. None if the program cannot."""
+        return None
 
     def view(self, screen: str) -> ScreenView:
         """The input box or menu on `screen`, which is the pane's rows with their colour codes."""

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from veery.agents import PROGRAMS
 from veery.agents.protocols.roles import Roles
-from veery.agents.protocols.scan_context import ScanContext, script_at
+from veery.agents.protocols.scan_context import ScanContext
 from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.events import Event
@@ -33,6 +33,10 @@ class Reader(Protocol):
 
     def is_program(self, candidate: Process, processes: Processes) -> bool:
         """Whether the process is an agent, and not one of the program's auxiliary processes."""
+
+    def options(self, process: Process, processes: Processes) -> list[str]:
+        """The options that the agent was started with, without a prompt."""
+        return []
 
     def observations(self, context: ScanContext) -> list[Observation]:
         """Every agent of this program that lives, or that has left evidence of its own."""
@@ -67,7 +71,7 @@ def programs_in_use(known: Mapping[str, Reader], context: ScanContext) -> Iterat
     yield PROGRAMS[0]
     signs = {record.program for record in context.records}
     for process in context.unclaimed():
-        position = script_at(process, context.processes)
+        position = context.processes.script_at(process)
         signs.add(context.processes.argv(process.pid)[position] if position else process.name)
     for program in list(known)[1:]:
         if program not in PROGRAMS or any(program in sign for sign in signs):

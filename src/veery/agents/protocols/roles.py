@@ -9,6 +9,7 @@ from veery.config.settings import Settings
 
 if TYPE_CHECKING:
     from veery.agents.protocols import driver, extensions, installer, reader
+    from veery.agents.protocols.conversations import Conversations
     from veery.agents.protocols.slash_commands import SlashCommands
     from veery.agents.protocols.statusline import FindEntries, StatusLine
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
         def __call__(self, program: str, name: Literal["reader"]) -> reader.Reader: ...
         @overload
         def __call__(self, program: str, name: Literal["driver"]) -> driver.Driver: ...
+        @overload
+        def __call__(self, program: str, name: Literal["conversations"]) -> Conversations: ...
         @overload
         def __call__(self, program: str, name: Literal["installer"]) -> installer.Installer: ...
         @overload

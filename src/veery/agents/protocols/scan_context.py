@@ -12,18 +12,6 @@ from veery.store.workers import Worker
 from veery.system.processes import Processes
 from veery.system.tmux import Pane, Tmux
 
-RUNTIMES = ("node", "bun", "MainThread")  # a newer Node goes by the name of its thread
-
-
-def script_at(
-    process: Process, processes: Processes, runtimes: tuple[str, ...] = RUNTIMES
-) -> int | None:
-    """The position of the script in the command line of a runtime such as Node."""
-    if not process.name.startswith(runtimes):
-        return None
-    words = enumerate(processes.argv(process.pid))
-    return next((number for number, word in words if number and not word.startswith("-")), None)
-
 
 class ScanContext:
     """One snapshot of the machine, shared by the readers so that nothing is read twice."""

@@ -45,4 +45,8 @@ def run(args: argparse.Namespace) -> None:
         print_agents(listing.fleet.agents, listing.fleet.now)
     else:
         print("No agents match. `veery ls --all` lists every one." if listing.unfiltered else _NONE)
+    if listing.lost and not args.json:
+        from veery.model.wording import lost_text
+
+        print(f"{lost_text(listing.lost)}: `veery resume --all`")
     args.warn(*listing.fleet.warnings)

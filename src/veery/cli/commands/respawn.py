@@ -4,7 +4,7 @@ A live worker is killed first. The rest of the environment is yours as it is now
 
 examples:
   veery respawn tax --resume       continue its conversation
-  veery respawn --all --resume     after a reboot: all that were lost
+  veery respawn --all              all that were lost, afresh
 """
 
 import argparse

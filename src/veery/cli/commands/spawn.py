@@ -5,18 +5,22 @@ Without them, the configured agent is started. An interactive agent always gets 
 
 examples:
   veery spawn tax --worktree --prompt "Add sales tax"     an agent on a branch of its own
+  veery spawn docs --after tax --land --prompt "Say so"   once tax has landed; then it lands too
+  veery spawn --agent claude,codex --prompt "Fix login"   one task for two, to compare
   veery spawn review --ready-wait -- claude --model opus  return once it takes prompts
   veery spawn tests --tag ci -- pytest -x                 in the background, with a log
   veery spawn repl --tmux --ready-wait -- python3
 """
 
 import argparse
+import shlex
 import sys
+from collections.abc import Callable
 from functools import partial
 
 from veery.cli.approval import approving
 from veery.cli.console import fail, print_json, tell
-from veery.cli.options import add_json, parse_seconds, read_text
+from veery.cli.options import add_approval, add_json, parse_count, parse_seconds, read_text
 from veery.cli.parser import parser_for
 from veery.model.errors import UsageError, VeeryError
 from veery.model.loose import Json
@@ -24,6 +28,7 @@ from veery.model.text import plain
 from veery.model.wire import agent_json
 from veery.operations.readiness import wait_until_ready
 from veery.operations.spawn import Spawned, spawn
+from veery.operations.spawn_several import several
 from veery.operations.status import agent_status
 from veery.system.signals import like_ctrl_c
 
@@ -36,19 +41,33 @@ def _pair(word: str) -> tuple[str, str]:
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s NAME [options] [-- COMMAND ...]"
+    parser.usage = "%(prog)s [NAME] [options] [-- COMMAND ...]"
     add = parser.add_argument
-    add("name", metavar="NAME", help="unique within the project")
-    add("--agent", default="", help="the agent program, in place of spawn.agent")
+    add(
+        "name",
+        metavar="NAME",
+        nargs="?",
+        help="unique within the project (default: from the prompt)",
+    )
+    add("--agent", default="", help="the agent program, in place of spawn.agent; or several: A,B")
+    add("--model", default="", help="the agent's model")
+    add("--count", metavar="N", type=parse_count, help="give the task to N workers, tagged NAME")
+    add(
+        "--after",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="start once that worker has landed",
+    )
+    add("--land", action="store_true", help="in a worktree, which lands when it is done")
     add("--tmux", action="store_true", help="in a tmux window, and not in the background")
     add("--session", metavar="S", default="", help='join this tmux session, or "current"')
     add("--tmux-socket", metavar="L", default="", help="the tmux server, as a name or a path")
     add("--worktree", action="store_true", help="in a new git worktree")
     add("--branch", metavar="B", default="", help="its branch (default: NAME)")
     add("--base", metavar="REF", default="", help="where that starts (default: HEAD)")
-    add("--yes", action="store_true", help="approve the project's set-up command")
-    add("--approve", metavar="TEXT", help="approve it only if this is its exact text")
-    add("--no-setup", action="store_true", help="do not run that command")
+    add_approval(parser)
+    add("--no-setup", action="store_true", help="do not run the set-up command")
     add("--cwd", metavar="D", default=".", help="the folder to start in")
     add("--env", metavar="K=V", type=_pair, action="append", default=[], help="kept for respawn")
     add("--tag", metavar="T", action="append", default=[], help="for `veery ls --tag`")
@@ -79,41 +98,57 @@ def main(argv: list[str]) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    start = partial(
-        spawn,
-        args.name,
-        args.command,
-        agent=args.agent,
-        cwd=args.cwd,
-        env=dict(args.env),
-        tags=args.tag,
-        prompt=args.prompt if args.prompt_file is None else read_text(args.prompt_file),
-        ready_pattern=args.ready_pattern,
-        tmux=args.tmux,
-        session=args.session,
-        socket=args.tmux_socket,
-        worktree=args.worktree,
-        branch=args.branch,
-        base=args.base,
-        setup=not args.no_setup,
-    )
-    given = [] if args.approve is None else [args.approve]
+    options: Json = {
+        "model": args.model,
+        "cwd": args.cwd,
+        "env": dict(args.env),
+        "tags": args.tag,
+        "prompt": args.prompt if args.prompt_file is None else read_text(args.prompt_file),
+        "ready_pattern": args.ready_pattern,
+        "tmux": args.tmux,
+        "session": args.session,
+        "socket": args.tmux_socket,
+        "worktree": args.worktree,
+        "branch": args.branch,
+        "base": args.base,
+        "setup": not args.no_setup,
+        "after": args.after,
+        "land": args.land,
+    }
+    agents = [word.strip() for word in args.agent.split(",") if word.strip()]
+    tag, starts = None, [partial(spawn, args.name, args.command, agent="".join(agents), **options)]
+    if agents[1:] or (args.count or 1) > 1:
+        tag, starts = several(args.name, args.command, agents, args.count or 1, **options)
+    spawned: list[Spawned] = []
+
+    def fields() -> Json:
+        each = list(map(_json, spawned))
+        return {"tag": tag, "workers": each} if tag else each[0]
+
+    try:
+        for start in starts:
+            spawned.append(_start(start, args))
+        for each in spawned if args.ready_wait else ():
+            wait_until_ready(each.worker.id, args.ready_timeout)
+    except VeeryError as error:
+        if not spawned:
+            raise
+        return fail(error, fields() if args.json else None)
+    if args.json:
+        print_json(fields())
+    elif tag:
+        print(plain(f"`veery ls --tag {shlex.quote(tag)}` compares them."))
+    return 0
+
+
+def _start(start: Callable[..., Spawned], args: argparse.Namespace) -> Spawned:
     with like_ctrl_c():
-        spawned = approving(
-            lambda texts: start(approve=texts[-1] if texts else None), given, yes=args.yes
-        )
+        spawned = approving(lambda texts: start(approve=texts), args.approve, yes=args.yes)
     for note in spawned.notes:
         tell(f"veery: {note}")
     if not args.json:
         print(plain(spawned.describe()), flush=True)
-    try:
-        if args.ready_wait:
-            wait_until_ready(spawned.worker.id, args.ready_timeout)
-    except VeeryError as error:
-        return fail(error, _json(spawned) if args.json else None)
-    if args.json:
-        print_json(_json(spawned))
-    return 0
+    return spawned
 
 
 def _json(spawned: Spawned) -> Json:

@@ -1,7 +1,8 @@
 """Wait until agents stop working, and say how they did.
 
 Exit 0: done. 4: it needs input. 1: failed or gone. 124: timed out. With several targets, a
-failure counts before a need for input. A plain program works until it exits.
+failure counts before a need for input. A plain program works until it exits. It waits through
+all that is queued for an agent: its start, its follow-ups and its landing.
 
 examples:
   veery send tax "Add a test" && veery wait tax && veery reply tax
@@ -14,7 +15,7 @@ import argparse
 import time
 
 from veery.cli.console import fail, print_json
-from veery.cli.options import add_json, parse_seconds, parse_state
+from veery.cli.options import add_json, add_tag, parse_seconds, parse_state, require_targets
 from veery.model.agent import Fleet
 from veery.model.errors import TimedOut
 from veery.model.loose import Json
@@ -22,8 +23,8 @@ from veery.model.states import Reason, State
 from veery.model.text import plain
 from veery.model.wire import agent_json
 from veery.model.wording import detail_text, relative_detail
-from veery.operations.targets import find_agents, refresh_agent
-from veery.operations.wait import Outcome, WaitResult, wait
+from veery.operations.targets import refresh_agent
+from veery.operations.wait import Outcome, WaitResult, find_awaited, wait
 from veery.overview.fleet import with_features
 
 
@@ -33,18 +34,26 @@ def _state(word: str) -> State | Reason:
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("targets", metavar="TARGET", nargs="+", help="a name, an id or its start, or a pane id")
+    add("targets", metavar="TARGET", nargs="*", help="a name, an id or its start, or a pane id")
     add("--for", dest="until", metavar="STATE", type=_state, help="this state, or this reason")
     add("--turn", metavar="ID", help="for this prompt, and not for the latest")
     add("--any", action="store_true", help="return with the first of them")
+    add("--through-limits", action="store_true", help="wait on at a usage limit")
+    add_tag(parser)
     add("--timeout", metavar="SEC", type=parse_seconds, help="give up after this long")
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    agents = find_agents(args.targets, args.warn)
+    require_targets(args.targets, args)
+    agents = find_awaited(args.targets, args.tag, args.warn)
     results = wait(
-        agents, until=args.until, any_one=args.any, timeout_s=args.timeout, turn=args.turn
+        agents,
+        until=args.until,
+        any_one=args.any,
+        timeout_s=args.timeout,
+        turn=args.turn,
+        through_limits=args.through_limits,
     )
     ended, fields = [r for r in results if r.outcome is not Outcome.PENDING], None
     if args.json:

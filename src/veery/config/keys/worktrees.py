@@ -2,7 +2,15 @@
 
 import re
 
-from veery.config.setting import Setting, boolean, folders, positive_number, string, strings
+from veery.config.setting import (
+    Setting,
+    boolean,
+    folders,
+    positive_number,
+    string,
+    strings,
+    whole_number,
+)
 
 _MAX_PORTS = 20
 
@@ -19,12 +27,6 @@ def _port_names(value: object) -> tuple[str, ...]:
     if len(names) > _MAX_PORTS or not all(re.fullmatch(r"(?a)[^\W\d]\w*", n) for n in names):
         raise ValueError(f'up to {_MAX_PORTS} variables, such as ["PORT", "DB_PORT"], or a number')
     return tuple(dict.fromkeys(names))
-
-
-def _whole_number(value: object) -> int:
-    if not (str(value).isdecimal() and 0 < int(str(value)) <= 100):
-        raise ValueError("a whole number from 1 to 100")
-    return int(str(value))
 
 
 WORKTREE_ROOT = Setting(
@@ -91,4 +93,4 @@ CHECK_AFTER_TURN = Setting(
     "Whether the watcher runs the check whenever a turn ends with changes.",
     per_project=True,
 )
-MAX_CHECKS = Setting("worktree.max_checks", 2, _whole_number, "How many checks run at once.")
+MAX_CHECKS = Setting("worktree.max_checks", 2, whole_number(1, 100), "How many checks run at once.")

@@ -3,17 +3,16 @@
 import time
 from collections.abc import Sequence
 
-from veery.config.settings import Settings
-from veery.fleet.turns import logged_turns
+from veery.fleet.outcomes import Outcome, WaitResult, flaw_of
 from veery.model.agent import Agent
 from veery.model.errors import Refused, TimedOut, VeeryError, Warn
-from veery.model.turn import TurnState
-from veery.model.worker import PromptStatus
+from veery.model.queue import Step
 from veery.operations.check import CheckFailed
+from veery.operations.land.results import Options
 from veery.operations.send import Receipt, send, unconfirmed
 from veery.operations.targets import refresh_agent
 from veery.operations.topics import busy_in, is_caller
-from veery.operations.wait import Outcome, WaitResult, wait
+from veery.operations.wait import wait
 from veery.system.polling import poll
 from veery.worktrees.result import Conflict, MergeMode, RebaseDiffers
 
@@ -26,58 +25,45 @@ class NeedsInput(Refused):
 
 
 class Waiter:
-    """Waits for the agents of one worktree. `timeout_s` bounds each wait."""
+    """Waits for the agents of one worktree."""
 
-    def __init__(
-        self, worktree: str, report: Warn, timeout_s: float | None, *, at_dialogs: bool
-    ) -> None:
+    def __init__(self, worktree: str, report: Warn, options: Options, *, at_dialogs: bool) -> None:
         self._worktree, self._report = worktree, report
-        self._timeout_s, self._at_dialogs = timeout_s, at_dialogs
+        self._options, self._at_dialogs = options, at_dialogs
 
     def until_quiet(self, agent: Agent | None, turn: str | None = None) -> str:
         """Returns what is wrong with the way the agent's last turn ended; empty if nothing is."""
-        flaw = _flaw(self._wait(agent, turn)) if agent and not is_caller(agent) else ""
+        flaw = flaw_of(self._wait(agent, turn)) if agent and not is_caller(agent) else ""
         while busy := busy_in(self._worktree):
             result = self._wait(busy[0], None)
-            flaw = _flaw(result) if agent is None or agent.id == busy[0].id else flaw
+            flaw = flaw_of(result) if agent is None or agent.id == busy[0].id else flaw
             time.sleep(0.05)
         return flaw
 
     def _wait(self, agent: Agent, turn: str | None) -> WaitResult:
         said = ""
-        for waited in poll(self._timeout_s):
-            (result,) = wait([agent], turn=turn, timeout_s=min(waited, _LOOK_FOR_S))
+        for waited in poll(self._options.timeout_s):
+            (result,) = wait(
+                [agent],
+                turn=turn,
+                timeout_s=min(waited, _LOOK_FOR_S),
+                through_limits=self._options.unattended,
+                through=(Step.PROMPT,),
+            )
+            turn = None if result.agent.limit or result.agent.overloaded else turn
             agent, asks = result.agent, result.outcome is Outcome.NEEDS_INPUT
             if not asks and result.outcome is not Outcome.PENDING:
                 return result
             news = (
-                f"{agent.name} needs you: {agent.detail}" if asks else f"waiting for {agent.name}"
+                f"{agent.name} needs you: {result.note or agent.detail}"
+                if asks
+                else f"waiting for {agent.name}"
             )
             if asks and not self._at_dialogs:
                 raise NeedsInput(news, "Answer it, and run this again.")
             if news != said:
                 self._report(said := news)
         raise TimedOut(f"{agent.name} is still at work", "Run this again, or raise --timeout.")
-
-
-def _flaw(result: WaitResult) -> str:
-    agent, worker = result.agent, result.agent.worker
-    if result.outcome is Outcome.DONE:
-        return ""
-    if result.outcome is not Outcome.GONE:
-        why = result.note or agent.detail
-        ended = "failed" if result.outcome is Outcome.FAILED else "was interrupted"
-        return f"{agent.name} {ended}" + f" ({why})" * bool(why)
-    if not agent.program:
-        return f"{agent.name} was lost before it had finished" * bool(worker and worker.lost)
-    last = next(logged_turns(agent, Settings.load()), None)
-    endings = {
-        last.ending if last else TurnState.DONE,
-        result.turn.state if result.turn else TurnState.DONE,
-    }
-    unasked = worker and worker.prompt in (PromptStatus.KEPT, PromptStatus.FAILED) and not last
-    is_whole = endings == {TurnState.DONE} and not unasked and (last or not agent.headless)
-    return "" if is_whole else f"{agent.name} stopped before it had finished its turn"
 
 
 def can_be_asked(agent: Agent | None) -> Agent | None:

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Collection
+from contextlib import suppress
 
 from veery.model.agent import Agent
 from veery.model.errors import Refused, VeeryError, Warn
@@ -13,7 +14,9 @@ from veery.operations.land import agent as land_agent
 from veery.operations.land.agent import Waiter
 from veery.operations.land.results import Landed, Options, Unfinished
 from veery.operations.topics import agents_in, busy_in, is_caller, topic_of
+from veery.store import queues, timeline
 from veery.store import workers as store
+from veery.store.timeline import Entry
 from veery.system import paths
 from veery.system.git import Git
 from veery.system.signals import uninterrupted
@@ -141,7 +144,7 @@ class Landing:
 
     def _land(self, topic: Topic, *, wait_at_dialogs: bool) -> Landed:
         options, turn = self._options, None
-        waiter = Waiter(topic.path, self._report, options.timeout_s, at_dialogs=wait_at_dialogs)
+        waiter = Waiter(topic.path, self._report, options, at_dialogs=wait_at_dialogs)
         while True:
             flaw = waiter.until_quiet(self._agent, turn)
             if flaw and (turn or not options.unfinished):
@@ -213,6 +216,8 @@ class Landing:
         )
         if options.pr:
             return self._propose(topic, result, landed)._replace(notes=tuple(self._notes))
+        if changed:
+            self._record(landed, topic)
         step = "pushed"
         try:
             if options.push:
@@ -232,6 +237,16 @@ class Landing:
         except VeeryError as error:
             raise Unfinished(landed, step, error) from None
         return landed._replace(notes=tuple(self._notes))
+
+    def _record(self, landed: Landed, topic: Topic) -> None:
+        agent, note = self._agent, f"on {landed.base} ({str(landed.commit)[:7]})"
+        id, name = (
+            (agent.id, agent.name) if agent else (paths.key(topic.path), topic.checkout.label)
+        )
+        with suppress(OSError):
+            timeline.append(
+                [Entry(id, time.time(), "", name, topic.checkout.project, "landed", note)]
+            )
 
     def _propose(self, topic: Topic, result: Result, landed: Landed) -> Landed:
         if not landed.changed:
@@ -261,7 +276,8 @@ class Landing:
             why = f"{others[0]} still runs in it" if others else "it is in use"
             self._notes.append(f"{paths.tilde(topic.path)} stays: {why}")
             return False
-        if topic.git.commit("HEAD") != result.tip or any(a.program and a.is_busy for a in live):
+        goes_on = (a.program and (a.is_busy or queues.load(a.id).prompts) for a in live)
+        if topic.git.commit("HEAD") != result.tip or any(goes_on):
             raise Refused(
                 f"the work in {topic.path} has gone on since", "Land it again.", code="mid_turn"
             )

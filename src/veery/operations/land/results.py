@@ -25,6 +25,7 @@ class Options(NamedTuple):
     dry_run: bool = False
     unfinished: bool = False  # land although the last turn did not end well
     timeout_s: float | None = None  # for each wait for an agent
+    unattended: bool = False  # so that it waits through usage limits too
 
     def validate(self) -> None:
         merge.check_message(self.message)

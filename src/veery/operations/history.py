@@ -1,0 +1,76 @@
+"""Lists and searches the conversations of all programs. Its start-up time is most of a search."""
+
+import os
+import sqlite3
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from veery.agents import PROGRAMS
+from veery.config.settings import Settings
+from veery.history import database
+from veery.history.search import Found, Query, search
+from veery.history.update import Placer, update
+from veery.model.errors import UsageError, Warn, ignore
+from veery.system import paths
+from veery.system.checkout import locate
+
+if TYPE_CHECKING:
+    from veery.worktrees.archive import Removed
+
+__all__ = ["Found", "history"]
+
+LIMIT = 20
+_MAX_WORDS = 20
+
+
+def history(
+    words: Sequence[str] = (),
+    *,
+    project: str = "",
+    since: float = 0.0,
+    agent: str = "",
+    id: str = "",
+    limit: int = LIMIT,
+    report: Warn = ignore,
+    warn: Warn = ignore,
+) -> tuple[list[Found], bool]:
+    """The latest conversations that have all the words, and whether there are more."""
+    if agent not in ("", *PROGRAMS):
+        raise UsageError(f"veery reads no history of {agent!r}", f"It reads {', '.join(PROGRAMS)}.")
+    if len(words) > _MAX_WORDS:
+        raise UsageError(f"a search takes at most {_MAX_WORDS} words")
+    wanted = [word for word in words if any(map(str.isalnum, word))]
+    if any(map(str.strip, words)) and not wanted:
+        raise UsageError("only letters and digits can be searched for")
+    if os.path.isdir(folder := paths.absolute(project) if project else ""):
+        project = locate(folder).project_path
+    elif "/" in project:
+        project = folder
+    settings, query = Settings.load(warn=warn), Query(wanted, project, since, agent, id, limit)
+
+    def work(index: sqlite3.Connection) -> tuple[list[Found], bool]:
+        update(index, settings, _placer(), report, warn)
+        return search(index, query)
+
+    return database.using(work, report)
+
+
+def _placer() -> Placer:
+    """Where a log names no branch, its worktree's stands in. The main checkout's changes often."""
+
+    @cache
+    def removed() -> "list[Removed]":
+        from veery.worktrees.archive import REMOVED
+
+        return list(REMOVED.load_all(ignore).values())
+
+    def place(cwd: str, at: float) -> tuple[str, str]:
+        from veery.worktrees.archive import removed_from
+
+        if gone := removed_from(cwd, at, removed()):
+            return gone.project, gone.branch
+        checkout = locate(cwd)
+        return checkout.project_path, (checkout.branch or "") * checkout.is_linked
+
+    return place

@@ -1,0 +1,129 @@
+"""Takes one step of a queue, in a process that the runner has started for it."""
+
+from contextlib import ExitStack, suppress
+
+from veery.agents.protocols.driver import Launch, driver_for
+from veery.config.settings import Settings
+from veery.fleet.turns import logged_turns
+from veery.model.agent import Agent
+from veery.model.errors import Refused, TimedOut, VeeryError
+from veery.model.queue import Step
+from veery.model.text import one_line
+from veery.model.turn import Turn, TurnState
+from veery.operations import start
+from veery.operations.delivery import Delivery
+from veery.operations.land.queue import USUAL_FIXES, Landing, Options
+from veery.operations.send import new_turn
+from veery.overview.fleet import current_fleet
+from veery.store import queues, turns, workers
+from veery.store.logs import as_veery_error, log
+from veery.system import files
+from veery.system.processes import own_id
+from veery.system.signals import like_ctrl_c
+from veery.workers import startup
+
+_CONTINUE = "Continue where you left off, and do not repeat what is done."
+_AFTER_LIMIT = f"Your usage limit has reset. {_CONTINUE}"
+_AFTER_OVERLOAD = f"The server was overloaded, which cut your turn short. {_CONTINUE}"
+
+
+def take(agent_id: str, step: Step) -> None:
+    """Does nothing unless the step is still due. Its claim lasts as long as this process."""
+    with queues.deciding():
+        agent = next((each for each in current_fleet().agents if each.id == agent_id), None)
+        if not (agent and agent.queue and agent.queue.due and agent.queue.next is step):
+            return
+        if step is Step.START:
+            start.claim(agent_id)
+        else:
+            _change(agent_id, **{"lander" if step is Step.LAND else "sender": own_id()})
+    log("queue", f"{agent.name}: {step}")
+    with like_ctrl_c():
+        {Step.START: _start, Step.LAND: _land}.get(step, _send)(agent)
+
+
+def _change(agent_id: str, **fields: object) -> None:
+    queues.update(agent_id, lambda queue: queue._replace(**fields))  # type: ignore[arg-type]
+
+
+def _logged(agent: Agent, error: Exception) -> str:
+    """The failure on one line. The log has all of it."""
+    log("queue", f"{agent.name}: {(failure := as_veery_error(error))}")
+    return one_line(f"{failure.cause} {failure.fix}", 400)
+
+
+def _start(agent: Agent) -> None:
+    before = start.tidy(agent.id)
+    if (pending := before.pending) is None:
+        return
+    try:
+        with ExitStack() as undo:
+            settings = start.settings_for(pending).require_readable()
+            worker, _ = start.make_worktree(before, pending, settings, (), undo)
+            startup.start(worker, Launch(worker.command, {}), settings)
+            undo.pop_all()
+    except Exception as error:
+        failed = pending._replace(problem=f"it could not start: {_logged(agent, error)}")
+        with suppress(VeeryError), workers.locked():
+            name = workers.read(agent.id).name
+            workers.write(before._replace(name=name, pending=failed, starter=None))
+
+
+def _land(agent: Agent) -> None:
+    def report(text: str) -> None:
+        _change(agent.id, note=one_line(f"landing: {text}"))
+
+    paused = ""
+    try:
+        landing = Landing(agent, Options(fix=USUAL_FIXES, unattended=True), (), report)
+        log("queue", f"{agent.name}: {landing.run(wait_at_dialogs=True).describe()}")
+        with suppress(VeeryError):  # it stays if something else runs in its worktree
+            workers.update(agent.id, land=False)
+    except Exception as error:
+        goes_on = isinstance(error, VeeryError) and error.code == "mid_turn"
+        paused = "" if goes_on else f"its landing failed: {_logged(agent, error)}"
+    finally:
+        if workers.find(agent.id):
+            queues.update(
+                agent.id, lambda q: q._replace(lander=None, note="", paused=q.paused or paused)
+            )
+
+
+def _send(agent: Agent) -> None:
+    is_retry = agent.queue is not None and agent.queue.next is Step.RETRY
+    turn, text = _retry(agent) if is_retry else _next_prompt(agent)
+    delivery, note = Delivery(agent, turn._replace(sender=own_id()), text), ""
+    try:
+        if turn.state is TurnState.HELD:
+            turns.change(agent.id, turn.id, sender=own_id())
+            delivery.run(wait=False, timeout_s=None)
+            note = delivery.turn.note
+    except (Refused, TimedOut) as obstacle:
+        note = one_line(obstacle.cause)
+    except Exception as error:
+        _change(agent.id, paused=_logged(agent, error))
+    finally:
+        turns.update(agent.id, lambda each: _left(each) if each.id == turn.id else each)
+        if delivery.turn.state is not TurnState.HELD:
+            queues.drop_prompt(agent.id, turn.id)
+        _change(agent.id, sender=None, note=note)
+
+
+def _left(turn: Turn) -> Turn | None:
+    return turn._replace(sender=None) if turn.typed_at else None
+
+
+def _next_prompt(agent: Agent) -> tuple[Turn, str]:
+    """An earlier process may have pasted it, or even submitted it."""
+    prompt = queues.load(agent.id).prompts[0]
+    text = files.read_bytes(queues.text_file(agent.id, prompt.id)).decode()
+    begun = next((turn for turn in turns.load(agent.id) if turn.id == prompt.id), None)
+    return begun or new_turn(text)._replace(id=prompt.id, is_queued=True), text
+
+
+def _retry(agent: Agent) -> tuple[Turn, str]:
+    text, driver = _AFTER_LIMIT if agent.limit else _AFTER_OVERLOAD, driver_for(agent.program)
+    failed = next(logged_turns(agent, Settings.load()), None)
+    if driver and driver.forgets_failed_prompt and failed and failed.prompt:
+        text = failed.prompt if failed.prompt.startswith(text) else f"{text}\n\n{failed.prompt}"
+    return new_turn(text)._replace(is_retry=True), text

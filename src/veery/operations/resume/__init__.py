@@ -1,0 +1,1 @@
+"""Brings a conversation back as a worker."""
