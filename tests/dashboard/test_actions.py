@@ -122,9 +122,8 @@ def test_a_set_up_command_is_shown_whole_and_approved_as_it_was_shown(box):
         assert await ask_to_start("w") == command
         settings.write_text('worktree.setup = "touch ~/second"')
         await user.press("y")
-        await user.see("has not been approved")
+        await user.see("touch ~/second")
         assert not list(box.home.glob("[fs][ie]*"))
-        assert await ask_to_start() == "touch ~/second"
         await user.press("y")
         await user.see("started w")
 

@@ -1,6 +1,7 @@
 import json
+import time
 
-from tests.support.standin import StandIn
+from tests.support.standin import StandIn, reply
 from veery.model.agent import Agent
 from veery.model.states import State
 from veery.operations import timeline
@@ -49,3 +50,31 @@ def test_projects_are_added_found_and_removed(box, call):
     assert len(listed()) == 2
     call("project", "remove", loose)
     assert listed() == [str(shop)]
+
+
+def test_the_digest(box, call):
+    box.repository()
+    done, asking, limited = (StandIn(box, name) for name in ("tax", "docs", "cart"))
+    quota = {"status": "rejected", "resetsAt": time.time() + 600, "rateLimitType": "five_hour"}
+    error = reply("Hit the limit", isApiErrorMessage=True, quotaLimits=quota)
+    history = Timeline()
+    for steps in (
+        (done.working, asking.asking, limited.working),
+        (done.done, lambda: limited.write(error).presence("idle")),
+    ):
+        for step in steps:
+            step()
+        history.run(Update(*scan_overview()))
+    Timeline().run(Update(*scan_overview()))  # another watcher
+    found = json.loads(call("timeline", "--since", "1h", "--json").stdout)
+    assert [(e["name"], e["kind"]) for e in found["events"]] == [
+        ("tax", "finished"),
+        ("cart", "limited"),
+    ]
+    assert [(w["name"], w["attention"]) for w in found["waiting"]] == [
+        ("docs", "blocked"),
+        ("cart", "failed"),
+        ("tax", "done"),
+    ]
+    shown = call("timeline").stdout
+    assert "1 finished, 1 limited, 3 waiting for you" in shown and "▓ blocked" in shown

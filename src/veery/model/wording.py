@@ -64,7 +64,13 @@ def detail_text(agent: Agent, now: float) -> str:
     if agent.is_lost:
         import shlex
 
-        return f"`veery resume {shlex.quote(agent.target)}` brings it back"
+        name = shlex.quote(agent.target)
+        back = (
+            f"respawn {name}" + " --resume" * bool(agent.program)
+            if agent.worker
+            else f"resume {name}"
+        )
+        return f"`veery {back}` brings it back"
     if agent.limit and agent.limit.continues:
         return f"it goes on by itself · {detail}"
     silence = now - (agent.last_activity_at or now)

@@ -113,7 +113,7 @@ def digest(hours: float = DIGEST_HOURS, warn: Warn = ignore) -> Digest:
     recorded: dict[str, list[Entry]] = {id: [] for id in agents}
     for entry in store.of(None):
         recorded.setdefault(entry.agent_id, []).append(entry)
-    rows, events = [], list[Event]()
+    rows, events = [], list[tuple[float, Event]]()
     for id, own in recorded.items():
         entries = _until_now(own, agent := agents.get(id))
         named = agent or next((entry for entry in reversed(entries) if entry.name), None)
@@ -121,7 +121,9 @@ def digest(hours: float = DIGEST_HOURS, warn: Warn = ignore) -> Digest:
         found, happened = _timeline(entries, hours, fleet.now), _events(entries, since)
         if happened or (agent and agent.needs_you) or {s.phase for s in found.spans} - _NOTHING:
             rows.append(Row(id, name, project, *found[1:]))
-            events += (Event(e.event, id, name, project, iso(e.at), e.note) for e in happened)
+            events += (
+                (e.at, Event(e.event, id, name, project, iso(e.at), e.note)) for e in happened
+            )
     waiting = (
         Waiting(
             a.id,
@@ -147,7 +149,7 @@ def digest(hours: float = DIGEST_HOURS, warn: Warn = ignore) -> Digest:
                 ),
             )
         ),
-        tuple(sorted(events, key=lambda event: event.at or "")),
+        tuple(event for _, event in sorted(events)),
         tuple(waiting),
     )
 

@@ -19,8 +19,10 @@ from veery.agents.protocols.driver import (
 from veery.model.agent import Agent
 from veery.model.process import Process
 from veery.model.worker import Conversation
+from veery.system import files
 from veery.system.processes import Processes
 
+_SESSION_OPTIONS = "--last --all --worktree -i --image"
 _SUGGESTED_ROWS = 10
 _QUEUE = r"\W*(Messages to be submitted|Queued follow-up)"
 
@@ -40,7 +42,12 @@ class CodexDriver(CommonDriver):
         if not os.path.exists(conversation.transcript):
             return None
         start, words = self.syntax.split(command)
-        options = self.syntax.options(words, without="--last --all --worktree -i --image")
+        # The daemon keeps a thread whose pane has died, and then only it can open that thread.
+        lock = os.path.join(
+            conversation.config_dir, rollouts.LOCKS, f"{conversation.session_id}.lock"
+        )
+        dropped = _SESSION_OPTIONS + " --no-daemon" * files.is_locked(lock)
+        options = self.syntax.options(words, without=dropped)
         chosen = ["resume", conversation.session_id]
         if self.syntax.is_headless(words):
             given = self.syntax.plain_words(words)[1:]
@@ -53,8 +60,9 @@ class CodexDriver(CommonDriver):
     def fork(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         """Without `-C`, it asks whether to go back to the conversation's old folder."""
         start, words = self.syntax.split(command)
-        launch = self.resume([*start, *self.syntax.options(words, without="-C --cd")], conversation)
-        forked = [*start, "fork", *launch.command[len(start) + 1 :], "-C", "."] if launch else []
+        options = self.syntax.options(words, without=f"{_SESSION_OPTIONS} -C --cd")
+        launch = self.resume(command, conversation)
+        forked = [*start, "fork", conversation.session_id, *options, "-C", "."]
         return launch and launch._replace(command=forked)
 
     def view(self, screen: str) -> ScreenView:

@@ -41,7 +41,7 @@ def find(word: str, fleet: Fleet, report: Warn = ignore) -> Agent | Origin:
     try:
         agent = resolve(fleet, word, exact=True)
         if not gone or agent.project_path == project or word != agent.name:
-            return agent
+            return _with_transcript(agent, report)
     except Ambiguous:
         raise
     except NoSuchTarget:
@@ -58,9 +58,17 @@ def find(word: str, fleet: Fleet, report: Warn = ignore) -> Agent | Origin:
     return of_found(found[0], fleet)
 
 
+def _with_transcript(agent: Agent, report: Warn) -> Agent:
+    """Of one that no scan has seen alive, only the conversation's id may be known."""
+    if agent.has_ended and agent.session_id and not agent.transcript:
+        for found in history(id=agent.session_id, limit=1, report=report)[0]:
+            return agent._replace(transcript=found.transcript, config_dir=found.config_dir)
+    return agent
+
+
 def of_found(found: Found, fleet: Fleet) -> Agent | Origin:
     if agent := next(holders(found.session_id, fleet), None):
-        return agent
+        return agent._replace(transcript=found.transcript, config_dir=found.config_dir)
     for gone in past.load_all():
         if gone.conversations and gone.conversations[-1].session_id == found.session_id:
             return _of_past(gone)
