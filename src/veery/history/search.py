@@ -44,7 +44,7 @@ class Found(NamedTuple):
         fields = ("title", "project", "project_path", "branch", "cwd", "snippet", "transcript")
         return {
             "id": self.session_id,
-            "session_id": self.session_id,
+            "session_id": self.session_id,  # as an agent has it
             "agent": self.program,
             "updated_at": iso(self.at),
             **{name: getattr(self, name) or None for name in fields},
