@@ -154,7 +154,7 @@ def unmet(
     if facts.has_worktree and agent.git and agent.git.merged and not facts.queue.prompts:
         return None
     if trouble := facts.queue.paused or facts.flaw:
-        return True, f"{waits}, but {trouble}"
+        return True, f"{waits}, but {trouble.partition(': ')[0].partition(' (')[0]}"
     is_met = facts.has_worked and not (facts.has_worktree or facts.queue.prompts)
     return None if is_met else (False, waits)
 

@@ -109,12 +109,13 @@ def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: Scan
             )
     else:
         task = agent.task if agent else "" if worker.program else " ".join(worker.command)
+        missed_at = agent.since if agent and not (alive or worker.ended_at) else 0
         task = (worker.pending and worker.pending.task) or task
         is_queued = worker.is_queued(context.processes)
         agent = (
             _running(worker, process) if alive else _queued(worker) if is_queued else _ended(worker)
         )
-        agent = agent._replace(task=one_line(task, 80))
+        agent = agent._replace(task=one_line(task, 80), since=max(agent.since, missed_at))
     return agent._replace(
         id=worker.id,
         name=worker.name,

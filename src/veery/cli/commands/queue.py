@@ -1,7 +1,7 @@
 """List what waits and why, and drop, edit, move or continue it.
 
 `send --queue`, `spawn --after`, `spawn --land` and `spawn.max_running` put things here. An ITEM is
-an id from the list, or an agent's whole name.
+an id from the list, or an agent's name.
 
 examples:
   veery queue

@@ -22,7 +22,7 @@ from veery.operations.topics import topic_of
 from veery.overview.fleet import current_fleet
 from veery.store import queues, turns, workers
 from veery.store.queues import Prompt, Queue
-from veery.system import files
+from veery.system import files, paths
 from veery.system.processes import Processes
 from veery.workers.keyboard import Keyboard, typable
 from veery.worktrees import checks
@@ -123,13 +123,13 @@ def add(agent: Agent, text: str) -> tuple[Item, Item]:
     return next(item for item in own if item.id == prompt.id), own[0]
 
 
-def _find(word: str, fleet: Fleet) -> list[Item]:
-    """The item with this id, or all of the agent with this whole name or id."""
+def _find(word: str, fleet: Fleet, *, exact: bool = False) -> list[Item]:
+    """The item with this id, or all of the agent that the word means."""
     items = _items(fleet)
     if own := [item for item in items if item.id == word and item.kind is not Step.START]:
         return own
     try:
-        agent_id = resolve(fleet, word, exact=True).id
+        agent_id = resolve(fleet, word, exact=exact).id
     except NoSuchTarget as error:
         if error.data:
             raise
@@ -163,7 +163,7 @@ def _require_unbegun(item: Item) -> None:
 def drop(word: str) -> list[Item]:
     """Drop an item, or all of an agent's. A worker that has not started is deleted."""
     with queues.deciding():
-        found = _find(word, fleet := current_fleet())
+        found = _find(word, fleet := current_fleet(), exact=True)
         for item in found:
             _require_unbegun(item)
         for item in found:
@@ -251,7 +251,11 @@ def go_on(word: str, approve: Collection[str] = ()) -> Item:
     """
     with queues.deciding():
         item = _find(word, fleet := current_fleet())[0]
-        agent = resolve(fleet, item.agent_id)
+        if (
+            agent := next((each for each in fleet.agents if each.id == item.agent_id), None)
+        ) is None:
+            texts = paths.tilde(queues.text_file(item.agent_id, "*"))
+            raise VeeryError(f"{item.name} is gone", f"Its prompts are in {texts}.", code="stopped")
         if agent.has_ended and agent.queue and agent.queue.next is not Step.LAND:
             fix = f"`veery resume {agent.name}` brings it back."
             raise VeeryError(f"{agent.name} has ended", fix, code="stopped")

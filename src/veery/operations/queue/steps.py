@@ -1,5 +1,6 @@
 """Takes one step of a queue, in a process that the runner has started for it."""
 
+import time
 from contextlib import ExitStack, suppress
 
 from veery.agents.protocols.driver import Launch, driver_for
@@ -15,9 +16,10 @@ from veery.operations.delivery import Delivery
 from veery.operations.land.queue import USUAL_FIXES, Landing, Options
 from veery.operations.send import new_turn
 from veery.overview.fleet import current_fleet
-from veery.store import queues, turns, workers
+from veery.store import queues, timeline, turns, workers
 from veery.store.logs import as_veery_error, log
-from veery.system import files
+from veery.store.timeline import Entry
+from veery.system import files, paths
 from veery.system.processes import own_id
 from veery.system.signals import like_ctrl_c
 from veery.workers import startup
@@ -46,10 +48,15 @@ def _change(agent_id: str, **fields: object) -> None:
     queues.update(agent_id, lambda queue: queue._replace(**fields))  # type: ignore[arg-type]
 
 
-def _logged(agent: Agent, error: Exception) -> str:
-    """The failure on one line. The log has all of it."""
-    log("queue", f"{agent.name}: {(failure := as_veery_error(error))}")
-    return one_line(f"{failure.cause} {failure.fix}", 400)
+def _failure(agent: Agent, what: str, error: Exception) -> str:
+    """The reason for a pause, on one line. The log has all of it."""
+    path = log("queue", f"{agent.name}: {what}: {(failure := as_veery_error(error))}")
+    cause = one_line(f"{what}: {failure.cause}")
+    with suppress(OSError):
+        timeline.append(
+            [Entry(agent.id, time.time(), "", agent.name, agent.project, "failed", cause)]
+        )
+    return f"{cause} (see {paths.tilde(path)})" if path and failure.fix else cause
 
 
 def _start(agent: Agent) -> None:
@@ -63,7 +70,7 @@ def _start(agent: Agent) -> None:
             startup.start(worker, Launch(worker.command, {}), settings)
             undo.pop_all()
     except Exception as error:
-        failed = pending._replace(problem=f"it could not start: {_logged(agent, error)}")
+        failed = pending._replace(problem=_failure(agent, "it could not start", error))
         with suppress(VeeryError), workers.locked():
             name = workers.read(agent.id).name
             workers.write(before._replace(name=name, pending=failed, starter=None))
@@ -81,7 +88,7 @@ def _land(agent: Agent) -> None:
             workers.update(agent.id, land=False)
     except Exception as error:
         goes_on = isinstance(error, VeeryError) and error.code == "mid_turn"
-        paused = "" if goes_on else f"its landing failed: {_logged(agent, error)}"
+        paused = "" if goes_on else _failure(agent, "its landing failed", error)
     finally:
         if workers.find(agent.id):
             queues.update(
@@ -101,7 +108,7 @@ def _send(agent: Agent) -> None:
     except (Refused, TimedOut) as obstacle:
         note = one_line(obstacle.cause)
     except Exception as error:
-        _change(agent.id, paused=_logged(agent, error))
+        _change(agent.id, paused=_failure(agent, "its prompt was not sent", error))
     finally:
         turns.update(agent.id, lambda each: _left(each) if each.id == turn.id else each)
         if delivery.turn.state is not TurnState.HELD:
