@@ -16,7 +16,6 @@ from veery.model.errors import NoSuchTarget, Refused, TimedOut, UsageError, Veer
 from veery.model.loose import Json
 from veery.model.states import Reason, State
 from veery.model.wire import agent_json
-from veery.model.wording import tally
 from veery.operations import answer as _answer
 from veery.operations import attach as _attach
 from veery.operations import broadcast as _broadcast
@@ -26,6 +25,7 @@ from veery.operations import diff as _diff
 from veery.operations import history as _history
 from veery.operations import interrupt as _interrupt
 from veery.operations import logs as _logs
+from veery.operations import ls as _ls
 from veery.operations import merge as _merge
 from veery.operations import notes as _notes
 from veery.operations import peek as _peek
@@ -94,7 +94,7 @@ def status(target: str) -> Json:
 
 
 def summary() -> dict[str, int]:
-    return tally(find_agents([]))
+    return _ls.summary()
 
 
 def project_status(path: Path, cancel: threading.Event | None = None) -> Json:

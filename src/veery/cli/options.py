@@ -1,18 +1,23 @@
 """The arguments that several commands share, and how they report on agents."""
 
+from __future__ import annotations
+
 import argparse
 import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
+from typing import TYPE_CHECKING
 
 from veery.cli.console import fail, print_json, tell
-from veery.model.agent import Agent
 from veery.model.errors import UsageError, VeeryError
 from veery.model.loose import Json
 from veery.model.states import State
 from veery.model.text import MAX_PROMPT_BYTES, plain
 from veery.model.times import parse_since
+
+if TYPE_CHECKING:
+    from veery.model.agent import Agent
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

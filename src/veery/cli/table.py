@@ -4,8 +4,6 @@ import shutil
 import sys
 from collections.abc import Sequence
 
-from wcwidth import wcswidth
-
 from veery.cli.console import styled
 from veery.model.text import one_line
 
@@ -18,7 +16,11 @@ def terminal_width() -> int | None:
 
 
 def cells(text: str) -> int:
-    return len(text) if text.isascii() else max(wcswidth(text), 0)
+    if text.replace("…", "").replace("·", "").isascii():
+        return len(text)
+    from wcwidth import wcswidth  # it takes a fifth as long as a search of the history
+
+    return max(wcswidth(text), 0)
 
 
 def cut(text: str, width: int | None) -> str:

@@ -65,6 +65,8 @@ def go_to_next(*, has_terminal: bool, tell_tmux: bool = False) -> NextAgent:
     reachable = [agent for agent in needing if agent.id in places]
     here = (a for a in reachable if (places[a.id].socket, places[a.id].pane) in shown)
     message = f"{needing[0].name} needs you, outside tmux." if needing else "No agent needs you."
+    if needing and needing[0].is_queued:
+        message = f"{needing[0].name} needs you: see `veery queue`."
     if agent := next_needing_you(reachable, next(here, None)):
         place, message = places[agent.id], f"{agent.name}: {agent.detail or agent.state}"
         if has_terminal or place.socket == tmux.own_socket():

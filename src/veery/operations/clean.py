@@ -136,6 +136,9 @@ def _fate(worker: Worker) -> past.Fate:
                 at(folder, recorded=worker.base)
             ).state.merged
             return past.Fate.LANDED if is_merged else past.Fate.DELETED
+        if not worker.program:  # which spares a scan
+            is_whole = worker.exit_code == 0 and not (worker.killed or worker.cut_short)
+            return past.Fate.FINISHED if is_whole else past.Fate.DELETED
         facts = facts_of(find_agent(worker.id), Settings.load(), time.time())
         if facts.has_worked and not (facts.is_working or facts.flaw or facts.queue.prompts):
             return past.Fate.FINISHED

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from veery.config.settings import Settings
+from veery.fleet.scan import scan_fleet
 from veery.model.agent import Agent, Fleet
 from veery.model.errors import UsageError
 from veery.model.loose import Json
@@ -12,7 +13,9 @@ from veery.model.states import State
 from veery.model.wire import fleet_json
 from veery.operations.queue.keep_going import keep_going
 from veery.overview.fleet import current_fleet
+from veery.overview.queue import with_queues
 from veery.system import checkout, paths
+from veery.worktrees.fleet import with_git
 
 
 class Listing(NamedTuple):
@@ -40,6 +43,12 @@ def list_agents(
     agents = _of_project(agents, project) if project else agents
     lost = tuple(agent for agent in fleet.agents if agent.is_lost)
     return Listing(fleet._replace(agents=tuple(agents)), len(listed), answers, lost)
+
+
+def summary() -> dict[str, int]:
+    from veery.model.wording import tally
+
+    return tally(with_queues(with_git(scan_fleet())).agents)
 
 
 def _with_hosts() -> tuple[Fleet, list[Json]]:

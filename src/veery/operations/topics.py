@@ -60,6 +60,6 @@ def busy_in(worktree: str) -> list[Agent]:
     return [
         agent
         for agent in agents_in(worktree)
-        if agent.program or not agent.worker
+        if (agent.program or not agent.worker) and not agent.is_queued
         if agent.is_busy or agent.life is Life.SUSPENDED or agent.owes_first_prompt
     ]

@@ -6,19 +6,21 @@ from collections.abc import Collection, Sequence
 from veery.config.settings import Settings
 from veery.fleet.attention import mark_seen
 from veery.fleet.outcomes import Outcome, WaitResult, of_turn, outcome_of
+from veery.fleet.targets import resolve
 from veery.fleet.turns import history
 from veery.model.agent import Agent
-from veery.model.errors import NoSuchTarget, UsageError, Warn, ignore
+from veery.model.errors import UsageError, Warn, ignore
 from veery.model.queue import Step
 from veery.model.states import Reason, State
 from veery.model.turn import TurnState
 from veery.operations.queue.keep_going import keep_going
-from veery.operations.targets import find_agents, find_tagged, refresh_agents
+from veery.operations.targets import find_tagged, refresh_agents, scan_for
 from veery.operations.turns import find_turn, with_queued
 from veery.overview.fleet import current_fleet
 from veery.overview.queue import may_wait
-from veery.store import past, queues
-from veery.system.checkout import here
+from veery.store import past, queues, workers
+from veery.system import paths
+from veery.system.checkout import locate
 from veery.system.polling import poll
 
 __all__ = ["Outcome", "WaitResult", "find_awaited", "wait"]
@@ -30,29 +32,19 @@ def find_awaited(
     targets: Sequence[str], tags: Sequence[str] = (), warn: Warn = ignore
 ) -> list[Agent]:
     """A worker that has landed is gone, and can still be waited for."""
-    try:
-        found = find_agents(targets, warn) if targets else []
-    except NoSuchTarget:
-        project = here().project_path
-        landed = {word: gone for word in targets if (gone := past.named(word, project))}
-        landed = {word: gone for word, gone in landed.items() if gone.fate is past.Fate.LANDED}
-        if not landed:
-            raise
-        found = [_or_landed(word, landed, warn) for word in targets]
     if tags:
-        tagged = (p for p in past.load_all() if p.fate is past.Fate.LANDED and {*tags} <= {*p.tags})
-        gone_ones = [each.as_agent() for each in tagged]
-        found += find_tagged(tags, warn, required=not gone_ones) or gone_ones
-    return found
+        landed = [p.as_agent() for p in past.load_all() if p.has_landed and {*tags} <= {*p.tags}]
+        return find_tagged(tags, warn, required=not landed) or landed
+    fleet = scan_for(targets, warn)
 
+    def find(word: str) -> Agent:
+        if not any(word in (agent.name, agent.id) for agent in fleet.agents):
+            gone = past.named(word, locate(paths.current_folder() or "/").project_path)
+            if gone and gone.has_landed:
+                return gone.as_agent()
+        return resolve(fleet, word)
 
-def _or_landed(word: str, landed: dict[str, past.Past], warn: Warn) -> Agent:
-    try:
-        return find_agents([word], warn)[0]
-    except NoSuchTarget:
-        if word in landed:
-            return landed[word].as_agent()
-        raise
+    return list(map(find, targets))
 
 
 def wait(
@@ -110,8 +102,11 @@ def _refresh(agents: Sequence[Agent], settings: Settings) -> list[Agent]:
 
 
 def _has_landed(agent: Agent) -> bool:
-    gone = past.FORMAT.load(agent.id) if agent.worker else None
-    return gone is not None and gone.fate is past.Fate.LANDED and not agent.queue
+    """Its record may still be there, or be there again."""
+    if not (agent.worker and (gone := past.FORMAT.load(agent.id))):
+        return False
+    is_current = (worker := workers.find(agent.id)) is None or gone.at > worker.started_at
+    return gone.has_landed and is_current and not agent.queue
 
 
 def _through_queue(result: WaitResult, through: Collection[Step]) -> WaitResult:

@@ -31,6 +31,10 @@ class Past(NamedTuple):
     tags: tuple[str, ...] = ()
     conversations: tuple[Conversation, ...] = ()
 
+    @property
+    def has_landed(self) -> bool:
+        return self.fate is Fate.LANDED
+
     def as_agent(self) -> Agent:
         agent = Agent(self.id, self.name, self.program, State.STOPPED, self.at, detail=self.fate)
         return agent._replace(life=Life.DEAD, worker=WorkerInfo(tags=self.tags))

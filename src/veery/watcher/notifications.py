@@ -93,7 +93,7 @@ class Notifications(Task):
         if agent.id not in self._before:
             return agent.since > max(notified, now - _MAX_AGE_S)
         changed = self._before[agent.id] is not _news(agent)
-        if agent.queue and agent.queue.paused and changed:  # its own state may be an old one
+        if changed and (agent.limit or (agent.queue and agent.queue.paused)):  # with an old state
             return True
         if agent.program == reported.PROGRAM or agent.host:  # times in whole seconds, or refreshed
             return changed and agent.since > notified - 1

@@ -12,8 +12,7 @@ import argparse
 from veery.cli.console import print_json
 from veery.cli.options import add_json
 from veery.model.states import ICONS, State
-from veery.model.wording import tally
-from veery.operations.targets import find_agents
+from veery.operations.ls import summary
 
 _STATES = {"blocked": State.WAITING, "failed": State.ERROR, "done": State.IDLE}
 
@@ -24,7 +23,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    counts = tally(find_agents([]))
+    counts = summary()
     if args.json:
         print_json({"needs_you": sum(counts[kind] for kind in _STATES), **counts})
         return
