@@ -6,7 +6,7 @@ from contextlib import suppress
 from veery.config.keys.queue import CONTINUE, MAX_RUNNING, RETRY_PAUSE
 from veery.config.settings import Settings
 from veery.fleet import attention, groups, queue_rules, turn_rules
-from veery.fleet.outcomes import Outcome, flaw_of, last_sent, outcome_of
+from veery.fleet.outcomes import Outcome, flaw_of, last_sent, of_latest
 from veery.fleet.queue_rules import Facts, Surroundings
 from veery.fleet.turns import history, logged_turns
 from veery.model.agent import Agent, Fleet
@@ -83,15 +83,10 @@ def facts_of(agent: Agent, settings: Settings, now: float) -> Facts:
 def _at_rest(facts: Facts, settings: Settings, now: float) -> Facts:
     agent = facts.agent
     turns = history(agent, settings, now)
-    if (
-        any(turn.is_queued and turn.state is TurnState.HELD for turn in turns)
-        and not agent.has_ended
-    ):
+    if not agent.has_ended and any(t.is_queued and t.state is TurnState.HELD for t in turns):
         return facts  # its sender has died, and the next takes over
-    result, logged = (
-        outcome_of(agent, None, settings, now),
-        next(logged_turns(agent, settings), None),
-    )
+    logged = next(logged_turns(agent, settings), None)
+    result = of_latest(agent, None, turns, logged, now)
     if result.outcome is Outcome.PENDING:
         return facts._replace(is_working=True)
     flaw = flaw_of(result)

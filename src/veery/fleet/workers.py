@@ -58,9 +58,7 @@ def _match_agents(
     by_process = {w.process.pid: w for w in workers if w.process and found(w.process)}
     by_past = {held.agent_id: worker for worker in workers for held in worker.conversations}
     by_past |= {worker.process.agent_id: worker for worker in workers if worker.process}
-    by_past |= {
-        worker.id: worker for worker in workers
-    }  # a resumed agent's id becomes its worker's
+    by_past |= {worker.id: worker for worker in workers}  # a resumed agent hands its id on
     inside: dict[str, Agent] = {}
     nested: list[tuple[int, float, Worker, Agent]] = []
     others = []

@@ -20,21 +20,8 @@ _MIN_GAP_S = 0.06
 _REDRAW_S = 0.08
 _MAX_LAG_S = 2.0
 # State folders that hold no evidence, or that a scan writes.
-_UNWATCHED = (
-    *("agent-locks", "agents", "answers", "cache", "dialogs", "git", "journal"),
-    *(
-        "landings",
-        "locks",
-        "logs",
-        "past",
-        "prompts",
-        "rejected",
-        "removed",
-        "reviews",
-        "snapshot",
-        "turns",
-    ),
-)
+_UNWATCHED = """agent-locks agents answers cache dialogs git journal landings locks logs past
+prompts rejected removed reviews snapshot turns"""
 
 
 class Stream:
@@ -99,7 +86,7 @@ def _sources(fleet: Fleet, context: ScanContext) -> set[str]:
     state = paths.state().rstrip("/")
     found = {state, paths.config_file()}
     try:
-        inside = (f"{state}/{name}" for name in files.names_in(state) if name not in _UNWATCHED)
+        inside = (f"{state}/{name}" for name in {*files.names_in(state)} - {*_UNWATCHED.split()})
         found |= set(filter(os.path.isdir, inside))
     except OSError:
         pass  # the fleet's warnings say so

@@ -29,23 +29,13 @@ def entry_of(agent: Agent) -> Entry:
     """The agent as it is. The words of a reply are not kept."""
     event, note = "", ""
     if agent.state is State.ERROR or agent.is_lost:
-        event, note = (
-            "limited" if agent.limit else "failed",
-            "lost" if agent.is_lost else agent.detail,
-        )
+        event = "limited" if agent.limit else "failed"
+        note = "lost" if agent.is_lost else one_line(agent.detail, TASK_LENGTH)
     elif agent.reason is Reason.DONE or (
         agent.has_ended and agent.worker and agent.worker.exit_code == 0 and works_until_exit(agent)
     ):
         event = "finished"
-    return Entry(
-        agent.id,
-        agent.since,
-        phase(agent),
-        agent.name,
-        agent.project,
-        event,
-        one_line(note, TASK_LENGTH),
-    )
+    return Entry(agent.id, agent.since, phase(agent), agent.name, agent.project, event, note)
 
 
 class Timeline(Task):

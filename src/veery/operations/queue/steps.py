@@ -69,8 +69,11 @@ def _start(agent: Agent) -> None:
             worker, _ = start.make_worktree(before, pending, settings, (), undo)
             startup.start(worker, Launch(worker.command, {}), settings)
             undo.pop_all()
-    except Exception as error:
-        failed = pending._replace(problem=_failure(agent, "it could not start", error))
+    except BaseException as error:  # after a signal, as at a shutdown, it just waits again
+        problem = (
+            _failure(agent, "it could not start", error) if isinstance(error, Exception) else ""
+        )
+        failed = pending._replace(problem=problem)
         with suppress(VeeryError), workers.locked():
             name = workers.read(agent.id).name
             workers.write(before._replace(name=name, pending=failed, starter=None))
