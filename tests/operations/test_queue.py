@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.release.installation import CHECKOUT, Installation
 from tests.support.sandbox import until
 from tests.support.standin import StandIn
 from tests.support.workers import is_alive
@@ -91,6 +93,21 @@ def test_places_go_in_order_and_what_waits_outlasts_all_of_veerys_processes(box,
     assert (box.home / "order").read_text().split() == ["a", "d", "b"]
     call("delete", "--tag", "t")
     assert crew.entries() == {}
+
+
+def test_an_upgrade_hands_the_environments_to_the_new_version(box, shop, crew, call):
+    shutil.copytree(CHECKOUT / "src", box.root / "old/src")
+    shutil.copy(CHECKOUT / "pyproject.toml", box.root / "old")
+    installed = Installation(box.root / "installed", box.root / "old").become_the_veery_of(box)
+    box.veery("spawn", "a", "--", "sh", "-c", gate(box, "go"))
+    box.veery("spawn", "b", "--after", "a", "--", "sh", "-c", "echo $KEY >~/b", env={"KEY": SECRET})
+    old = runners(box)
+    installed.upgrade()
+    (box.home / "go").touch()
+    until(lambda: (box.home / "b").exists(), "b start, with no command that could lend to it")
+    call("wait", "b", "--timeout", 60)
+    assert (box.home / "b").read_text() == f"{SECRET}\n"
+    assert not any(map(is_alive, old))
 
 
 def test_a_start_or_a_landing_that_fails_needs_you_until_it_is_continued(box, shop, crew, call):
