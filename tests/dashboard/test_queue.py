@@ -34,7 +34,7 @@ def test_follow_ups_are_queued_and_changed(box, call):
 
 
 def test_a_lost_agent_is_offered_and_a_conversation_found(box, call):
-    program(box.bin / "claude", "exec sleep 600")
+    program(box.bin / "claude", 'test "$1" = --version || exec sleep 600')
     StandIn(box, "lost", session="work").done()
     StandIn(box).done("A [bold]zebra")
     call("ls")
@@ -52,7 +52,7 @@ def test_a_lost_agent_is_offered_and_a_conversation_found(box, call):
         await user.press(*"zeb")
         await user.see("1 conversation ")
         await user.see("A [bold]zebra")
-        await user.press("enter")
+        await user.press("r", "enter")
         await user.see("Bring it back?")
         await user.press("y")
         await user.see("resumed shop-1")

@@ -110,7 +110,8 @@ def test_a_whole_life(box, api, call, crew, provide, name):
     call("kill", "w")
     assert not is_alive(asking["pid"])
     assert call("respawn", "w", "--resume").stdout == "resumed w\n"
-    call("send", "w", api.script(say("Still here.")))
+    patience = ["--wait", "--timeout", 180] * (name == "opencode")  # a kill can delay it by 60 s
+    call("send", "w", api.script(say("Still here.")), *patience)
     resumed = waited(call)
     assert (resumed["id"], resumed["session_id"]) == (asking["id"], asking["session_id"])
     assert first in api.turns[-1].said

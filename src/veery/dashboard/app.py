@@ -202,6 +202,8 @@ class Dashboard(App[None]):
             return
 
         async def act() -> None:
+            if name == "check":  # it has no form, and takes long
+                self._accept_keys()
             await getattr(actions, name)(agent)
             if name == "jump" and self.board and self.board.in_popup:
                 self.exit()

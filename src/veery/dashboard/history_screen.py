@@ -41,6 +41,7 @@ class HistoryScreen(Dialog[Found]):
         )
         self._list.can_focus = False
         self._searched: str | None = None
+        self._submitted: str | None = None  # Enter can come before the results
 
     def compose(self) -> ComposeResult:
         with self.frame() as frame:
@@ -74,12 +75,15 @@ class HistoryScreen(Dialog[Found]):
         self._list.set_options([_line(each, palette(self.app)) for each in found])
         self._list.highlighted = 0 if found else None
         self._note.update(note)
+        if self._submitted == text:
+            self.on_input_submitted()
 
     def action_step(self, step: int) -> None:
         (self._list.action_cursor_down if step > 0 else self._list.action_cursor_up)()
 
     def on_input_submitted(self) -> None:
-        if self._searched == self._box.value and self._list.highlighted is not None:
+        self._submitted = None if self._searched == self._box.value else self._box.value
+        if self._submitted is None and self._list.highlighted is not None:
             self.finish(self.found[self._list.highlighted])
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
