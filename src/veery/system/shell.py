@@ -11,6 +11,7 @@ from veery.system.polling import poll
 from veery.system.signals import uninterrupted
 
 MAX_LOG_BYTES = 4 << 20
+_MAX_RUNNING_LOG_BYTES = 64 << 20  # higher, since what it writes during a cut is lost
 _GRACE_S = 3.0
 # The guard ends the whole process group when its pipe closes without a line, even if veery is
 # killed. While it lives, the group's id cannot come to mean other processes.
@@ -42,14 +43,14 @@ class Shell:
         """The exit code, or None at the timeout."""
         for _ in poll(timeout_s, first_s=0.002, max_s=0.1):
             code = self._process.poll()
-            self._trim_log()
+            self._trim_log(_MAX_RUNNING_LOG_BYTES if code is None else MAX_LOG_BYTES)
             if code is not None:
                 return code if code >= 0 else 128 - code
         return None
 
-    def _trim_log(self) -> None:
+    def _trim_log(self, limit: int) -> None:
         log, half = self._log.fileno(), MAX_LOG_BYTES // 2
-        if (size := os.fstat(log).st_size) > MAX_LOG_BYTES:
+        if (size := os.fstat(log).st_size) > limit:
             end = os.pread(log, half, size - half).partition(b"\n")[2]
             os.ftruncate(log, 0)
             os.write(log, b"[the start of this log was dropped]\n" + end)
