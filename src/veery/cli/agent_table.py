@@ -6,7 +6,6 @@ from veery.cli import table
 from veery.cli.console import styled
 from veery.model import wording
 from veery.model.agent import Agent
-from veery.model.git_state import CheckState
 from veery.model.states import ICONS, State
 from veery.model.text import count, one_line
 from veery.model.turn import TurnState
@@ -22,8 +21,7 @@ def state_cell(agent: Agent) -> table.Cell:
 
 def _git_style(agent: Agent) -> str:
     if git := agent.git:
-        is_bad = git.conflicts or git.check is CheckState.FAILED
-        return "dim" if git.merged else "red" if is_bad else "green" if git.ready else ""
+        return "dim" if git.merged else "red" if git.needs_fix else "green" if git.ready else ""
     return ""
 
 

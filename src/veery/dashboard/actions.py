@@ -66,11 +66,15 @@ class Actions(Actor):
             chosen = await run(answer, agent, *choices, text=words, dialog_id=dialog.id or "")
             self._tell(f"answered {agent.target}: {one_line(chosen)}")
 
-    async def send(self, agent: Agent) -> None:
-        form = PromptForm(f"To {agent.target}", self._drafts.get(agent.id, ""))
+    async def _ask_prompt(self, agent: Agent, heading: str, hint: str = "") -> str | None:
+        """What is typed stays as the agent's draft."""
+        form = PromptForm(heading, self._drafts.get(agent.id, ""), hint)
         text = await self._app.push_screen_wait(form)
         self._drafts[agent.id] = form.box.text
-        if text:
+        return text
+
+    async def send(self, agent: Agent) -> None:
+        if text := await self._ask_prompt(agent, f"To {agent.target}"):
             sent = await run(send, agent, text)
             if sent.held or sent.receipt is not Receipt.UNCONFIRMED:
                 self._drafts.pop(agent.id, None)
@@ -79,14 +83,9 @@ class Actions(Actor):
             self._tell(f"{agent.target}: {sent.receipt}")
 
     async def follow_up(self, agent: Agent) -> None:
-        form = PromptForm(
-            f"To {agent.target}, after its turn",
-            self._drafts.get(agent.id, ""),
-            "Enter queues it, ctrl+j breaks the line",
-        )
-        text = await self._app.push_screen_wait(form)
-        self._drafts[agent.id] = form.box.text
-        if text:
+        heading = f"To {agent.target}, after its turn"
+        hint = "Enter queues it, ctrl+j breaks the line"
+        if text := await self._ask_prompt(agent, heading, hint):
             queued = await run(send_later, agent, text)
             self._drafts.pop(agent.id, None)
             self._tell(f"{agent.target}: {queued.describe()}")

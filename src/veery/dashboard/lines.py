@@ -10,7 +10,6 @@ from veery.dashboard.board import Row
 from veery.dashboard.palette import Palette
 from veery.model import wording
 from veery.model.agent import Agent
-from veery.model.git_state import CheckState
 from veery.model.states import ICONS, Attention, State
 from veery.model.text import count, one_line
 from veery.model.times import span
@@ -103,7 +102,7 @@ def _agent(
 
 
 def _git_style(agent: Agent, colours: Palette) -> Style:
-    if (git := agent.git) and (git.conflicts or git.check is CheckState.FAILED):
+    if (git := agent.git) and git.needs_fix:
         return colours.bad
     return colours.good + _BOLD if git and git.ready else colours.muted
 

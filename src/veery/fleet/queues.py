@@ -63,9 +63,8 @@ def facts_of(agent: Agent, settings: Settings, now: float) -> Facts:
     worker = None
     with suppress(VeeryError):
         worker = workers.find(agent.id) if agent.worker else None
-    queue, processes, runner = queues.load(agent.id), Processes(), queues.RUNNER.load()
+    queue, processes, runner = queues.load(agent.id), Processes(), queues.live_runner()
     pending = worker.pending if worker else None
-    is_run = runner is not None and any(map(processes.find, runner.processes))
     facts = Facts(
         agent,
         queue,
@@ -75,7 +74,7 @@ def facts_of(agent: Agent, settings: Settings, now: float) -> Facts:
         or bool(pending and pending.worktree),
         is_sending=bool(queue.sender and processes.find(queue.sender)),
         is_landing=bool(queue.lander and processes.find(queue.lander)),
-        lacks_environment=bool(is_run and runner and agent.id not in runner.environments),
+        lacks_environment=bool(runner and agent.id not in runner.environments),
     )
     return facts if facts.is_working or agent.is_queued else _at_rest(facts, settings, now)
 

@@ -33,6 +33,11 @@ def path() -> str:
     return paths.state("cache", "history", "index.v1.sqlite")
 
 
+def pieces_of(id: int) -> list[int]:
+    """The first row of `texts` that can be this conversation's, and the first that cannot."""
+    return [id << PIECE_BITS, (id + 1) << PIECE_BITS]
+
+
 def spaced(text: str) -> str:
     """In a script that has no spaces, each sign is made a word, so that any run can be found."""
     return text if text.isascii() else re.sub(_UNSPACED, f"{JOINER}\\g<0>{JOINER}", text)

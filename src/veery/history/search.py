@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from veery.history.database import JOINER, PIECE_BITS, spaced
+from veery.history.database import JOINER, PIECE_BITS, pieces_of, spaced
 from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.model.times import iso
@@ -101,7 +101,7 @@ def _matches(found: Found, query: Query) -> bool:
 def _snippet(database: sqlite3.Connection, id: int, phrases: Sequence[str]) -> str:
     """Around a match; without words, the last line that was said."""
     own = "from texts where rowid >= ? and rowid < ?"
-    span = [id << PIECE_BITS, (id + 1) << PIECE_BITS]
+    span = pieces_of(id)
     if not phrases:
         last = database.execute(f"select text {own} order by rowid desc limit 1", span).fetchone()
         return one_line(last[0].rpartition("\n")[2].replace(JOINER, "")) if last else ""

@@ -9,16 +9,15 @@ from typing import NamedTuple
 from veery.agents import PROGRAMS, role
 from veery.agents.protocols.conversations import Excerpt
 from veery.config.settings import Settings
-from veery.history.database import PIECE_BITS, spaced
+from veery.history.database import pieces_of, spaced
 from veery.model.errors import Warn
 from veery.model.text import TASK_LENGTH, one_line, plain
 from veery.system import files
 
 _PIECE = 16_000  # characters. A larger one makes a snippet slow, and a smaller one a common word.
 _REPORT_EVERY_S = 0.5
-Placer = Callable[
-    [str, float], tuple[str, str]
-]  # the project and the branch of a folder, at a time
+# Gives the project and the branch of a folder, at a time.
+Placer = Callable[[str, float], tuple[str, str]]
 
 
 class _Log(NamedTuple):
@@ -101,10 +100,7 @@ def _forget(database: sqlite3.Connection, transcript: bytes) -> None:
     for (id,) in list(
         database.execute("select id from conversations where transcript = ?", [transcript])
     ):
-        database.execute(
-            "delete from texts where rowid >= ? and rowid < ?",
-            [id << PIECE_BITS, (id + 1) << PIECE_BITS],
-        )
+        database.execute("delete from texts where rowid >= ? and rowid < ?", pieces_of(id))
         database.execute("delete from conversations where id = ?", [id])
 
 
@@ -157,7 +153,7 @@ def _add_texts(database: sqlite3.Connection, id: int, texts: list[str]) -> None:
     """The last piece is filled up first."""
     if not any(texts):
         return
-    span = [id << PIECE_BITS, (id + 1) << PIECE_BITS]
+    span = pieces_of(id)
     query = (
         "select rowid, text from texts where rowid >= ? and rowid < ? order by rowid desc limit 1"
     )

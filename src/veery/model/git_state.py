@@ -42,6 +42,10 @@ class GitState(NamedTuple):
     updated_at: float | None = None
     age: int = 0  # in seconds, when the fleet was read
 
+    @property
+    def needs_fix(self) -> bool:
+        return bool(self.conflicts) or self.check is CheckState.FAILED
+
     def json(self) -> Json:
         times = {"checked_at": iso(self.checked_at), "updated_at": iso(self.updated_at)}
         return {**to_json(self), **times}

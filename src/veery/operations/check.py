@@ -52,8 +52,7 @@ def check(
     topic = topic_of(target, base)
     recipe = checks.recipe(topic, approve, warn)
     if not recipe.check:
-        fix = 'Put check = "COMMAND" under [worktree] in its .veery.toml.'
-        raise VeeryError(f"{topic.base_name} has no check", fix, code="no_check")
+        raise VeeryError(f"{topic.base_name} has no check", checks.HOW_TO_SET, code="no_check")
     with checks.only_check_of(topic, report):
         checked = _run(topic, recipe, report)
     if not checked.passed:

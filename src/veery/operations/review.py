@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from veery.model.agent import Agent
 from veery.model.comments import Comment, prompt
-from veery.operations.send import Receipt, Sent, send, unconfirmed
+from veery.operations.send import Sent, send_or_raise
 from veery.store import reviews
 from veery.store.reviews import Review
 
@@ -38,8 +38,6 @@ def send_comments(agent: Agent, comments: dict[Comment, Comment], snapshot: str)
 
     `comments` gives for each stored one the same with the numbers that its lines have now.
     """
-    sent = send(agent, prompt(comments.values()))
-    if sent.receipt is Receipt.UNCONFIRMED and not sent.held:
-        raise unconfirmed(agent, sent)
+    sent = send_or_raise(agent, prompt(comments.values()))
     mark_reviewed(agent, snapshot, list(comments))
     return sent

@@ -17,7 +17,7 @@ from veery.system import files, paths, programs
 from veery.system.processes import Processes, own_id
 from veery.workers.keyboard import typable
 
-__all__ = ["Queued", "Receipt", "Sent", "send", "send_later", "unconfirmed"]
+__all__ = ["Queued", "Receipt", "Sent", "send", "send_later", "send_or_raise", "unconfirmed"]
 
 
 class Sent(NamedTuple):
@@ -70,6 +70,14 @@ def send(
             _leave(agent.id, delivery.turn._replace(sender=successor and successor.id))
     turn = delivery.turn
     return Sent(Receipt(turn.receipt or Receipt.UNCONFIRMED), turn.id, successor is not None)
+
+
+def send_or_raise(agent: Agent, text: str, *, timeout_s: float | None = None) -> Sent:
+    """Like `send`, and raises unless the agent has the prompt, or gets it after its dialog."""
+    sent = send(agent, text, timeout_s=timeout_s)
+    if sent.receipt is Receipt.UNCONFIRMED and not sent.held:
+        raise unconfirmed(agent, sent)
+    return sent
 
 
 def send_later(agent: Agent, text: str) -> Queued:

@@ -171,8 +171,8 @@ def _examined(
     """Refuse now what would stop it in the night, and fix which branch its base is."""
     plan = start.examine(worker, pending, settings, approve)
     if worker.land and not checks.recipe_for_new(plan.source, plan.base, approve).check:
-        fix = 'Put check = "COMMAND" under [worktree] in its .veery.toml.'
-        raise Refused("--land needs a check, and this project has none", fix, code="no_check")
+        cause = "--land needs a check, and this project has none"
+        raise Refused(cause, checks.HOW_TO_SET, code="no_check")
     base = plan.base if plan.is_new_branch else ""
     return worker._replace(base=plan.base), pending._replace(branch=plan.branch, base=base)
 

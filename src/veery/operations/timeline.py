@@ -9,8 +9,7 @@ from veery.model.errors import Warn, ignore
 from veery.model.states import Attention
 from veery.model.times import iso
 from veery.model.wording import queue_text, relative_detail
-from veery.operations.queue.keep_going import keep_going
-from veery.overview.fleet import current_fleet
+from veery.operations.queue.keep_going import tended_fleet
 from veery.remote.ssh import call
 from veery.store import timeline as store
 from veery.store.timeline import UNOBSERVED, Entry
@@ -106,9 +105,7 @@ def _timeline(entries: Sequence[Entry], hours: float, now: float) -> Timeline:
 
 def digest(hours: float = DIGEST_HOURS, warn: Warn = ignore) -> Digest:
     """What all agents of this machine have done, and what waits for the user now."""
-    fleet = keep_going(current_fleet())
-    for warning in fleet.warnings:
-        warn(warning)
+    fleet = tended_fleet(warn)
     agents, since = {agent.id: agent for agent in fleet.agents}, fleet.now - hours * 3600
     recorded: dict[str, list[Entry]] = {id: [] for id in agents}
     for entry in store.of(None):

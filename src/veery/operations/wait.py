@@ -19,8 +19,7 @@ from veery.operations.turns import find_turn, with_queued
 from veery.overview.fleet import current_fleet
 from veery.overview.queue import may_wait
 from veery.store import past, queues, workers
-from veery.system import paths
-from veery.system.checkout import locate
+from veery.system.checkout import current_project
 from veery.system.polling import poll
 
 __all__ = ["Outcome", "WaitResult", "find_awaited", "wait"]
@@ -39,7 +38,7 @@ def find_awaited(
 
     def find(word: str) -> Agent:
         if not any(word in (agent.name, agent.id) for agent in fleet.agents):
-            gone = past.named(word, locate(paths.current_folder() or "/").project_path)
+            gone = past.named(word, current_project())
             if gone and gone.has_landed:
                 return gone.as_agent()
         return resolve(fleet, word)

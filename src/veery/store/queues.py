@@ -12,6 +12,7 @@ from typing import NamedTuple
 from veery.model.process import ProcessId
 from veery.store.format import Format
 from veery.system import files, paths
+from veery.system.processes import Processes
 
 FOLDER = "queue"
 MAX_PROMPTS = 50
@@ -57,6 +58,11 @@ RUNNER = Format("runner.json", Runner)
 def deciding() -> AbstractContextManager[None]:
     """Held from a look at the fleet until what follows from it is on record."""
     return files.lock(paths.state("locks", "deciding"), 120)
+
+
+def live_runner() -> Runner | None:
+    runner = RUNNER.load()
+    return runner if runner and any(map(Processes().find, runner.processes)) else None
 
 
 def ids() -> set[str]:

@@ -12,6 +12,11 @@ def locate(folder: str) -> Checkout:
     return Checkout(*git_files.read(folder))
 
 
+def current_project() -> str:
+    """The path of the project that a bare name belongs to. It never fails."""
+    return locate(paths.current_folder() or "/").project_path
+
+
 def here(folder: str | os.PathLike[str] | None = None) -> Checkout:
     """The checkout of this folder, or else of the current one."""
     folder = paths.absolute(os.fspath(folder)) if folder else paths.current_folder()

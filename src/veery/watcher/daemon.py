@@ -10,7 +10,7 @@ from veery.config.keys.watcher import IDLE_MINUTES
 from veery.model.agent import Agent
 from veery.model.states import Reason
 from veery.remote.hosts import Hosts
-from veery.store import spool
+from veery.store import queues, spool
 from veery.system import files, installation, paths
 from veery.watcher import control
 from veery.watcher.focus import Focus
@@ -61,7 +61,7 @@ class _Queues(Task):
 
     def run(self, update: Update) -> float | None:
         waits = any(agent.queue and runner.has_work(agent) for agent in update.fleet.agents)
-        if waits and time.monotonic() >= self._due and not runner.running():
+        if waits and time.monotonic() >= self._due and not queues.live_runner():
             self._due = time.monotonic() + 5
             runner.ensure()
         return None

@@ -26,6 +26,7 @@ from veery.worktrees.create import project_folder
 from veery.worktrees.records import CheckRun
 from veery.worktrees.topic import Topic, local_branch
 
+HOW_TO_SET = 'Put check = "COMMAND" under [worktree] in its .veery.toml.'
 _LINES_SHOWN = 60
 
 

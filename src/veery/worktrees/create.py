@@ -37,6 +37,7 @@ class Plan(NamedTuple):
     ports: tuple[str, ...]  # the names of their variables
     notes: tuple[str, ...] = ()
     env: Mapping[str, str] = MappingProxyType({})  # those variables, once it is made
+    is_continuation: bool = False  # of another worktree, so nothing of the base stays behind
 
 
 def examine(
@@ -168,8 +169,9 @@ def create(plan: Plan, worker_id: str = "") -> Plan:
             note = metadata.Metadata(plan.base, plan.branch * ours, {}, worker_id, source)
             metadata.save(plan.path, note._replace(is_filled=False))
         note = note._replace(copies=populate.populate(plan.path, [source], plan.copy, notes.append))
-        with metadata.changing(plan.source.project_path):
-            notes += _staying_behind(plan, note.copies)
+        if not plan.is_continuation:
+            with metadata.changing(plan.source.project_path):
+                notes += _staying_behind(plan, note.copies)
         plan = plan._replace(notes=tuple(notes), env=ports.reserve(plan.path, plan.ports))
         metadata.save(plan.path, note._replace(setup_times=_run_setup(plan) if plan.setup else ()))
     except BaseException:

@@ -1,7 +1,7 @@
 """The git steps of a landing. The base moves only to a commit that has just passed the check."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from veery.model.errors import Refused, Warn
 from veery.system.signals import uninterrupted
@@ -15,11 +15,11 @@ from veery.worktrees.topic import Topic
 from veery.worktrees.uncommitted import uncommitted
 
 
-def commit_rest(topic: Topic, message: str, conflicts: Iterable[str], *, asked: bool) -> bool:
-    """Commit what is left, and return whether there was any. If the agent was `asked` to resolve
+def commit_rest(topic: Topic, message: str, conflicts: Sequence[str]) -> bool:
+    """Commit what is left, and return whether there was any. If the agent was asked to resolve
     `conflicts`, this finishes its merge, or raises Conflict if it has not done so."""
     git = topic.git
-    if asked and (begun := [loss.what for loss in in_progress(topic.path)]):
+    if conflicts and (begun := [loss.what for loss in in_progress(topic.path)]):
         unmerged = git.fields("diff-files", "-z", "--name-only", "--diff-filter=U")
         _require_resolved(topic, unmerged)
         if begun != ["a merge"] or not all(_had_markers(topic, name) for name in unmerged):

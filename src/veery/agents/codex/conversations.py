@@ -2,31 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 
-from veery.agents.codex import program
+from veery.agents.codex import program, thread_names
 from veery.agents.common.conversations import LineConversations, stamped, with_passages
 from veery.agents.protocols.conversations import Excerpt
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.loose import Json
 from veery.system import lines
-from veery.system.file_cache import until_changed
 
-_INDEX = "session_index.jsonl"
-
-
-@until_changed
-def _all_names(index: str) -> dict[str, str]:
-    listed = loose.objects(lines.last(index, 8 << 20))
-    return {loose.text(entry, "id"): loose.text(entry, "thread_name") for entry in listed}
-
-
-def _names(home: str) -> dict[str, str]:
-    with suppress(OSError):
-        return _all_names(os.path.join(home, _INDEX))
-    return {}
+_INDEX_BYTES = 8 << 20
 
 
 class CodexConversations(LineConversations):
@@ -34,8 +20,7 @@ class CodexConversations(LineConversations):
         return [program.home()]
 
     def logs(self, folder: str) -> Iterator[tuple[str, str]]:
-        """A thread is named in another file than its own."""
-        names = _names(folder)
+        names = thread_names.by_id(folder, _INDEX_BYTES)
         current = stamped(f"{folder}/sessions", ".jsonl", 3)
         for path, stamp in chain(current, stamped(f"{folder}/archived_sessions", ".jsonl", 0)):
             thread = os.path.basename(path).removesuffix(".jsonl").partition("_")[0][-36:]
@@ -57,7 +42,7 @@ class CodexConversations(LineConversations):
             position,
             (),
             thread,
-            _names(home).get(thread, ""),
+            thread_names.by_id(home, _INDEX_BYTES).get(thread, ""),
             "",
             loose.path(header, "cwd"),
             branch,

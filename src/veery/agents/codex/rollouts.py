@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import tee
 
+from veery.agents.codex import thread_names
 from veery.agents.common import logs, payloads
 from veery.agents.common.logs import Log, Passage, Role, timestamp
 from veery.agents.hooks.summary import Prompt
@@ -165,12 +166,6 @@ def id_in(path: str) -> str:
     return found[1] if found else ""
 
 
-@until_changed
-def _names(index: str) -> dict[str, str]:
-    listed = loose.objects(lines.last(index, 1 << 19))
-    return {loose.text(entry, "id"): loose.text(entry, "thread_name") for entry in listed}
-
-
 class Threads:
     """The threads in one Codex folder, at one moment."""
 
@@ -216,10 +211,7 @@ class Threads:
         """The log of a thread, given its id or the start of it."""
         whole = next((id for id in self.loaded if id.startswith(thread)), "")
         log = self._plain(whole or id_in(self.rollout(thread)) or thread, path)
-        with suppress(OSError):
-            names = _names(os.path.join(self._home, "session_index.jsonl"))
-            log = log._replace(name=names.get(log.session_id, ""))
-        return log
+        return log._replace(name=thread_names.by_id(self._home, 1 << 19).get(log.session_id, ""))
 
     def _plain(self, thread: str, path: str = "") -> Log:
         if thread not in self._read:

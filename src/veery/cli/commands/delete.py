@@ -38,6 +38,5 @@ def run(args: argparse.Namespace) -> int:
         done = delete(agent, Consent((), args.ignored, args.force))
         return done.describe("deleted", agent.name), done._asdict()
 
-    return for_each(
-        args, sorted(agents, key=lambda agent: not agent.is_queued), act
-    )  # or one could start
+    agents.sort(key=lambda agent: not agent.is_queued)  # or one that waits could start
+    return for_each(args, agents, act)

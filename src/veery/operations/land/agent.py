@@ -9,7 +9,6 @@ from veery.model.errors import Refused, TimedOut, VeeryError, Warn
 from veery.model.queue import Step
 from veery.operations.check import CheckFailed
 from veery.operations.land.results import Options
-from veery.operations.send import Receipt, send, unconfirmed
 from veery.operations.targets import refresh_agent
 from veery.operations.topics import busy_in, is_caller
 from veery.operations.wait import wait
@@ -71,14 +70,6 @@ def can_be_asked(agent: Agent | None) -> Agent | None:
     agent = agent and refresh_agent(agent)
     takes_prompts = agent and agent.program and not (agent.has_ended or agent.headless)
     return agent if agent and takes_prompts and not is_caller(agent) else None
-
-
-def ask(agent: Agent, text: str, timeout_s: float | None) -> str:
-    """Returns the turn's id."""
-    sent = send(agent, text, timeout_s=timeout_s)
-    if sent.receipt is Receipt.UNCONFIRMED and not sent.held:
-        raise unconfirmed(agent, sent)
-    return sent.turn
 
 
 def request(error: VeeryError, base: str, mode: MergeMode, *, is_caught_up: bool) -> str:

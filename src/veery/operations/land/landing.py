@@ -13,6 +13,7 @@ from veery.operations.clean import Cleaned, clean_worktree, delete
 from veery.operations.land import agent as land_agent
 from veery.operations.land.agent import Waiter
 from veery.operations.land.results import Landed, Options, Unfinished
+from veery.operations.send import send_or_raise
 from veery.operations.topics import agents_in, busy_in, is_caller, topic_of
 from veery.store import queues, timeline
 from veery.store import workers as store
@@ -168,9 +169,7 @@ class Landing:
         if not options.pr:
             with metadata.changing(note.project):
                 merge.holder_of(topic)
-        if steps.commit_rest(
-            topic, message or self._message(topic), note.conflicts, asked=bool(note.conflicts)
-        ):
+        if steps.commit_rest(topic, message or self._message(topic), note.conflicts):
             self._report("committed what was left")
         if options.pr:
             return steps.checked_result(
@@ -199,7 +198,7 @@ class Landing:
         elif result and not busy_in(topic.path):
             is_caught_up = steps.catch_up(topic, result, options.mode, self._report)
         text = land_agent.request(error, topic.base_name, options.mode, is_caught_up=is_caught_up)
-        return land_agent.ask(agent, text, options.timeout_s)
+        return send_or_raise(agent, text, timeout_s=options.timeout_s).turn
 
     def _finish(self, topic: Topic, result: Result, checked: Checked | None) -> Landed:
         options, changed = self._options, result.new != result.old

@@ -3,16 +3,16 @@
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from veery.fleet.scan import scan_fleet
 from veery.fleet.targets import Ambiguous, resolve
 from veery.model.agent import Agent
 from veery.model.errors import NoSuchTarget, VeeryError, Warn, ignore
 from veery.operations.land.agent import NeedsInput
 from veery.operations.land.landing import Landing, Target
 from veery.operations.land.results import USUAL_FIXES, Landed, Options, Unfinished
+from veery.operations.targets import scan_for
 from veery.remote.ssh import call
 from veery.system import paths
-from veery.system.checkout import locate
+from veery.system.checkout import current_project
 from veery.worktrees import landings
 from veery.worktrees.result import MergeMode
 
@@ -31,9 +31,7 @@ __all__ = [
 
 def find_targets(words: Sequence[str], warn: Warn = ignore) -> list[Target]:
     """Only whole names count: the start of one could mean another once the first has landed."""
-    fleet, here = scan_fleet(), locate(paths.current_folder() or "/").project_path
-    for warning in fleet.warnings:
-        warn(warning)
+    fleet, here = scan_for([], warn), current_project()
 
     def find(word: str) -> Target:
         is_path = word.startswith((".", "/", "~"))

@@ -17,7 +17,7 @@ from veery.model.times import iso
 from veery.model.turn import TurnState
 from veery.operations import clean, start
 from veery.operations.first_prompt import first_prompt_file, first_turn, keep_first_prompt
-from veery.operations.queue.keep_going import keep_going
+from veery.operations.queue.keep_going import keep_going, tended_fleet
 from veery.operations.topics import topic_of
 from veery.overview.fleet import current_fleet
 from veery.store import queues, turns, workers
@@ -56,10 +56,7 @@ class Item(NamedTuple):
 
 def list_queue(warn: Warn = ignore) -> list[Item]:
     """Each agent's items in their order. The agents that have started come first."""
-    fleet = keep_going(current_fleet())
-    for warning in fleet.warnings:
-        warn(warning)
-    return _items(fleet)
+    return _items(tended_fleet(warn))
 
 
 def _items(fleet: Fleet) -> list[Item]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 
 from veery.model.agent import Fleet
-from veery.model.errors import VeeryError
+from veery.model.errors import VeeryError, Warn, ignore
 from veery.overview.fleet import current_fleet
 from veery.store import queues, workers
 
@@ -31,13 +31,20 @@ def keep_going(fleet: Fleet) -> Fleet:
     return fleet
 
 
+def tended_fleet(warn: Warn = ignore) -> Fleet:
+    """The current fleet, after `keep_going`."""
+    fleet = keep_going(current_fleet())
+    for warning in fleet.warnings:
+        warn(warning)
+    return fleet
+
+
 def _lacking(fleet: Fleet) -> list[str]:
     """The workers that need an environment, unless this one would give them another account."""
     from veery.agents.protocols.driver import starters
     from veery.config.settings import Settings
-    from veery.watcher.runner import control
 
-    held, found = (runner.environments if (runner := control.running()) else ()), []
+    held, found = (runner.environments if (runner := queues.live_runner()) else ()), []
     for agent in fleet.agents:
         needs_one = agent.is_queued or (agent.worker and agent.worker.land)
         if needs_one and agent.id not in held and (worker := workers.find(agent.id)):

@@ -12,8 +12,7 @@ from veery.model.worker import Conversation
 from veery.operations import names
 from veery.operations.history import Found, history
 from veery.store import past, roster, workers
-from veery.system import paths
-from veery.system.checkout import locate
+from veery.system.checkout import current_project
 from veery.system.processes import Processes
 
 _SHORTEST_ID = 6
@@ -36,7 +35,7 @@ class Origin(NamedTuple):
 
 def find(word: str, fleet: Fleet, report: Warn = ignore) -> Agent | Origin:
     """Names and veery's ids must be whole. A conversation's id may be cut short."""
-    project = locate(paths.current_folder() or "/").project_path
+    project = current_project()
     gone = past.named(word, project)
     try:
         agent = resolve(fleet, word, exact=True)

@@ -17,7 +17,7 @@ from veery.model.checkout import Checkout
 from veery.model.errors import Refused, UsageError, VeeryError, Warn, ignore
 from veery.model.states import State
 from veery.operations import clean, names, start
-from veery.operations.queue.keep_going import keep_going
+from veery.operations.queue.keep_going import keep_going, tended_fleet
 from veery.operations.respawn import respawn
 from veery.operations.resume import origins
 from veery.operations.resume.origins import Origin
@@ -60,10 +60,7 @@ class Resumed(NamedTuple):
 
 def lost_agents(warn: Warn = ignore) -> list[Agent]:
     """Those that a reboot or a dead tmux server took, in the order of their windows."""
-    fleet = keep_going(current_fleet())
-    for warning in fleet.warnings:
-        warn(warning)
-    lost = (agent for agent in fleet.agents if agent.is_lost)
+    lost = (agent for agent in tended_fleet(warn).agents if agent.is_lost)
     return sorted(
         lost, key=lambda a: (a.worker is not None, int(a.tmux.window[1:] or 0) if a.tmux else 0)
     )
@@ -156,10 +153,8 @@ def _start(origin: Origin, name: str, approve: Collection[str], *, fork: bool) -
         else "",
     ).fresh_run(own_id())
     worker = placed(worker, origin.session, origin.socket, settings)
-    worker, plan = (
-        worker._replace(cut_off_session=held.session_id * _was_cut_off(origin, settings)),
-        None,
-    )
+    worker = worker._replace(cut_off_session=held.session_id * _was_cut_off(origin, settings))
+    plan = None
     with ExitStack() as undo:
         with store.locked():
             store.claim_name(worker)
@@ -176,8 +171,8 @@ def _start(origin: Origin, name: str, approve: Collection[str], *, fork: bool) -
         archive.forget_removal(work.prefix if work else "", checkout.project_path)
         past.FORMAT.remove(worker.id)
         clean.forget_agents_of(worker)
-    notes = [note for note in plan.notes if "stays behind" not in note] if plan else []
-    return Resumed(worker.id, name, True, fork, plan.path if plan else None, tuple(notes))
+    path, notes = (plan.path, plan.notes) if plan else (None, ())
+    return Resumed(worker.id, name, True, fork, path, notes)
 
 
 def _work(origin: Origin, *, fork: bool) -> Work | None:
@@ -234,7 +229,7 @@ def _plan(
         else names.free(name if fork else work.branch or name, source, workers=False)
     )
     plan = create.examine(source, branch, "" if is_intact else work.head, settings, True, approve)
-    plan = plan._replace(base=work.base or plan.base, notes=())
+    plan = plan._replace(base=work.base or plan.base, notes=(), is_continuation=True)
     if fork:
         return create.with_folder(plan, name, settings)
     if os.path.lexists(work.worktree):

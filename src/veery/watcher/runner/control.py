@@ -12,7 +12,6 @@ from veery.store import queues
 from veery.store.queues import Runner
 from veery.system import paths, programs
 from veery.system.polling import poll
-from veery.system.processes import Processes
 
 _TIMEOUT_S = 30.0
 _AGAIN_AFTER_S = 3.0
@@ -34,14 +33,9 @@ def has_work(agent: Agent) -> bool:
     return agent.queue is not None and not agent.has_ended
 
 
-def running() -> Runner | None:
-    runner = queues.RUNNER.load()
-    return runner if runner and any(map(Processes().find, runner.processes)) else None
-
-
 def ensure() -> None:
     """Start a runner unless there is one. It ends at once if nothing waits."""
-    if not running():
+    if not queues.live_runner():
         from veery.watcher.launch import environment
 
         programs.start_veery("_runner", env=environment()).wait()
@@ -52,7 +46,7 @@ def lend(worker_ids: Collection[str], environment: Environment) -> None:
     line, tried_at = json.dumps(dict.fromkeys(worker_ids, environment)) + "\n", -_AGAIN_AFTER_S
     told: Runner | None = None
     for waited in poll(_TIMEOUT_S, first_s=0.01):
-        runner = running()
+        runner = queues.live_runner()
         if runner and {*worker_ids} <= {*runner.environments}:
             return
         if runner is None and waited - tried_at >= _AGAIN_AFTER_S:
