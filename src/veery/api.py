@@ -39,11 +39,13 @@ from veery.operations import status as _status
 from veery.operations import team as _team
 from veery.operations import timeline as _timeline
 from veery.operations import turns as _turns
+from veery.operations import usage as _usage
 from veery.operations import wait as _wait
 from veery.operations import watcher as _watcher
 from veery.operations import why as _why
 from veery.operations import workflow as _workflow
 from veery.operations.activity import find_overlaps, show_activity
+from veery.operations.budget import set_budget
 from veery.operations.clean import Consent, Loss
 from veery.operations.config import show_config
 from veery.operations.land import queue as _land
@@ -150,6 +152,10 @@ def history(
     return [each.json() for each in found]
 
 
+def usage(by: str = "day", *, since: float = 0, agent: str = "") -> Json:
+    return _usage.usage(by, since=since, agent=agent).json()
+
+
 def logs(target: str, *, follow: bool = False, screen: bool = False) -> Iterator[str]:
     batches = _logs.logs(find_agent(target), follow=follow, screen=screen)
     return (line for batch in batches for line in batch)
@@ -195,6 +201,7 @@ def spawn(
     model: str = "",
     after: Sequence[str] = (),
     land: bool = False,
+    budget: float | None = None,
 ) -> Json:
     """Start a worker, and return once its command runs or it waits in the queue.
 
@@ -209,6 +216,10 @@ def spawn(
         raise UsageError("the command must be a list of words", 'For example: ["make", "test"]')
     spawned = _spawn.spawn(**options)
     return status(spawned.worker.id) | {"turn": spawned.turn}
+
+
+def budget(name: str, usd: float | None) -> Json:
+    return agent_json(set_budget(find_workers([name])[0], usd))
 
 
 def wait_until_ready(name: str, timeout: float | None = None) -> None:

@@ -86,7 +86,7 @@ def test_the_index_follows_the_files(box, write, titles):
     file.unlink()
     write(user("Second"), reply("plum " * 200), file=file)
     assert (titles("plum"), titles("pear")) == (["Second"], [])
-    (index,) = (box.state / "cache/history").iterdir()
+    (index,) = (box.state / "history").iterdir()
     for spoil in (lambda: index.write_bytes(b"no database" * 999), index.unlink):
         spoil()
         assert titles("plum") == ["Second"]

@@ -125,8 +125,8 @@ def test_no_control_character_reaches_the_line(call, line):
 
 def test_the_index_is_never_written(box, line):
     os.utime(box.cwd / "cart.py", (1, 1))  # which a plain `git status` would note in the index
-    before = snapshot.stamp(box.cwd / ".git/index")
-    assert (line(), snapshot.stamp(box.cwd / ".git/index")) == (HEAD, before)
+    before = files.stamp(box.cwd / ".git/index")
+    assert (line(), files.stamp(box.cwd / ".git/index")) == (HEAD, before)
 
 
 @pytest.mark.parametrize(("age", "counts"), [(25, "📝 7 | 🟡 2"), (35, "📝 ? | 🟡 ?")])

@@ -38,7 +38,7 @@ class Claude:
     """Makes `claude` work in the sandbox, whoever starts it. Create it before any tmux server."""
 
     name = "claude"
-    shell, question = staticmethod(bash), staticmethod(question)
+    shell, question, subagent = staticmethod(bash), staticmethod(question), staticmethod(subagent)
 
     def __init__(self, box, api):
         self.box, self.api = box, api

@@ -84,6 +84,9 @@ class Codex(Program):
     def question(self, text, *labels):
         return tool("request_user_input", questions=[_choices(text, labels) | {"id": "choice"}])
 
+    def subagent(self, cue):
+        return tool("spawn_agent", task_name="look", message=cue)
+
 
 class Gemini(Program):
     name, prompt = "gemini", "Type your message"
@@ -116,6 +119,9 @@ class Gemini(Program):
 
     def question(self, text, *labels):
         return tool("ask_user", questions=[_choices(text, labels) | {"type": "choice"}])
+
+    def subagent(self, cue):
+        return tool("invoke_agent", agent_name="generalist", prompt=cue)
 
 
 class OpenCode(Program):
@@ -151,6 +157,9 @@ class OpenCode(Program):
 
     def question(self, text, *labels):
         return tool("question", questions=[_choices(text, labels)])
+
+    def subagent(self, cue):
+        return tool("task", description="Look around", prompt=cue, subagent_type="general")
 
 
 EVERY = {program.name: program for program in (claude.Claude, Codex, Gemini, OpenCode)}

@@ -57,6 +57,16 @@ def tool_use(id, name="Bash", message=None, **arguments):
     return {"type": "assistant", "message": message}
 
 
+def billed(
+    entry, input=100, output=10, read=0, write=0, *, id=None, model="claude-opus-4-5", **more
+):
+    """A reply or a call with the tokens of its request. `more` goes into the entry."""
+    usage = {"input_tokens": input, "output_tokens": output}
+    usage |= {"cache_read_input_tokens": read, "cache_creation_input_tokens": write}
+    message = entry["message"] | {"id": id or entry["message"]["id"], "model": model}
+    return entry | {"message": message | {"usage": usage}} | more
+
+
 def tool_result(id, **result):
     return user([{"type": "tool_result", "tool_use_id": id, "content": "ok"}], toolUseResult=result)
 

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from veery.cli import table
 from veery.cli.console import styled
-from veery.model import wording
-from veery.model.agent import Agent
+from veery.model import usage_wording, wording
+from veery.model.agent import Agent, Fleet
 from veery.model.states import ICONS, State
 from veery.model.text import count, one_line
 from veery.model.turn import TurnState
 from veery.system.paths import tilde
 
 _STYLES = {State.RUNNING: "green", State.WAITING: "yellow", State.IDLE: "blue", State.ERROR: "red"}
-_HEADINGS = ("", "NAME", "AGENT", "STATE", "FOR", "PROJECT", "BRANCH", "GIT", "PANE", "TASK")
+_OPTIONAL = ("GIT", "CTX", "COST")
+_HEADINGS = ("", "NAME", "AGENT", "STATE", "FOR", "PROJECT", "BRANCH", *_OPTIONAL, "PANE", "TASK")
 
 
 def state_cell(agent: Agent) -> table.Cell:
@@ -25,6 +26,10 @@ def _git_style(agent: Agent) -> str:
     return ""
 
 
+def _is_full(agent: Agent) -> bool:
+    return bool(agent.usage and agent.usage.context_nearly_full)
+
+
 def _row(agent: Agent, now: float) -> list[table.Cell]:
     return [
         (ICONS[agent.state] + ("!" if agent.needs_you else ""), "bold"),
@@ -35,6 +40,8 @@ def _row(agent: Agent, now: float) -> list[table.Cell]:
         (agent.project, ""),
         (agent.branch, ""),
         (wording.git_text(agent, now), _git_style(agent)),
+        (usage_wording.context_text(agent), "yellow" * _is_full(agent)),
+        (usage_wording.agent_cost(agent), "yellow" * agent.is_near_budget),
         (wording.place_text(agent), ""),
         (wording.task_text(agent), ""),
     ]
@@ -56,9 +63,10 @@ def _undelivered(agent: Agent) -> list[str]:
 def print_agents(agents: Sequence[Agent], now: float) -> None:
     """Print a row for each. Its detail has a line of its own, so that it is never squeezed out."""
     width = table.terminal_width()
-    unused = "" if any(wording.git_text(agent, now) for agent in agents) else "GIT"
-    headings = [("" if heading == unused else heading, "dim") for heading in _HEADINGS]
-    heading, *lines = table.layout([headings, *(_row(agent, now) for agent in agents)], width)
+    rows = [_row(agent, now) for agent in agents]
+    unused = {name for name in _OPTIONAL if not any(row[_HEADINGS.index(name)][0] for row in rows)}
+    headings = [("" if heading in unused else heading, "dim") for heading in _HEADINGS]
+    heading, *lines = table.layout([headings, *rows], width)
     print(heading)
     for agent, line in zip(agents, lines, strict=True):
         print(line)
@@ -66,6 +74,8 @@ def print_agents(agents: Sequence[Agent], now: float) -> None:
             print(styled(table.cut(f"     {detail}", width), "" if agent.needs_you else "dim"))
         if agent.git and agent.git.problem:
             print(styled(table.cut(f"     {one_line(agent.git.problem)}", width), "dim"))
+        if alerts := usage_wording.alerts(agent):
+            print(styled(table.cut(f"     {'; '.join(alerts)}", width), "yellow"))
         for missing in _undelivered(agent):
             print(table.cut(f"     {missing}", width))
         if queued := wording.queue_text(agent):
@@ -77,6 +87,12 @@ def print_agents(agents: Sequence[Agent], now: float) -> None:
             print(styled(table.cut(f"     └ {subagent}", width), "dim"))
     needed = wording.attention_text(agents)
     print(f"\n{count(len(agents), 'agent')}" + (f"; need you (!): {needed}" if needed else ""))
+
+
+def print_limits(fleet: Fleet) -> None:
+    budget = usage_wording.budget_text(fleet.budget) if fleet.budget else ""
+    if parts := list(filter(None, (budget, usage_wording.quotas_text(fleet.quotas, fleet.now)))):
+        print(styled(" · ".join(parts), "dim"))
 
 
 def print_agent(agent: Agent, now: float) -> None:
@@ -97,6 +113,7 @@ def print_agent(agent: Agent, now: float) -> None:
             ("project", agent.project),
             ("branch", agent.branch),
             *(("git", line) for line in wording.git_lines(agent, now)),
+            *usage_wording.usage_lines(agent),
             ("folder", tilde(agent.cwd)),
             ("pane", wording.place_text(agent)),
             ("program", f"{agent.program} {agent.version}".strip()),

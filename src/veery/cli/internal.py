@@ -46,6 +46,17 @@ def check(worktree: str, base: str) -> None:
     check_unattended(worktree, base)
 
 
+def count() -> None:
+    """Count the tokens of the agents on standard input, for those who follow the fleet."""
+    import json
+
+    from veery.config.settings import Settings
+    from veery.overview.counting import count
+    from veery.overview.usage import Subject
+
+    count(list(map(Subject._make, json.load(sys.stdin))), Settings.load())
+
+
 def runner() -> None:
     if not os.fork():  # nobody's child, so that it is taken for no agent's helper
         from veery.watcher.runner.daemon import serve

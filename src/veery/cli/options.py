@@ -59,6 +59,15 @@ def parse_time(word: str) -> float:
         raise argparse.ArgumentTypeError(f"{word!r} is not a time, such as {ways}") from None
 
 
+def add_since(parser: argparse.ArgumentParser) -> None:
+    about = "such as 8h, 2d or 2026-03-02"
+    parser.add_argument("--since", metavar="TIME", type=parse_time, default=0.0, help=about)
+
+
+def parse_dollars(word: str) -> float:
+    return parse_positive(word.strip().removeprefix("$"))
+
+
 def parse_count(word: str) -> int:
     if not (word.strip().isdecimal() and 0 < int(word) < 10**9):
         raise argparse.ArgumentTypeError(f"{word!r} is not a whole number above zero")

@@ -14,11 +14,11 @@ from veery.model.errors import UsageError
 GROUPS = {
     "See who needs you": (
         "ls peek next",
-        "dashboard status why attach seen mute timeline history project",
+        "dashboard status why attach seen mute timeline history usage project",
     ),
     "Start and drive agents": (
         "spawn send answer wait",
-        "queue resume reply turns logs interrupt kill respawn rename",
+        "queue resume reply turns logs interrupt kill respawn rename budget",
     ),
     "Review and land their work": ("diff land delete", "check merge path clean overlaps"),
     "Share what is going on": ("", "activity broadcast team mcp workflow log report summary watch"),

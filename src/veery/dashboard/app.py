@@ -146,16 +146,18 @@ class Dashboard(App[None]):
         self.screen_stack[0].set_class(not rows and not query, "-empty")
         reviewing = self.screen_stack[0].focused is self.detail.diff
         texts = {
-            "top": banners.top(self.board, self._label, colours),
+            "top": banners.top(self.board, self._label, self.size.width, colours),
             "welcome": banners.welcome(colours),
             "notices": banners.notices(self.board, colours),
             "footer": keys.footer(self.agent, self.size.width, colours, reviewing=reviewing),
         }
         for name, text in texts.items():
             if self._shown.get(name) != text:
+                height = self._shown.get(name, Text()).plain.count("\n")
+                moves = name in ("welcome", "notices") or height != text.plain.count("\n")
                 self._shown[name] = text
                 self._parts[name].set_class(not text, "-silent")
-                self._parts[name].update(text, layout=name in ("welcome", "notices"))
+                self._parts[name].update(text, layout=moves)
 
     async def _mark_seen_later(self, agent: Agent | None) -> None:
         """Only a choice of the user's counts: the dashboard is open all day, watched or not."""

@@ -1,5 +1,7 @@
 """The text around the list: the top line, the notices, and the words for a first run."""
 
+import time
+
 from rich.style import Style
 from rich.text import Text
 
@@ -8,6 +10,8 @@ from veery.dashboard.board import Board
 from veery.dashboard.palette import Palette
 from veery.model.states import ICONS, State
 from veery.model.text import one_line
+from veery.model.usage import NEARLY_SPENT
+from veery.model.usage_wording import budget_text, quota_text
 from veery.model.wording import lost_text, tally
 
 _BOLD = Style(bold=True)
@@ -20,14 +24,29 @@ _MEANINGS = {
 }
 
 
-def top(board: Board, label: str, colours: Palette) -> Text:
+def top(board: Board, label: str, width: int, colours: Palette) -> Text:
     counts = tally(board.agents)
     parts = [Text(" veery", colours.accent + _BOLD), lines.needs(board.agents, colours)]
     for state in (State.RUNNING, State.IDLE, State.UNKNOWN):
         style = colours.good if state is State.RUNNING else colours.muted
         parts.append(Text(f"{counts[state]} {state}" if counts[state] else "", style))
     parts.append(Text(f" {label} " if label else "", Style(reverse=True)))
-    return Text("  ").join(filter(None, parts))
+    counted, limits = Text("  ").join(filter(None, parts)), _limits(board, colours)
+    if not limits:
+        return counted
+    gap = width - counted.cell_len - limits.cell_len - 1
+    return counted + (" " * gap if gap >= 2 else "\n ") + limits
+
+
+def _limits(board: Board, colours: Palette) -> Text:
+    """The day's budget, and each window of a subscription."""
+    now, day = time.time(), board.budget
+    parts = [(budget_text(day), day.spent_usd / day.budget_usd)] if day else []
+    parts += [(quota_text(q, board.quotas, now), q.used_percent / 100) for q in board.quotas]
+    return Text(" · ", colours.muted).join(
+        Text(text, colours.attention if used >= NEARLY_SPENT else colours.muted)
+        for text, used in parts
+    )
 
 
 def notices(board: Board, colours: Palette) -> Text:

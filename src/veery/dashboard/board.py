@@ -7,6 +7,7 @@ from veery.dashboard.colleagues import Colleague
 from veery.fleet.groups import roll_up
 from veery.model.agent import Agent, Group
 from veery.model.states import State
+from veery.model.usage import DailyBudget, Quota
 from veery.model.wording import state_text
 from veery.overview.project_status import ProjectStatus
 
@@ -20,6 +21,8 @@ class Board(NamedTuple):
     hooks_missing: bool = False
     in_popup: bool = False
     colleagues: tuple[Colleague, ...] = ()
+    quotas: tuple[Quota, ...] = ()
+    budget: DailyBudget | None = None
 
 
 class Row(NamedTuple):

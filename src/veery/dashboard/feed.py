@@ -72,6 +72,8 @@ class Feed:
                     self._hooks_missing,
                     in_popup=in_tmux and context.pane_of(os.getpid()) is None,
                     colleagues=team,
+                    quotas=fleet.quotas,
+                    budget=fleet.budget,
                 )
                 self._publish(board)
                 if slow is None:

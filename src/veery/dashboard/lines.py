@@ -8,7 +8,7 @@ from rich.text import Text
 from veery.dashboard import colleagues
 from veery.dashboard.board import Row
 from veery.dashboard.palette import Palette
-from veery.model import wording
+from veery.model import usage_wording, wording
 from veery.model.agent import Agent
 from veery.model.states import ICONS, Attention, State
 from veery.model.text import count, one_line
@@ -87,18 +87,39 @@ def _agent(
     origin = Text(" · ".join(filter(None, (agent.program, branch))), colours.muted)
     detail = Text(wording.detail_text(agent, now), style if agent.needs_you else colours.muted)
     labels = Text("  ".join(wording.labels(agent)), colours.accent)
-    left = width - first.cell_len
+    alerts = Text("  ".join(usage_wording.alerts(agent)), colours.attention)
+    left, spent, task = (
+        width - first.cell_len,
+        _spent(agent, colours),
+        Text(wording.task_text(agent)),
+    )
     if roomy:
-        second = Text(" " * 4) + Text("  ").join(filter(None, (detail, labels)))
-        lines = [first + Text(wording.task_text(agent)), _beside(second, origin, width)]
+        second = Text(" " * 4) + Text("  ").join(filter(None, (alerts, detail, labels)))
+        top = _beside(first + task, spent, width) if spent and left > 25 else first + task
+        lines = [top, _beside(second, origin, width)]
     else:
-        summary = Text("  ").join(filter(None, (detail, labels, Text(wording.task_text(agent)))))
-        lines = [first + (_beside(summary, origin, left) if left > 55 else summary)]
-    for task in (*agent.subagents, *(agent.background if roomy else ())):
-        lines.append(Text.assemble("    └ ", (task.type, colours.accent), " ", task.description))
+        summary = Text("  ").join(filter(None, (alerts, detail, labels, task)))
+        summary = (
+            _beside(summary, origin, left - spent.cell_len - 2 * bool(spent))
+            if left > 55 + spent.cell_len
+            else summary
+        )
+        lines = [_beside(first + summary, spent, width) if spent and left > 35 else first + summary]
+    for each in (*agent.subagents, *(agent.background if roomy else ())):
+        lines.append(Text.assemble("    └ ", (each.type, colours.accent), " ", each.description))
     for line in lines:
         line.truncate(width, overflow="ellipsis")
     return lines
+
+
+def _spent(agent: Agent, colours: Palette) -> Text:
+    context, cost = usage_wording.context_text(agent), usage_wording.agent_cost(agent)
+    is_full = agent.usage is not None and agent.usage.context_nearly_full
+    parts = (
+        Text(context and f"ctx {context}", colours.attention if is_full else colours.muted),
+        Text(cost, colours.attention if agent.is_near_budget else colours.muted),
+    )
+    return Text(" ").join(filter(None, parts))
 
 
 def _git_style(agent: Agent, colours: Palette) -> Style:
@@ -122,6 +143,7 @@ def tooltip(row: Row, now: float) -> Text:
             *dict.fromkeys((agent.task, agent.last_prompt)),
             *wording.labels(agent),
             *wording.git_lines(agent, now),
+            *(": ".join(line) for line in usage_wording.usage_lines(agent)),
             *wording.sharing_lines(agent),
             " · ".join(filter(None, (tilde(agent.cwd), wording.place_text(agent)))),
         ]

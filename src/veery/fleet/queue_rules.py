@@ -8,6 +8,8 @@ from veery.model.queue import QueueState, Step
 from veery.model.text import count
 from veery.model.times import moment
 from veery.model.turn import Turn, TurnState
+from veery.model.usage import DailyBudget
+from veery.model.usage_wording import dollars
 from veery.store.past import Fate
 from veery.store.queues import Queue
 from veery.store.workers import Dependency, Pending
@@ -24,6 +26,7 @@ _UNDER_WAY = {
     Step.RETRY: "being told to continue",
     Step.PROMPT: "being sent",
     Step.LAND: "landing",
+    Step.INTERRUPT: "being interrupted: its budget is spent",
 }
 
 
@@ -44,6 +47,8 @@ class Facts(NamedTuple):
     def step(self) -> Step | None:
         if self.pending:
             return Step.START
+        if self.agent.is_over_budget and self.agent.is_busy:
+            return Step.INTERRUPT
         if self.retry_at is not None:
             return Step.RETRY
         if self.queue.prompts:
@@ -69,6 +74,7 @@ class Surroundings(NamedTuple):
     max_running: int = 0
     resets: Mapping[str, float] = {}  # by program
     fates: Mapping[str, Fate] = {}  # of cleaned workers, by id
+    budget: DailyBudget | None = None
 
 
 def retry_at(agent: Agent, turns: Sequence[Turn], pause_s: float, now: float) -> float | None:
@@ -95,6 +101,9 @@ def decide(fleet: Mapping[str, Facts], around: Surroundings) -> dict[str, QueueS
         if (step := each.step) is None:
             continue
         state = QueueState(step, prompts=len(each.queue.prompts))
+        if step is Step.INTERRUPT:
+            states[each.agent.id] = state._replace(due=True, why=_UNDER_WAY[step])
+            continue
         state = (
             _before_start(each, state, fleet, around) if each.pending else _own(each, state, around)
         )
@@ -113,6 +122,8 @@ def _own(facts: Facts, state: QueueState, around: Surroundings) -> QueueState:
     agent, lands = facts.agent, state.next is Step.LAND
     if facts.is_sending or (lands and facts.is_landing):
         return state._replace(why=facts.queue.note or _UNDER_WAY[state.next])
+    if agent.is_over_budget and not lands:
+        return state._replace(why="its budget is spent; `veery budget` raises it", paused=True)
     if facts.queue.paused:
         return state._replace(why=facts.queue.paused, paused=True)
     if facts.retry_at is not None:
@@ -164,6 +175,12 @@ def _shared(facts: Facts, state: QueueState, taken: int, around: Surroundings) -
     reset = around.resets.get(program, 0)
     if state.next is not Step.LAND and reset > now:
         return state._replace(why=f"{program} is limited until {moment(reset, now)}", until=reset)
+    if state.next is not Step.LAND and (budget := around.budget):
+        if budget.spent_usd >= budget.budget_usd:
+            why = f"the daily budget of {dollars(budget.budget_usd)} is spent"
+            return state._replace(why=why, until=budget.resets_at)
+        if budget.counting:
+            return state._replace(why="today's cost is being counted")
     if facts.agent.worker and not facts.has_a_place and 0 < around.max_running <= taken:
         return state._replace(
             why=f"waits for a place: {count(taken, 'worker')} at work, of {around.max_running}"

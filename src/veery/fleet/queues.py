@@ -30,7 +30,8 @@ def with_states(fleet: Fleet, waiting: Collection[str]) -> Fleet:
         others = (a for a in fleet.agents if a.worker and a.id not in known)
         known |= {a.id: Facts(a, is_working=_is_working(a, settings, now)) for a in others}
     fates = _fates(needed - {*agents})
-    states = queue_rules.decide(known, Surroundings(now, bound, _resets(fleet), fates))
+    around = Surroundings(now, bound, _resets(fleet), fates, fleet.budget)
+    states = queue_rules.decide(known, around)
     for id, state in states.items():
         _keep_paused(known[id], state)
     shown = sorted((_shown(a, states.get(a.id)) for a in fleet.agents), key=attention.order)

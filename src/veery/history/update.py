@@ -1,16 +1,24 @@
-"""Brings the index up to date: it reads what was appended, and forgets what was deleted."""
+"""Brings the index up to date: it reads what was appended, and erases the texts of deleted logs.
 
+One pass over a log records its requests and its texts. But no text is copied until it is
+searched for, so a search reads a log from its start that has only been counted so far.
+"""
+
+import math
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from veery.agents import PROGRAMS, role
-from veery.agents.protocols.conversations import Excerpt
+from veery.agents.protocols.conversations import Context, Cursor, Excerpt
+from veery.config.keys.usage import MODELS
 from veery.config.settings import Settings
+from veery.history import ledger
 from veery.history.database import pieces_of, spaced
-from veery.model.errors import Warn
+from veery.history.prices import Prices
+from veery.model.errors import Warn, ignore
 from veery.model.text import TASK_LENGTH, one_line, plain
 from veery.system import files
 
@@ -20,7 +28,7 @@ _REPORT_EVERY_S = 0.5
 Placer = Callable[[str, float], tuple[str, str]]
 
 
-class _Log(NamedTuple):
+class Log(NamedTuple):
     program: str
     folder: str
     transcript: str
@@ -29,7 +37,9 @@ class _Log(NamedTuple):
 
 class _Row(NamedTuple):
     position: int = 0
+    memo: str = ""
     fingerprint: str = ""
+    has_texts: bool = False
     session_id: str = ""
     title: str = ""
     prompt: str = ""
@@ -37,116 +47,194 @@ class _Row(NamedTuple):
     project: bytes = b""
     branch: str = ""
     at: float = 0.0
+    context_at: float = 0.0
+    context_tokens: int | None = None
+    model: str = ""
+    context_window: int = 0
 
 
 _COLUMNS = ", ".join(_Row._fields)
 
 
-def update(
-    database: sqlite3.Connection, settings: Settings, place: Placer, report: Warn, warn: Warn
-) -> None:
-    """What is done stays if this is cut short."""
-    changed, gone = _compare(database, settings, warn)
-    reported_at, has_forgotten = time.monotonic(), bool(gone)
-    for transcript in gone:
-        _forget(database, transcript)
-    for number, log in enumerate(changed):
-        if time.monotonic() - reported_at >= _REPORT_EVERY_S:
-            database.commit()
-            report(f"reading the history: {number:,} of {len(changed):,} conversations")
-            reported_at = time.monotonic()
-        if not database.in_transaction:
-            database.execute("begin")
-        database.execute("savepoint one")
+class Update:
+    """What is done stays if it is cut short, or if `timeout_s` runs out."""
+
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        settings: Settings,
+        place: Placer,
+        *,
+        texts: bool = False,
+        report: Warn = ignore,
+        warn: Warn = ignore,
+        timeout_s: float = math.inf,
+    ) -> None:
+        self._database, self._settings, self._place = database, settings, place
+        self._texts, self._report, self._warn = texts, report, warn
+        self.prices = Prices(database, settings.get(MODELS))
+        self._reported_at = time.monotonic()
+        self._deadline = self._reported_at + timeout_s
+        self._has_forgotten = False
+
+    @property
+    def is_late(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    def everything(self) -> bool:
+        """Returns whether it got through in time."""
+        changed, gone = self._compare()
+        for transcript in gone:
+            self._forget(transcript)
+        if is_whole := self._read_all(changed):
+            ledger.share_out(self._database, self.prices, None)
+        return is_whole
+
+    def only(self, logs: Iterable[Log]) -> bool:
+        query = "select 1 from conversations where transcript = ? and stamp = ?"
+        return self._read_all(
+            [
+                log
+                for log in logs
+                if not self._database.execute(query, [_key(log), log.stamp]).fetchone()
+            ]
+        )
+
+    def _compare(self) -> tuple[list[Log], list[bytes]]:
+        """A folder that has been read once stays in the index, whatever the environment says."""
+        known: dict[tuple[str, bytes], dict[bytes, str]] = {}
+        for program, folder, transcript, stamp, has_texts in self._database.execute(
+            "select program, folder, transcript, stamp, has_texts from conversations"
+        ):
+            known.setdefault((program, folder), {})[transcript] = stamp * (has_texts >= self._texts)
+        for program in PROGRAMS:
+            for folder in role(program, "conversations").folders(self._settings):
+                known.setdefault((program, os.fsencode(folder)), {})
+        changed, gone = list[Log](), list[bytes]()
+        for (program, folder), stamps in known.items():
+            source, name = role(program, "conversations"), os.fsdecode(folder)
+            try:
+                for transcript, stamp in source.logs(name):
+                    if stamps.pop(os.fsencode(transcript), None) != stamp:
+                        changed.append(Log(program, name, transcript, stamp))
+                gone += stamps
+            except OSError as error:
+                self._warn(f"cannot read {files.describe(error)}")
+        return changed, gone
+
+    def _read_all(self, changed: Sequence[Log]) -> bool:
+        database, is_whole = self._database, True
+        for number, log in enumerate(changed):
+            if time.monotonic() - self._reported_at >= _REPORT_EVERY_S:
+                database.commit()
+                self._report(f"reading the history: {number:,} of {len(changed):,} logs")
+                self._reported_at = time.monotonic()
+            if not (is_whole := not self.is_late and self._try(log)):
+                break
+        if self._has_forgotten:  # or their words would stay in the file
+            database.execute("insert into texts (texts) values ('optimize')")
+            self._has_forgotten = False
+        return is_whole
+
+    def _try(self, log: Log) -> bool:
+        if not self._database.in_transaction:
+            self._database.execute("begin")
+        self._database.execute("savepoint one")
         try:
-            has_forgotten |= _read(database, log, place)
+            is_whole = self._read(log)
         except OSError as error:
-            database.execute("rollback to one")
+            self._database.execute("rollback to one")
+            is_whole = True
             if not isinstance(error, FileNotFoundError):
-                warn(f"cannot read {files.describe(error)}")
-        database.execute("release one")
-    if has_forgotten:  # or their words would stay in the file
-        database.execute("insert into texts (texts) values ('optimize')")
-    database.commit()
+                self._warn(f"cannot read {files.describe(error)}")
+        self._database.execute("release one")
+        return is_whole
+
+    def _forget(self, transcript: bytes) -> None:
+        query = "select id, has_texts from conversations where transcript = ?"
+        for id, has_texts in self._database.execute(query, [transcript]).fetchall():
+            self._has_forgotten |= bool(has_texts)
+            self._database.execute(
+                "delete from texts where rowid >= ? and rowid < ?", pieces_of(id)
+            )
+            self._database.execute("delete from conversations where id = ?", [id])
+
+    def _open(self, log: Log) -> tuple[int, _Row]:
+        """A log that has been rewritten is read from its start."""
+        query = f"select id, {_COLUMNS} from conversations where transcript = ?"
+        id, *fields = self._database.execute(query, [_key(log)]).fetchone() or [0]
+        row, source = _Row(*fields), role(log.program, "conversations")
+        is_read = row.position and row.has_texts >= self._texts
+        if is_read and row.fingerprint == source.fingerprint(log.transcript, row.position):
+            return id, row
+        self._forget(_key(log))
+        query = "insert into conversations (transcript, program, folder) values (?, ?, ?)"
+        added = self._database.execute(query, [_key(log), log.program, os.fsencode(log.folder)])
+        return added.lastrowid or 0, _Row(has_texts=self._texts)
+
+    def _read(self, log: Log) -> bool:
+        (id, row), source, stamp = self._open(log), role(log.program, "conversations"), log.stamp
+        cursor = Cursor(row.position, row.memo)
+        for number, excerpt in enumerate(source.read(log.transcript, cursor, texts=row.has_texts)):
+            ledger.record(self._database, self.prices, log.program, log.folder, excerpt)
+            row = _with(row, excerpt)
+            row = _with_texts(self._database, id, row, excerpt) if row.has_texts else row
+            if number and self.is_late:
+                stamp = ""
+                break
+        if row.cwd and (at := row.at or row.context_at):
+            row = self._placed(log.program, row, at)
+        row = row._replace(fingerprint=source.fingerprint(log.transcript, row.position))
+        marks = ", ".join("?" * (len(row) + 1))
+        query = f"update conversations set (stamp, {_COLUMNS}) = ({marks}) where id = ?"
+        self._database.execute(query, [stamp, *row, id])
+        return bool(stamp)
+
+    def _placed(self, program: str, row: _Row, at: float) -> _Row:
+        """The session remembers its place, which may be gone when its log is read again."""
+        session = ledger.session_of(self._database, program, row.session_id)
+        if not row.project:
+            query = "select project, branch from sessions where id = ?"
+            project, branch = self._database.execute(query, [session]).fetchone()
+            if not project:
+                project, branch = self._place(os.fsdecode(row.cwd), at)
+            row = row._replace(project=os.fsencode(project), branch=row.branch or one_line(branch))
+        query = "update sessions set project = ?, branch = ? where id = ?"
+        self._database.execute(query, [row.project, row.branch, session])
+        return row
 
 
-def _compare(
-    database: sqlite3.Connection, settings: Settings, warn: Warn
-) -> tuple[list[_Log], list[bytes]]:
-    """A folder that has been read once stays in the index, whatever the environment says later."""
-    known: dict[tuple[str, bytes], dict[bytes, str]] = {}
-    for program, folder, transcript, stamp in database.execute(
-        "select program, folder, transcript, stamp from conversations"
-    ):
-        known.setdefault((program, folder), {})[transcript] = stamp
-    for program in PROGRAMS:
-        for folder in role(program, "conversations").folders(settings):
-            known.setdefault((program, os.fsencode(folder)), {})
-    changed, gone = list[_Log](), list[bytes]()
-    for (program, folder), stamps in known.items():
-        try:
-            for transcript, stamp in role(program, "conversations").logs(
-                name := os.fsdecode(folder)
-            ):
-                if stamps.pop(os.fsencode(transcript), None) != stamp:
-                    changed.append(_Log(program, name, transcript, stamp))
-            gone += stamps
-        except OSError as error:
-            warn(f"cannot read {files.describe(error)}")
-    return changed, gone
+def _key(log: Log) -> bytes:
+    return os.fsencode(log.transcript)
 
 
-def _forget(database: sqlite3.Connection, transcript: bytes) -> None:
-    for (id,) in list(
-        database.execute("select id from conversations where transcript = ?", [transcript])
-    ):
-        database.execute("delete from texts where rowid >= ? and rowid < ?", pieces_of(id))
-        database.execute("delete from conversations where id = ?", [id])
-
-
-def _read(database: sqlite3.Connection, log: _Log, place: Placer) -> bool:
-    """Returns whether it had been rewritten, and so was read from its start."""
-    source, key = role(log.program, "conversations"), os.fsencode(log.transcript)
-    found = database.execute(
-        f"select id, {_COLUMNS} from conversations where transcript = ?", [key]
-    )
-    id, *fields = found.fetchone() or [None]
-    row = _Row(*fields)
-    is_appended = row.position > 0 and row.fingerprint == source.fingerprint(
-        log.transcript, row.position
-    )
-    if is_rewritten := not is_appended and row.at > 0:
-        _forget(database, key)
-    if id is None or is_rewritten:
-        added = "insert into conversations (transcript, program, folder) values (?, ?, ?)"
-        id = database.execute(added, [key, log.program, os.fsencode(log.folder)]).lastrowid
-    row, title = row if is_appended else _Row(), row.title * is_appended
-    for excerpt in source.read(log.transcript, row.position):
-        row = _with(row, excerpt)
-        _add_texts(database, id, [*[row.title] * (row.title != title), *excerpt.texts])
-        title = row.title
-    if row.cwd and row.at and not row.project:
-        project, branch = place(os.fsdecode(row.cwd), row.at)
-        row = row._replace(project=os.fsencode(project), branch=row.branch or one_line(branch))
-    row = row._replace(fingerprint=source.fingerprint(log.transcript, row.position))
-    marks = ", ".join("?" * (len(row) + 1))
-    database.execute(
-        f"update conversations set (stamp, {_COLUMNS}) = ({marks}) where id = ?",
-        [log.stamp, *row, id],
-    )
-    return is_rewritten
+def context_of(database: sqlite3.Connection, log: Log) -> tuple[str, Context] | None:
+    """With the id of its conversation. None if nothing of the log has been read."""
+    query = f"select session_id, {', '.join(_Row._fields[-4:])} from conversations"
+    row = database.execute(f"{query} where transcript = ?", [_key(log)]).fetchone()
+    return (row[0], Context(*row[1:])) if row and row[0] else None
 
 
 def _with(row: _Row, excerpt: Excerpt) -> _Row:
+    context = excerpt.context
+    if context.tokens is not None and context.at >= row.context_at:
+        row = row._replace(context_at=context.at, context_tokens=context.tokens)
     return row._replace(
-        position=excerpt.position,
+        position=excerpt.cursor.position,
+        memo=excerpt.cursor.memo,
         session_id=row.session_id or one_line(excerpt.session_id),
-        title=one_line(excerpt.title, TASK_LENGTH) or row.title,
-        prompt=row.prompt or one_line(excerpt.prompt, TASK_LENGTH),
         cwd=row.cwd or excerpt.cwd.encode(errors="replace"),
         branch=one_line(excerpt.branch) or row.branch,
-        at=max(row.at, excerpt.at),
+        model=one_line(context.model) or row.model,
+        context_window=context.window or row.context_window,
     )
+
+
+def _with_texts(database: sqlite3.Connection, id: int, row: _Row, excerpt: Excerpt) -> _Row:
+    title = one_line(excerpt.title, TASK_LENGTH) or row.title
+    _add_texts(database, id, [*[title] * (title != row.title), *excerpt.texts])
+    prompt = row.prompt or one_line(excerpt.prompt, TASK_LENGTH)
+    return row._replace(title=title, prompt=prompt, at=max(row.at, excerpt.at))
 
 
 def _add_texts(database: sqlite3.Connection, id: int, texts: list[str]) -> None:

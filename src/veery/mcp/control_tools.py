@@ -39,6 +39,7 @@ class ControlTools:
             tuple[str, ...],
             Field(description="Workers that must first land, or finish if they have no worktree."),
         ] = (),
+        budget: Annotated[float, Field(ge=0, description="In dollars; then it is stopped.")] = 0,
     ) -> Answered:
         """Start another coding agent as a worker, in tmux. It returns at once: `wait` for it,
         then fetch its `reply`."""
@@ -49,6 +50,7 @@ class ControlTools:
             prompt=prompt or None,
             worktree=worktree,
             after=after,
+            budget=budget or None,
             by_agent=True,
         )
         where = {

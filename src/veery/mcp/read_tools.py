@@ -14,6 +14,7 @@ from veery.model.checkout import Checkout
 from veery.model.loose import Json
 from veery.model.sharing import Activity
 from veery.model.times import ago
+from veery.model.usage_wording import alerts
 from veery.model.wording import age_text, git_lines
 from veery.operations import ls
 from veery.operations.activity import find_overlaps, list_worktrees
@@ -130,10 +131,10 @@ class ReadTools:
         everywhere: Annotated[bool, Field(description="Those of all repositories.")] = False,
     ) -> Annotated[CallToolResult, results.Agents]:
         """The coding agents and workers on this machine, with their states. `needs_you` means
-        that one waits for the user."""
+        that one waits for the user. Costs are estimates at API prices."""
         _, place, warnings = self._begin(context, repository)
-        agents, _, more, _ = ls.list_agents().fleet
-        warnings += more
+        fleet = ls.list_agents().fleet
+        agents, warnings = fleet.agents, [*warnings, *fleet.warnings]
         caller = calling_agent(agents, meta_of(context))
         rows = [
             results.Agent(
@@ -152,6 +153,8 @@ class ReadTools:
                 branch=agent.branch,
                 worker=agent.worker is not None,
                 git="; ".join(git_lines(agent, time.time())),
+                usage=results.Usage(**agent.usage._asdict()) if agent.usage else None,
+                alert="; ".join(alerts(agent)),
             )
             for agent in agents
             if everywhere or (agent.checkout and agent.checkout.repository == place.repository)

@@ -101,6 +101,18 @@ class Loops(Result):
     loops: list[LoopPlace]
 
 
+class Usage(Row):
+    model: Text = ""
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+    cost_usd: float | None = None
+    unpriced_models: tuple[Text, ...] = ()
+    context_percent: float | None = None
+    counting: bool = False
+
+
 class Agent(Row):
     id: str
     name: Text
@@ -117,6 +129,8 @@ class Agent(Row):
     branch: Text = ""
     worker: bool = False
     git: Text = ""
+    usage: Usage | None = None
+    alert: Text = ""
 
 
 class Agents(Result):

@@ -13,6 +13,7 @@ from veery.model.queue import QueueState
 from veery.model.sharing import Activity, FileOverlap, Loop
 from veery.model.states import Attention, Reason, State
 from veery.model.turn import Undelivered
+from veery.model.usage import NEARLY_SPENT, DailyBudget, Quota, Usage
 from veery.model.worker import PromptStatus, WorkerInfo
 from veery.model.workflow import Workflow
 
@@ -57,7 +58,7 @@ class Agent(NamedTuple):
     presence: str = ""  # this and the next are as in its `Observation`
     standalone: bool = False
     config_dir: str = ""
-    cut_off: bool = False  # it has been resumed with the turn that its last run left unfinished
+    cut_off: bool = False  # its turn was left unfinished by its last run, or at its budget
     job: str = ""  # as in its `Observation`
     viewer: ProcessId | None = None  # through which a pane shows that job
     window_name: str = ""
@@ -68,12 +69,13 @@ class Agent(NamedTuple):
     life: Life = Life.UNCHECKED
     claims: tuple[Claim, ...] = ()
     rule: str = ""
-    workflow: Workflow | None = None  # this and the next five are added by `overview`
+    workflow: Workflow | None = None  # this and the next six are added by `overview`
     activity: Activity | None = None
     loop: Loop | None = None
     overlaps: tuple[FileOverlap, ...] = ()
     git: GitState | None = None
     queue: QueueState | None = None
+    usage: Usage | None = None
     unknown_fields: Mapping[str, Any] = MappingProxyType({})  # from a host with a later veery
 
     @property
@@ -107,6 +109,22 @@ class Agent(NamedTuple):
     def is_listed(self) -> bool:
         """The agent shows without `--all`. A worker does until it is cleaned."""
         return self.state is not State.STOPPED or self.worker is not None
+
+    @property
+    def budget_usd(self) -> float | None:
+        return self.worker.budget_usd if self.worker else None
+
+    def _has_spent(self, share: float) -> bool:
+        budget, cost = self.budget_usd, self.usage.cost_usd if self.usage else None
+        return bool(budget and cost and cost >= share * budget)
+
+    @property
+    def is_near_budget(self) -> bool:
+        return self._has_spent(NEARLY_SPENT)
+
+    @property
+    def is_over_budget(self) -> bool:
+        return self._has_spent(1)
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -156,6 +174,8 @@ class Fleet(NamedTuple):
     groups: tuple[Group, ...]
     warnings: tuple[str, ...]
     now: float
+    quotas: tuple[Quota, ...] = ()  # this and the next are added by `overview`
+    budget: DailyBudget | None = None
 
     def with_warnings(self, *warnings: str) -> "Fleet":
         return self._replace(warnings=tuple(dict.fromkeys([*self.warnings, *warnings])))

@@ -10,12 +10,18 @@ if TYPE_CHECKING:
     from typing import Any
 
 Json = dict[str, "Any"]
+_decode = json.JSONDecoder(parse_constant=lambda _: None).decode  # NaN would get into the output
+
+
+def _as_text(data: bytes) -> str:
+    """As `json.loads` does, which with an option makes a new decoder for each call."""
+    return data.decode(json.detect_encoding(data), "surrogatepass")
 
 
 def parse_object(data: bytes | str) -> Json:
     """The JSON object in `data`. Raises ValueError, with the cause, for anything else."""
     try:
-        value = json.loads(data, parse_constant=lambda _: None)  # NaN would get into the output
+        value = _decode(data if isinstance(data, str) else _as_text(data))
     except json.JSONDecodeError as error:
         raise ValueError(f"not JSON ({error})" if data.strip() else "it is empty") from None
     except RecursionError:

@@ -12,6 +12,7 @@ class Step(StrEnum):
     RETRY = "retry"  # of a turn that has met a limit or an overloaded server
     PROMPT = "prompt"
     LAND = "land"
+    INTERRUPT = "interrupt"  # of a worker that has spent its budget
 
 
 class QueueState(NamedTuple):

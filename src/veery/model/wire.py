@@ -53,6 +53,7 @@ def agent_json(agent: Agent) -> Json:
         "git": agent.git and agent.git.json(),
         "limit": agent.limit and agent.limit.json(),
         "queue": agent.queue and agent.queue.json(),
+        "usage": agent.usage and agent.usage.json(),
         "lost": agent.is_lost,
         **agent.unknown_fields,
     }
@@ -67,5 +68,7 @@ def fleet_json(fleet: Fleet) -> Json:
         "version": VERSION,
         "agents": [agent_json(agent) for agent in fleet.agents],
         "groups": [group_json(group) for group in fleet.groups],
+        "subscriptions": [quota.json() for quota in fleet.quotas],
+        "daily_budget": fleet.budget and fleet.budget.json(),
         "warnings": list(fleet.warnings),
     }

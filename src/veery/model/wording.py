@@ -154,6 +154,8 @@ def queue_text(agent: Agent) -> str:
     """What waits for an agent that has started, and why. One that has not says so in its detail."""
     if (queue := agent.queue) is None or agent.is_queued:
         return ""
+    if queue.next is Step.INTERRUPT:
+        return queue.why
     waiting = ["a retry"] * (queue.next is Step.RETRY)
     waiting += [count(queue.prompts, "prompt")] * bool(queue.prompts)
     waiting += ["landing"] * bool(agent.worker and agent.worker.land)

@@ -38,6 +38,7 @@ class WorkerInfo(NamedTuple):
     started_by_name: str | None = None
     after: tuple[str, ...] = ()  # the names of the workers that it waits for, until it starts
     land: bool = False  # it is to be landed when it is done
+    budget_usd: float | None = None
 
 
 class Conversation(NamedTuple):

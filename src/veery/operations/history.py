@@ -3,20 +3,16 @@
 import os
 import sqlite3
 from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING
 
 from veery.agents import PROGRAMS
 from veery.config.settings import Settings
 from veery.history import database
 from veery.history.search import Found, Query, search
-from veery.history.update import Placer, update
+from veery.history.update import Update
 from veery.model.errors import UsageError, Warn, ignore
+from veery.overview.places import placer
 from veery.system import paths
 from veery.system.checkout import locate
-
-if TYPE_CHECKING:
-    from veery.worktrees.archive import Removed
 
 __all__ = ["Found", "history"]
 
@@ -50,27 +46,7 @@ def history(
     settings, query = Settings.load(warn=warn), Query(wanted, project, since, agent, id, limit)
 
     def work(index: sqlite3.Connection) -> tuple[list[Found], bool]:
-        update(index, settings, _placer(), report, warn)
+        Update(index, settings, placer(), texts=True, report=report, warn=warn).everything()
         return search(index, query)
 
-    return database.using(work, report)
-
-
-def _placer() -> Placer:
-    """Where a log names no branch, its worktree's stands in. The main checkout's changes often."""
-
-    @cache
-    def removed() -> "list[Removed]":
-        from veery.worktrees.archive import REMOVED
-
-        return list(REMOVED.load_all(ignore).values())
-
-    def place(cwd: str, at: float) -> tuple[str, str]:
-        from veery.worktrees.archive import removed_from
-
-        if gone := removed_from(cwd, at, removed()):
-            return gone.project, gone.branch
-        checkout = locate(cwd)
-        return checkout.project_path, (checkout.branch or "") * checkout.is_linked
-
-    return place
+    return database.using(work, report, warn)

@@ -57,6 +57,10 @@ def send(
         options = ["--wait"] * wait + ["--force"] * force
         options += [] if timeout_s is None else [f"--timeout={timeout_s}"]
         return call(agent, Sent, "send", "-", *options, text=text)
+    if agent.budget_usd and not is_command(text):
+        from veery.operations.budget import require_budget
+
+        require_budget(agent)
     delivery = Delivery(agent, new_turn(text)._replace(sender=own_id()), text, force=force)
     successor = None
     try:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from veery.agents import PROGRAMS, role
 from veery.agents.protocols.driver import Launch, starters
 from veery.config.keys.queue import MAX_RUNNING
+from veery.config.keys.usage import DAILY_BUDGET
 from veery.config.keys.workers import AGENT, COMMAND, SESSION
 from veery.config.settings import Settings
 from veery.fleet.queue_rules import NO_ENVIRONMENT
@@ -19,6 +20,7 @@ from veery.model.errors import NoSuchTarget, Refused, UsageError, VeeryError
 from veery.model.text import TASK_LENGTH, one_line
 from veery.model.worker import PromptStatus
 from veery.operations import names, start
+from veery.operations.budget import check_budget
 from veery.operations.caller import calling_agent
 from veery.operations.first_prompt import keep_first_prompt
 from veery.operations.queue.keep_going import lend_environment
@@ -30,6 +32,7 @@ from veery.system import git_files, paths
 from veery.system.checkout import locate
 from veery.system.processes import own_id
 from veery.watcher import control
+from veery.watcher.runner import control as runner
 from veery.workers import sessions, startup
 from veery.workers.keyboard import typable
 from veery.worktrees import checks
@@ -77,6 +80,7 @@ def spawn(
     setup: bool = True,
     after: Sequence[str] = (),
     land: bool = False,
+    budget: float | None = None,
     by_agent: bool = False,
     approve: Collection[str] = (),
 ) -> Spawned:
@@ -96,6 +100,7 @@ def spawn(
     settings = Settings.load(checkout.worktree).require_readable()
     command, program = _command(command, agent, settings)
     command = _with_model(command, program, model)
+    check_budget(budget, program)
     if not (worktree and "/" in command[0] and not os.path.isabs(command[0])):
         startup.check_startable(command[0], folder, env or {})
     starter = starters(settings).get(program)
@@ -112,6 +117,7 @@ def spawn(
         ready_pattern=ready_pattern,
         base=git_files.head(checkout.git_dir) if checkout.git_dir else "",
         land=land,
+        budget_usd=budget,
         prompt=None if prompt is None else PromptStatus.KEPT,
     ).fresh_run(own_id())
     worker = _with_parent(worker, settings, by_agent=by_agent)
@@ -122,7 +128,7 @@ def spawn(
     needed = tuple(dict.fromkeys(_dependency(word, checkout) for word in after))
     task = one_line(prompt or "", TASK_LENGTH)
     pending = Pending(time.time(), task, needed, worktree, folder, branch, base, setup)
-    may_wait = bool(needed or settings.require(MAX_RUNNING))
+    may_wait = bool(needed or settings.require(MAX_RUNNING) or settings.require(DAILY_BUDGET))
     if worktree and (may_wait or land):
         worker, pending = _examined(worker, pending, settings, approve)
     if may_wait:
@@ -149,6 +155,8 @@ def _begin(
             why = _why_it_waits(worker) if worker.pending else ""
             if why or worker.land:
                 lend_environment([worker.id])
+            elif worker.budget_usd:
+                runner.ensure()
             if worker.pending and not why:
                 worker = start.claim(worker.id)
         if not why:

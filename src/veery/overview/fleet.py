@@ -6,6 +6,7 @@ from veery.fleet.scan import scan_with_context
 from veery.model.agent import Fleet
 from veery.model.errors import Warn, ignore
 from veery.overview.queue import with_queues
+from veery.overview.usage import stored, with_counted, with_usage
 from veery.sharing.fleet import with_sharing
 from veery.workflow.fleet import with_workflows
 from veery.worktrees.fleet import with_git
@@ -13,15 +14,25 @@ from veery.worktrees.fleet import with_git
 
 def scan_overview(settings: Settings | None = None) -> tuple[Fleet, ScanContext]:
     fleet, context = scan_with_context(settings)
-    return with_queues(with_features(fleet)), context
+    return with_queues(with_usage(with_worktrees(fleet), context.settings)), context
+
+
+def with_worktrees(fleet: Fleet) -> Fleet:
+    """Adds the fields that are about an agent's worktree."""
+    return with_git(with_sharing(with_workflows(fleet)))
 
 
 def with_features(fleet: Fleet, warn: Warn = ignore) -> Fleet:
-    """New warnings are added to the fleet's, and also go to `warn`."""
-    whole = with_git(with_sharing(with_workflows(fleet)))
+    """All fields but `queue`. New warnings are added to the fleet's, and also go to `warn`."""
+    whole = with_usage(with_worktrees(fleet), Settings.load())
     for warning in whole.warnings[len(fleet.warnings) :]:
         warn(warning)
     return whole
+
+
+def with_last_usage(fleet: Fleet, settings: Settings) -> Fleet:
+    """Adds `usage` and `queue` without counting tokens, for what scans again and again."""
+    return with_queues(with_counted(fleet, stored(settings), settings))
 
 
 def current_fleet(settings: Settings | None = None) -> Fleet:

@@ -8,12 +8,12 @@ from veery.store import queues
 
 def may_wait(agent: Agent, with_files: Collection[str]) -> bool:
     worker = agent.worker
-    has_setback = agent.limit is not None or agent.overloaded
+    has_setback = agent.limit is not None or agent.overloaded or agent.is_over_budget
     return agent.id in with_files or agent.is_queued or has_setback or bool(worker and worker.land)
 
 
 def with_queues(fleet: Fleet) -> Fleet:
-    """`fleet` is the whole fleet, with its git states."""
+    """`fleet` is the whole fleet, with its git states and usage."""
     with_files = queues.ids()
     if not any(may_wait(agent, with_files) for agent in fleet.agents):
         return fleet

@@ -18,6 +18,7 @@ from veery.model.states import Attention, Reason, State
 from veery.model.text import one_line
 from veery.model.times import parse_iso
 from veery.model.turn import Undelivered
+from veery.model.usage import Usage
 from veery.model.wire import agent_json
 from veery.model.worker import WorkerInfo
 from veery.model.workflow import Workflow
@@ -93,6 +94,7 @@ def agent_from(fields: Json, host: str, skew_s: float) -> Agent:
         git=_timed(GitState, loose.table(fields, "git"), skew_s, "checked_at", "updated_at"),
         limit=_timed(Limit, loose.table(fields, "limit"), skew_s, "resets_at"),
         queue=_timed(QueueState, loose.table(fields, "queue"), skew_s, "until"),
+        usage=_record(Usage, loose.table(fields, "usage")),
         lost=fields.get("lost") is True,
         unknown_fields={key: value for key, value in fields.items() if key not in _OWN_FIELDS},
     )

@@ -13,6 +13,7 @@ from veery.model.workflow import Workflow
 from veery.statusline import layout
 from veery.statusline.segments import segments
 from veery.statusline.sources import Sources
+from veery.store import status_reports
 from veery.system import git_files, paths
 from veery.workflow import store
 from veery.workflow.state import view
@@ -30,6 +31,8 @@ def render(stdin: bytes, wrap: str = "", *, inherit: bool = False) -> str:
     except ValueError:
         facts = program.facts({})
     session, earlier = facts["session"] or None, None
+    if session:
+        status_reports.save(session, facts)
     if command := wrap or (_unwrapped(program.users_command()) if inherit else ""):
         from veery.statusline.wrapped import Wrapped
 

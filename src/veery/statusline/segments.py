@@ -74,7 +74,7 @@ def _changes(facts: Json, signs: dict[str, str]) -> str:
 
 
 def _limits(facts: Json, threshold: float) -> str:
-    limits = loose.table(facts, "limits").items()
+    limits = ((each["name"], each["percent"]) for each in loose.tables(facts, "limits"))
     return " ".join(f"{name} {used:.0f}%" for name, used in limits if used and used >= threshold)
 
 

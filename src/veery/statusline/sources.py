@@ -46,9 +46,8 @@ class Sources:
             confirmed_at = files.modified_at(snapshot.FACTS.path(snapshot.FLEET)) or 0
             return fleet | {"stale": not _is_fresh(confirmed_at)}
         from veery.overview import statusline_facts
-        from veery.overview.fleet import current_fleet
 
-        return statusline_facts.of_fleet(current_fleet())
+        return statusline_facts.of_fleet(statusline_facts.scan())
 
 
 def _is_fresh(moment: float) -> bool:

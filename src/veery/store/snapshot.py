@@ -44,17 +44,8 @@ def requested_keys(now: float) -> list[str]:
     return keys
 
 
-def stamp(path: str) -> str:
-    """A text that changes when the file does."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return ""
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
-
-
 def settings_stamp(worktree: str) -> list[str]:
     """A value that changes when the status line's settings may have."""
     sources = (paths.config_file(), os.path.join(worktree, paths.PROJECT_FILE))
     names = sorted(name for name in os.environ if name.startswith("VEERY_STATUSLINE_"))
-    return [*map(stamp, sources), *(f"{name}={os.environ[name]}" for name in names)]
+    return [*map(files.stamp, sources), *(f"{name}={os.environ[name]}" for name in names)]

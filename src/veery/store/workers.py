@@ -67,6 +67,8 @@ class Worker(NamedTuple):
     started_by_name: str = ""
     window: str = ""  # its name, if not the worker's
     land: bool = False
+    budget_usd: float | None = None
+    stopped_at_budget: bool = False
     prompt: PromptStatus | None = None
     conversations: tuple[Conversation, ...] = ()  # oldest first
     prompted_in: str = ""  # the conversation that took its last prompt, where that was a guess

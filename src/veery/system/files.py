@@ -44,6 +44,15 @@ def modified_at(path: str) -> float | None:
         return None
 
 
+def stamp(path: str) -> str:
+    """A text that changes when the file does. It is empty if there is no such file."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ""
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
 def _open_regular(path: str) -> tuple[int, int]:
     """The descriptor and the size. A named pipe in its place is an error, not an endless wait."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)

@@ -60,7 +60,7 @@ class _Queues(Task):
     _due = 0.0
 
     def run(self, update: Update) -> float | None:
-        waits = any(agent.queue and runner.has_work(agent) for agent in update.fleet.agents)
+        waits = any((a.queue or a.budget_usd) and runner.has_work(a) for a in update.fleet.agents)
         if waits and time.monotonic() >= self._due and not queues.live_runner():
             self._due = time.monotonic() + 5
             runner.ensure()

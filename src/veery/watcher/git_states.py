@@ -9,7 +9,6 @@ from veery.config.keys.worktrees import CHECK_AFTER_TURN
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.git_state import CheckState, GitState
-from veery.store import snapshot
 from veery.store import workers as store
 from veery.system import files, programs
 from veery.watcher.task import Job, Task, Update, log_once, logging_failures
@@ -47,7 +46,7 @@ class _Worktree:
 
     def _cause(self, agents: Sequence[Agent]) -> object:
         active = [(agent.id, agent.state, agent.last_activity_at) for agent in agents]
-        return active, list(map(snapshot.stamp, self._watched))
+        return active, list(map(files.stamp, self._watched))
 
     def refresh(self) -> None:
         began, agents = time.monotonic(), self.agents

@@ -1,32 +1,29 @@
-"""Tells the user that an agent needs them, once for each transition."""
+"""Tells the user that an agent needs them or a budget runs out, once for each transition."""
 
-import html
-import json
-import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
 
-from veery.config.keys.watcher import NOTIFY_CHANNELS, NOTIFY_COMMAND, NOTIFY_ON
-from veery.config.settings import Settings
+from veery.config.keys.watcher import NOTIFY_ON
 from veery.fleet import reported
-from veery.model import wire, wording
+from veery.model import wording
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import ICONS, Attention, Reason, State
 from veery.model.text import one_line
+from veery.model.usage import NEARLY_SPENT, DailyBudget
+from veery.model.usage_wording import agent_cost, budget_text
 from veery.store import muted
 from veery.store.format import Format
-from veery.store.logs import log
-from veery.system import programs, tmux
-from veery.system.tmux import Client
+from veery.watcher.channels import Notification, send
 from veery.watcher.task import Task, Update
 
 _DELAY_S = 0.7  # another hook may answer the dialog, or send the agent back to work
 _MAX_AGE_S = 30.0  # what is older when the watcher first sees an agent is not announced
-_TIMEOUT_S = 10
+_BUDGET = "budget"
+_BUDGETS_KEPT = 500
 _ASKS = {
     Reason.PERMISSION: "needs permission",
     Reason.QUESTION: "has a question",
@@ -34,12 +31,12 @@ _ASKS = {
     Reason.STARTUP: "waits at a start-up dialog",
 }
 _DID = {Attention.BLOCKED: "waits for you", Attention.FAILED: "failed", Attention.DONE: "is done"}
-_APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend"
 
 
 class _Notified(NamedTuple):
     agents: dict[str, float]  # when each agent's last transition was dealt with
     limits: tuple[str, ...] = ()  # the latest that have been told of
+    budgets: tuple[str, ...] = ()  # likewise
 
 
 _FORMAT = Format("notified.json", _Notified)
@@ -47,7 +44,7 @@ _FORMAT = Format("notified.json", _Notified)
 
 class Notifications(Task):
     def __init__(self) -> None:
-        self._notified, self._limits = _FORMAT.load() or _Notified({})
+        self._notified, self._limits, self._budgets = _FORMAT.load() or _Notified({})
         self._before: dict[str, Attention | None] = {}
         self._noticed: dict[str, float] = {}
         self._sender = ThreadPoolExecutor(1)
@@ -58,17 +55,17 @@ class Notifications(Task):
         self._noticed = {agent.id: self._noticed.get(agent.id, now) for agent in new}
         due = [agent for agent in new if now - self._noticed[agent.id] >= _DELAY_S]
         self._before = {agent.id: _news(agent) for agent in agents}
-        if due:
-            silenced = set((muted.FORMAT.load() or muted.Muted(())).agents)
-            wanted = []
+        budgets = _about_budgets(agents, update.fleet.budget)
+        if (spent := budgets.keys() - {*self._budgets}) or due:
+            wanted = [budgets[key] for key in sorted(spent) if not _is_muted(budgets[key].agent)]
+            self._budgets = (*self._budgets[-_BUDGETS_KEPT:], *spent)
             for agent in due:
                 del self._noticed[agent.id]
-                names = {muted.EVERYONE, agent.id, agent.host and agent.target}
-                if not silenced & names and _is_wanted(agent, update) and self._is_first(agent):
-                    wanted.append(agent)
+                if not _is_muted(agent) and _is_wanted(agent, update) and self._is_first(agent):
+                    wanted.append(Notification(_news(agent) or "", *_title_and_body(agent), agent))
             self._record(due, update)
-            for agent in wanted:
-                self._sender.submit(_send, agent, update.context.settings, update.clients)
+            for each in wanted:
+                self._sender.submit(send, each, update.context.settings, update.clients)
         return min((_DELAY_S - (now - at) for at in self._noticed.values()), default=None)
 
     def _is_first(self, agent: Agent) -> bool:
@@ -106,7 +103,7 @@ class Notifications(Task):
         self._notified = {id: at for id, at in self._notified.items() if id in self._before}
         self._notified |= {agent.id: update.fleet.now for agent in agents}
         with suppress(OSError, VeeryError):
-            _FORMAT.save(_Notified(self._notified, self._limits))
+            _FORMAT.save(_Notified(self._notified, self._limits, self._budgets))
 
     def finish(self, *, replaced: bool) -> None:
         self._sender.shutdown()
@@ -118,7 +115,14 @@ def _news(agent: Agent) -> Attention | None:
     return agent.attention or (Attention.FAILED if is_limited else None)
 
 
+def _is_muted(agent: Agent | None) -> bool:
+    names = {muted.EVERYONE, *((agent.id, agent.host and agent.target) if agent else ())}
+    return not names.isdisjoint((muted.FORMAT.load() or muted.Muted(())).agents)
+
+
 def _is_wanted(agent: Agent, update: Update) -> bool:
+    if agent.cut_off and agent.is_over_budget:
+        return False  # which has been told of
     unattended = agent.headless or (agent.worker and agent.worker.started_by_agent)
     if unattended and agent.attention is Attention.DONE:
         return False
@@ -136,35 +140,17 @@ def _title_and_body(agent: Agent) -> tuple[str, str]:
     return one_line(title), wording.detail_text(agent, time.time()) or agent.task
 
 
-def _send(agent: Agent, settings: Settings, attached: Sequence[Client]) -> None:
-    title, body = _title_and_body(agent)
-    event = {"version": wire.VERSION, "event": _news(agent), "title": title, "body": body}
-    channels: dict[str, Callable[[], None]] = {
-        "tmux": lambda: tmux.show_message(attached, f"{title}: {body}" if body else title),
-        "bell": lambda: tmux.ring_bell(attached),
-        "desktop": lambda: _desktop(title, body),
-    }
-    chosen = [channels[name] for name in channels if name in settings.get(NOTIFY_CHANNELS)]
-    if command := settings.get(NOTIFY_COMMAND):
-        line = json.dumps(event | wire.agent_json(agent)) + "\n"
-        chosen.append(lambda: _run(["/bin/sh", "-c", command], line.encode()))
-    for channel in chosen:
-        try:
-            channel()
-        except (VeeryError, OSError) as error:
-            log("watcher", f"cannot notify: {one_line(str(error))}")
-
-
-def _desktop(title: str, body: str) -> None:
-    with suppress(programs.NotInstalled):
-        if sys.platform == "darwin":
-            _run(["osascript", "-e", _APPLESCRIPT, "--", title, body])
-        else:  # the body is markup, in which notify-send also reads backslash escapes
-            text = html.escape(body, quote=False).replace("\\", "\\\\")
-            _run(["notify-send", "--app-name=veery", "--", title, text])
-
-
-def _run(command: list[str], stdin: bytes | None = None) -> None:
-    done = programs.run(command, timeout_s=_TIMEOUT_S, stdin=stdin)
-    if done.code:
-        raise VeeryError(f"{command[0]} exited with {done.code}: {done.err}")
+def _about_budgets(agents: Sequence[Agent], day: DailyBudget | None) -> dict[str, Notification]:
+    """By a key that is new with each budget, and again when that is spent."""
+    found = {}
+    for agent in (agent for agent in agents if agent.is_near_budget):
+        what = "has spent" if agent.is_over_budget else f"has spent {NEARLY_SPENT:.0%} of"
+        title, body = one_line(f"{agent.target} {what} its budget"), agent_cost(agent)
+        body += "; `veery budget` lets it go on" * agent.is_over_budget
+        found[f"{agent.id} {agent.budget_usd} {what}"] = Notification(_BUDGET, title, body, agent)
+    if day and day.spent_usd >= NEARLY_SPENT * day.budget_usd:
+        is_over = day.spent_usd >= day.budget_usd
+        title = f"{'All' if is_over else format(NEARLY_SPENT, '.0%')} of the daily budget is spent"
+        body = budget_text(day) + "; the queue starts no more" * is_over
+        found[f"{day.resets_at} {day.budget_usd} {is_over}"] = Notification(_BUDGET, title, body)
+    return found

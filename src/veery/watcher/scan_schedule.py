@@ -4,11 +4,12 @@ import time
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.fleet import rescan
+from veery.fleet.scan import scan_with_context
 from veery.fleet.verdict import SETTLE_S
 from veery.model.agent import Agent, Fleet
 from veery.model.evidence import Life
-from veery.overview.fleet import scan_overview, with_features
-from veery.overview.queue import with_queues
+from veery.overview.fleet import with_last_usage, with_worktrees
+from veery.store import counts
 from veery.watcher.triggers import Wakeup
 
 POLL_S = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
@@ -45,7 +46,8 @@ class ScanSchedule:
             self._last = fleet, self._last[1]
             return self._last
         cpu_before = time.thread_time()
-        self._last = scan_overview()
+        fleet, context = scan_with_context()
+        self._last = with_last_usage(with_worktrees(fleet), context.settings), context
         affordable_s = min((time.thread_time() - cpu_before) / self._poll_share, _MAX_PAUSE_S)
         pause_s = max(POLL_S, affordable_s)
         live = (agent for agent in self._last[0].agents if agent.life is not Life.DEAD)
@@ -68,7 +70,8 @@ class ScanSchedule:
             if paused is None or not rescan.relist_panes(context):
                 return None
             pids |= paused
-        if not (found := rescan.update_fleet(fleet, context, wakeup.files, pids)):
+        changed = wakeup.files - {counts.FORMAT.path()}
+        if not (found := rescan.update_fleet(fleet, context, changed, pids)):
             return None
         fleet, fresh = found
         self._unsettled = {
@@ -77,14 +80,14 @@ class ScanSchedule:
             if agent.process and agent.presence
             if fleet.now - max(claim.at for claim in agent.claims) < SETTLE_S
         }
-        return with_queues(_with_features(fleet, fresh) if fresh else fleet)
+        return with_last_usage(_with_worktrees(fleet, fresh) if fresh else fleet, context.settings)
 
 
-def _with_features(fleet: Fleet, fresh: list[Agent]) -> Fleet:
+def _with_worktrees(fleet: Fleet, fresh: list[Agent]) -> Fleet:
     """A workflow is shared with the others in the worktree, and shows all their subagents."""
     places = {agent.checkout and agent.checkout.worktree for agent in fresh}
     near = tuple(a for a in fleet.agents if (a.checkout and a.checkout.worktree) in places)
     if not any(a.subagents or a.workflow for a in near):
         near = tuple(fresh)
-    done = {agent.id: agent for agent in with_features(fleet._replace(agents=near)).agents}
+    done = {agent.id: agent for agent in with_worktrees(fleet._replace(agents=near)).agents}
     return fleet._replace(agents=tuple(done.get(agent.id, agent) for agent in fleet.agents))

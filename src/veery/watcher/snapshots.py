@@ -10,7 +10,7 @@ from veery.model.errors import VeeryError
 from veery.model.loose import Json
 from veery.overview import statusline_facts
 from veery.store import snapshot
-from veery.system import checkout
+from veery.system import checkout, files
 from veery.watcher.task import Job, Task, Update
 
 _RECOUNT_AFTER_S = 20
@@ -41,7 +41,7 @@ class _Worktree:
             self._git_dir = checkout.locate(self.path).git_dir
         if not self._git_dir:
             return None
-        cause = active_at, snapshot.stamp(os.path.join(self._git_dir, "index"))
+        cause = active_at, files.stamp(os.path.join(self._git_dir, "index"))
         if cause == self._cause and not overdue:
             return None
         if self._counter.busy:

@@ -12,6 +12,7 @@ from veery.fleet.verdict import SETTLE_S
 from veery.model.agent import Agent, Fleet
 from veery.model.evidence import Life, Source
 from veery.system import files, paths
+from veery.watcher.counter import Counter
 from veery.watcher.scan_schedule import ScanSchedule
 from veery.watcher.triggers import Triggers
 
@@ -20,16 +21,17 @@ _MIN_GAP_S = 0.06
 _REDRAW_S = 0.08
 _MAX_LAG_S = 2.0
 # State folders that hold no evidence, or that a scan writes.
-_UNWATCHED = """agent-locks agents answers cache dialogs git journal landings locks logs past
-prompts rejected removed reviews snapshot turns"""
+_UNWATCHED = """agent-locks agents answers cache dialogs git history journal landings locks logs
+past prompts rejected removed reviews snapshot status-reports turns"""
 
 
 class Stream:
     """The scans, to iterate once. Other threads and signal handlers may call `wake` and `stop`."""
 
-    def __init__(self, poll_share: float = 0.025) -> None:
+    def __init__(self, poll_share: float = 0.025, *, minds_budgets: bool = False) -> None:
         """`poll_share` is the most of a core that polling takes; beyond that it slows down."""
         self._schedule = ScanSchedule(poll_share)
+        self._counter = Counter(minds_budgets=minds_budgets)
         self._triggers = Triggers()
         self._stopped = threading.Event()
         self._due = 0.0
@@ -62,6 +64,8 @@ class Stream:
                     self._schedule.distrust()
                     self.scan_within(_REDRAW_S)
                 yield fleet, context
+                if wait_s := self._counter.run(fleet, context.settings):
+                    self.scan_within(wait_s)
                 self._triggers.wait(max(self._due - time.monotonic(), 0))
                 # However many events come, scanning takes at most half of a core.
                 gap = max(_MIN_GAP_S, min(2 * spent, 1) if wakeup else 0)

@@ -37,4 +37,15 @@ def stream(request, reply):
         for index, (name, arguments) in enumerate(reply.calls)
     ]
     ending = [chunk(tool_calls=calls), chunk("tool_calls")] if calls else [chunk("stop")]
-    return [chunk(role="assistant", content=reply.text)], [*ending, (None, "[DONE]")]
+    ending += [(None, about | {"choices": [], "usage": _usage(reply.tokens)}), (None, "[DONE]")]
+    return [chunk(role="assistant", content=reply.text)], ending
+
+
+def _usage(tokens):
+    return {
+        "prompt_tokens": tokens.input + tokens.cache_read,
+        "prompt_tokens_details": {"cached_tokens": tokens.cache_read},
+        "completion_tokens": tokens.output,
+        "completion_tokens_details": {"reasoning_tokens": tokens.output // 3},
+        "total_tokens": sum(tokens),
+    }

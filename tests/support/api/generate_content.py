@@ -4,8 +4,6 @@ import json
 
 from tests.support.api.script import Request
 
-_USAGE = {"promptTokenCount": 2000, "candidatesTokenCount": 25, "totalTokenCount": 2025}
-
 
 def parse(path, body):
     if not path.lower().endswith("generatecontent"):
@@ -20,15 +18,23 @@ def error(failure):
 
 
 def whole(request, reply):
-    return None if request.is_turn else _chunk([{"text": reply.text}], finishReason="STOP")
+    return None if request.is_turn else _chunk(reply, [{"text": reply.text}], finishReason="STOP")
 
 
 def stream(request, reply):
     calls = [{"functionCall": {"name": name, "args": given}} for name, given in reply.calls]
-    opening = [(None, _chunk([{"text": reply.text}]))] if reply.text else []
-    return opening, [(None, _chunk(calls or [{"text": ""}], finishReason="STOP"))]
+    opening = [(None, _chunk(reply, [{"text": reply.text}]))] if reply.text else []
+    return opening, [(None, _chunk(reply, calls or [{"text": ""}], finishReason="STOP"))]
 
 
-def _chunk(parts, **more):
+def _chunk(reply, parts, **more):
     candidate = {"content": {"role": "model", "parts": parts}, **more}
-    return {"candidates": [candidate], "usageMetadata": _USAGE}
+    tokens, thoughts = reply.tokens, reply.tokens.output // 3
+    usage = {
+        "promptTokenCount": tokens.input + tokens.cache_read,
+        "cachedContentTokenCount": tokens.cache_read,
+        "candidatesTokenCount": tokens.output - thoughts,
+        "thoughtsTokenCount": thoughts,
+        "totalTokenCount": sum(tokens),
+    }
+    return {"candidates": [candidate], "usageMetadata": usage}

@@ -10,7 +10,6 @@ _ERRORS = {
     429: "rate_limit_error",
     529: "overloaded_error",
 }
-_USAGE = {"input_tokens": 2000, "output_tokens": 25}
 
 
 def parse(path, body):
@@ -26,8 +25,12 @@ def error(failure):
 
 
 def limit_headers(resets_at):
-    fields = {"status": "rejected", "overage-status": "rejected", "reset": resets_at}
-    fields |= {"representative-claim": "five_hour", "5h-reset": resets_at, "5h-utilization": 1}
+    return window_headers(100, resets_at, **{"status": "rejected", "overage-status": "rejected"})
+
+
+def window_headers(percent, resets_at, **more):
+    fields = {"status": "allowed", "reset": resets_at, "representative-claim": "five_hour"}
+    fields |= {"5h-reset": resets_at, "5h-utilization": percent / 100, **more}
     return {f"anthropic-ratelimit-unified-{name}": value for name, value in fields.items()}
 
 
@@ -39,7 +42,8 @@ def whole(request, reply):
 def stream(request, reply):
     """The server-sent events, as (name, data): those with the content, and those that end it."""
     message = _message(request, reply)
-    opening = [_event("message_start", message=message | {"content": [], "stop_reason": None})]
+    so_far = {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
+    opening = [_event("message_start", message=message | so_far)]
     for index, block in enumerate(message["content"]):
         if "text" in block:
             emptied, delta = {"text": ""}, {"type": "text_delta", "text": block["text"]}
@@ -51,7 +55,8 @@ def stream(request, reply):
             _event("content_block_delta", index=index, delta=delta),
             _event("content_block_stop", index=index),
         ]
-    ending = _event("message_delta", delta={"stop_reason": message["stop_reason"]}, usage=_USAGE)
+    delta = {"stop_reason": message["stop_reason"]}
+    ending = _event("message_delta", delta=delta, usage=message["usage"])
     return opening[:-1], [opening[-1], ending, _event("message_stop")]
 
 
@@ -71,5 +76,10 @@ def _message(request, reply):
         "model": request.body["model"],
         "content": [{"type": "text", "text": reply.text}, *content] if reply.text else content,
         "stop_reason": "tool_use" if reply.calls else "end_turn",
-        "usage": _USAGE,
+        "usage": {
+            "input_tokens": reply.tokens.input,
+            "output_tokens": reply.tokens.output,
+            "cache_read_input_tokens": reply.tokens.cache_read,
+            "cache_creation_input_tokens": reply.tokens.cache_write,
+        },
     }

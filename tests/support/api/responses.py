@@ -4,7 +4,6 @@ import json
 
 from tests.support.api.script import Request, fresh_id
 
-_USAGE = {"input_tokens": 2000, "output_tokens": 25, "total_tokens": 2025}
 _CALLED_DIRECTLY = ("request_user_input", "spawn_agent", "wait_agent")
 
 
@@ -26,7 +25,11 @@ def error(failure):
 
 
 def limit_headers(resets_at):
-    fields = {"used-percent": 100, "window-minutes": 300, "reset-at": resets_at}
+    return window_headers(100, resets_at)
+
+
+def window_headers(percent, resets_at):
+    fields = {"used-percent": percent, "window-minutes": 300, "reset-at": resets_at}
     return {f"x-codex-primary-{name}": value for name, value in fields.items()}
 
 
@@ -47,7 +50,18 @@ def stream(request, reply):
         ]
         items.insert(0, message | {"content": [{"type": "output_text", "text": text}]})
     ending = [_event("response.output_item.done", item=item) for item in items]
-    return opening, [*ending, _event("response.completed", response=response | {"usage": _USAGE})]
+    billed = response | {"usage": _usage(reply.tokens)}
+    return opening, [*ending, _event("response.completed", response=billed)]
+
+
+def _usage(tokens):
+    return {
+        "input_tokens": tokens.input + tokens.cache_read,
+        "input_tokens_details": {"cached_tokens": tokens.cache_read},
+        "output_tokens": tokens.output,
+        "output_tokens_details": {"reasoning_tokens": tokens.output // 3},
+        "total_tokens": sum(tokens),
+    }
 
 
 def _event(name, **data):

@@ -42,6 +42,15 @@ class Failure(NamedTuple):
     resets_at: int | None = None  # of a subscription's usage limit
 
 
+class Tokens(NamedTuple):
+    """What a request is billed. `input` is without what comes from the cache, or goes into it."""
+
+    input: int
+    output: int
+    cache_read: int = 0
+    cache_write: int = 0  # only the Messages API counts these
+
+
 @dataclass(frozen=True)
 class Reply:
     text: str = ""
@@ -49,9 +58,13 @@ class Reply:
     failure: Failure | None = None
     before: Hold | None = None  # nothing has been sent: the agent is thinking
     within: Hold | None = None  # the content has been sent, but not the end of the reply
+    tokens: Tokens | None = None  # by default, others for each request
 
     def held(self, before=None, within=None):
         return replace(self, before=before, within=within)
+
+    def billed(self, *tokens):
+        return replace(self, tokens=Tokens(*tokens))
 
     def __add__(self, other):
         """One reply with the content of both, such as two tool calls at once."""

@@ -8,10 +8,11 @@ import json
 import threading
 from collections import deque
 from contextlib import suppress
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.api import chat_completions, generate_content, messages, responses
-from tests.support.api.script import say
+from tests.support.api.script import Tokens, say
 
 DIALECTS = [messages, responses, generate_content, chat_completions]
 ON_THE_SIDE = "An aside."
@@ -21,6 +22,8 @@ OFF_SCRIPT = "The script has ended."
 class ScriptedApi:
     def __init__(self):
         self.requests = []
+        self.served = []  # each request that has had a reply, with its `Tokens`
+        self.window = None  # the percent of a subscription's five hours that is used, and its reset
         self._scripts = {}
         self._holds = []
         self._lock = threading.Lock()
@@ -53,12 +56,16 @@ class ScriptedApi:
             self._scripts[cue] = deque(replies)
         return cue
 
-    def reply_to(self, request):
+    def reply_to(self, request, dialect):
         with self._lock:
             self.requests.append(request)
             reply = self._next(request.said) if request.is_turn else say(ON_THE_SIDE)
             reply = reply(request) if callable(reply) else reply
             self._holds += filter(None, (reply.before, reply.within))
+            number = len(self.requests)
+            usual = Tokens(2000 + number, 25 + number, 300 + number, (dialect is messages) * 70)
+            reply = replace(reply, tokens=reply.tokens or usual)
+            self.served += [] if reply.failure else [(request, reply.tokens)]
         return reply
 
     def _next(self, said):
@@ -82,7 +89,7 @@ class _Connection(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         for dialect in DIALECTS:
             if request := dialect.parse(self.path.partition("?")[0], body):
-                return self._play(dialect, request, self.server.api.reply_to(request))
+                return self._play(dialect, request, self.server.api.reply_to(request, dialect))
         return self._send(404, {})
 
     def _play(self, dialect, request, reply):
@@ -98,7 +105,9 @@ class _Connection(BaseHTTPRequestHandler):
             self._send(200, answer)
         else:
             opening, ending = dialect.stream(request, reply)
-            self._begin(200, {"Content-Type": "text/event-stream"})
+            window = self.server.api.window
+            told = dialect.window_headers(*window) if window else {}
+            self._begin(200, {"Content-Type": "text/event-stream"} | told)
             self._emit(opening)
             if reply.within:
                 reply.within.stall()

@@ -1,14 +1,46 @@
-"""All of Claude Code's conversations, without those of subagents."""
+"""All of Claude Code's conversations, with the logs of their subagents."""
 
 import os
 from collections.abc import Iterable, Iterator
 
 from veery.agents.claude.folders import read_dirs
-from veery.agents.common.conversations import LineConversations, stamped, with_passages
-from veery.agents.protocols.conversations import Excerpt
+from veery.agents.common.conversations import LineConversations, listing, with_passages
+from veery.agents.protocols.conversations import Cursor, Excerpt, Family
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.loose import Json
+from veery.store import status_reports
+from veery.system import files
+
+_SUFFIX = ".jsonl"
+
+
+def _session_id(path: str) -> str:
+    """Of a subagent's log, that of the conversation that it works for."""
+    own = path.rpartition("/projects/")[2].partition("/subagents/")[0]
+    return os.path.basename(own).removesuffix(_SUFFIX)
+
+
+def _is_subagent(path: str) -> bool:
+    within = path.rpartition("/projects/")[2]
+    return "/subagents/" in within or "/agent-" in within
+
+
+def _below(folder: str) -> Iterator[str]:
+    """The folder, the subagents' logs in it, and the same for the folders within."""
+    yield folder
+    for entry in listing(folder):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _below(entry.path)
+        elif entry.name.endswith(_SUFFIX):
+            yield entry.path
+
+
+def _stamped(found: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """What a conversation's status line has reported counts as a part of its log."""
+    for path in found:
+        if path.endswith(_SUFFIX) and (stamp := files.stamp(path)):
+            yield path, f"{stamp} {files.stamp(status_reports.path(_session_id(path)))}"
 
 
 class ClaudeConversations(LineConversations):
@@ -16,34 +48,65 @@ class ClaudeConversations(LineConversations):
         return read_dirs(settings)
 
     def logs(self, folder: str) -> Iterator[tuple[str, str]]:
-        return stamped(os.path.join(folder, "projects"), ".jsonl", 1)
+        for project in listing(os.path.join(folder, "projects")):
+            for entry in listing(project.path):
+                is_log = entry.name.endswith(_SUFFIX)
+                yield from _stamped([entry.path] if is_log else _below(f"{entry.path}/subagents"))
 
-    def may_matter(self, line: bytes) -> bool:
+    def family(self, transcript: str) -> Family:
+        folder, *inner = transcript.rsplit("/", 3)
+        own = os.path.join(folder := os.path.realpath(folder or "/"), *inner)
+        found = [own, *_below(f"{own.removesuffix(_SUFFIX)}/subagents")]
+        report = status_reports.path(_session_id(own))
+        return Family(folder, list(_stamped(found)), [*found, report])
+
+    def read(self, transcript: str, cursor: Cursor, *, texts: bool) -> Iterator[Excerpt]:
+        from veery.agents.claude.usage import reported
+
+        report = {} if _is_subagent(transcript) else status_reports.load(_session_id(transcript))
+        for excerpt in super().read(transcript, cursor, texts=texts):
+            yield excerpt
+            cursor = excerpt.cursor
+        if report:
+            yield reported(Excerpt(cursor, _session_id(transcript)), report)
+
+    def excerpt(self, path: str, batch: list[bytes], end: Cursor, texts: bool) -> Excerpt:
+        from veery.agents.claude import usage
         from veery.agents.claude.transcript import BULK
 
-        return not line.startswith(BULK) and b'"tool_use_id"' not in line[:600]
-
-    def excerpt(self, path: str, entries: Iterable[Json], position: int) -> Excerpt:
-        from veery.agents.claude import transcript
-        from veery.agents.common.logs import Passage
-
-        passages: list[Passage] = []
-        titles, cwd, branch = dict[str, str](), "", ""
-        for entry in entries:
-            if (kind := loose.text(entry, "type")) in transcript.TITLES:
-                titles[kind] = loose.text(entry, transcript.TITLES[kind])
-            elif not entry.get("isSidechain"):
-                passages += transcript.passages_of(entry)
-                cwd, branch = (
-                    cwd or loose.path(entry, "cwd"),
-                    loose.text(entry, "gitBranch") or branch,
-                )
-        title = next((titles[kind] for kind in transcript.TITLES if titles.get(kind)), "")
-        session_id = os.path.basename(path).removesuffix(".jsonl")
-        about = Excerpt(
-            position, (), session_id, title, "", cwd, "" if branch == "HEAD" else branch
+        has_texts, session_id = texts and not _is_subagent(path), _session_id(path)
+        wanted = (
+            line
+            for line in batch
+            if not line.startswith(BULK) and line.find(b'"tool_use_id"', 0, 600) < 0
+            if has_texts or usage.may_count(line)
         )
-        return with_passages(about, passages)
+        entries = list(loose.objects(wanted))
+        if _is_subagent(path):
+            if session_id.startswith("agent-") and entries:  # earlier versions keep it alongside
+                session_id = loose.text(entries[0], "sessionId") or session_id
+            return Excerpt(end, session_id, requests=usage.requests(entries))
+        about = usage.with_counts(_about(Excerpt(end, session_id), entries), entries)
+        return _with_texts(about, entries) if has_texts else about
+
+
+def _about(excerpt: Excerpt, entries: list[Json]) -> Excerpt:
+    main = [entry for entry in entries if not entry.get("isSidechain")]
+    cwd = next(filter(None, (loose.path(entry, "cwd") for entry in main)), "")
+    branch = next(filter(None, (loose.text(entry, "gitBranch") for entry in reversed(main))), "")
+    return excerpt._replace(cwd=cwd, branch="" if branch == "HEAD" else branch)
+
+
+def _with_texts(excerpt: Excerpt, entries: list[Json]) -> Excerpt:
+    from veery.agents.claude.transcript import TITLES, passages_of
+
+    titled = ((loose.text(entry, "type"), entry) for entry in entries)
+    titles = {kind: loose.text(entry, TITLES[kind]) for kind, entry in titled if kind in TITLES}
+    title = next((titles[kind] for kind in TITLES if titles.get(kind)), "")
+    said = (
+        each for entry in entries if not entry.get("isSidechain") for each in passages_of(entry)
+    )
+    return with_passages(excerpt._replace(title=title), said)
 
 
 CONVERSATIONS = ClaudeConversations()

@@ -31,7 +31,7 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 LOCKS = "thread-writer-locks"  # one for each thread that some process has loaded
 ID = r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{1,12}"  # or its start
 _DAY_S = 86400
-_WINDOWS = {300.0: "five_hour", 10080.0: "seven_day"}  # by their minutes
+WINDOWS = {300.0: "five_hour", 10080.0: "seven_day"}  # by their minutes
 
 
 @until_changed
@@ -102,7 +102,7 @@ def _limit(before: Iterable[Json]) -> Limit:
         )
         if full := [w for w in windows if (loose.number(w, "used_percent") or 0) >= 100]:
             last = max(full, key=lambda window: loose.number(window, "resets_at") or 0)
-            kind = _WINDOWS.get(loose.number(last, "window_minutes") or 0, Limit().kind)
+            kind = WINDOWS.get(loose.number(last, "window_minutes") or 0, Limit().kind)
             return Limit(kind, loose.number(last, "resets_at"))
         if item.get("type") in _BEGINNINGS:
             break

@@ -6,8 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from veery.agents.protocols.conversations import Conversations, Excerpt
-from veery.model import loose
+from veery.agents.protocols.conversations import Conversations, Cursor, Excerpt
 from veery.model.loose import Json
 from veery.system import files, lines
 
@@ -17,21 +16,31 @@ if TYPE_CHECKING:
 
 _BATCH_BYTES = 4 << 20
 _SAMPLE_BYTES = 256
+_MOST_TOKENS = 10**10
 
 
-def stamped(folder: str, suffix: str | tuple[str, ...], depth: int) -> Iterator[tuple[str, str]]:
-    """The files that are `depth` folders down, each with its size and time."""
+def listing(folder: str) -> "list[os.DirEntry[str]]":
+    """By name. A folder that is gone or closed is empty."""
     with (
         suppress(FileNotFoundError, NotADirectoryError, PermissionError),
         os.scandir(folder) as listed,
     ):
-        for entry in listed:
-            if depth:
-                yield from stamped(entry.path, suffix, depth - 1)
-            elif entry.name.endswith(suffix):
-                with suppress(OSError):
-                    status = entry.stat()
-                    yield entry.path, f"{status.st_size} {status.st_mtime_ns}"
+        return sorted(listed, key=lambda entry: entry.name)
+    return []
+
+
+def stamped(folder: str, suffix: str | tuple[str, ...], depth: int) -> Iterator[tuple[str, str]]:
+    """The files that are `depth` folders down, each with its stamp."""
+    for entry in listing(folder):
+        if depth:
+            yield from stamped(entry.path, suffix, depth - 1)
+        elif entry.name.endswith(suffix) and (stamp := files.stamp(entry.path)):
+            yield entry.path, stamp
+
+
+def tokens(usage: Json, key: str) -> int:
+    value = usage.get(key)
+    return value if type(value) is int and 0 < value < _MOST_TOKENS else 0
 
 
 def with_passages(excerpt: Excerpt, passages: "Iterable[Passage]") -> Excerpt:
@@ -47,15 +56,13 @@ def with_passages(excerpt: Excerpt, passages: "Iterable[Passage]") -> Excerpt:
 
 class LineConversations(Conversations, ABC):
     @abstractmethod
-    def excerpt(self, transcript: str, entries: Iterable[Json], position: int) -> Excerpt: ...
+    def excerpt(self, transcript: str, batch: list[bytes], end: Cursor, texts: bool) -> Excerpt:
+        """`end` has the position after these lines, and the memo from before them."""
 
-    def may_matter(self, line: bytes) -> bool:
-        """Spares the parsing of the lines that hold most of a log's bytes."""
-        return True
-
-    def read(self, transcript: str, position: int) -> Iterator[Excerpt]:
-        for batch, end in lines.batches_from(transcript, position, _BATCH_BYTES):
-            yield self.excerpt(transcript, loose.objects(filter(self.may_matter, batch)), end)
+    def read(self, transcript: str, cursor: Cursor, *, texts: bool) -> Iterator[Excerpt]:
+        for batch, end in lines.batches_from(transcript, cursor.position, _BATCH_BYTES):
+            yield (found := self.excerpt(transcript, batch, Cursor(end, cursor.memo), texts))
+            cursor = found.cursor
 
     def fingerprint(self, transcript: str, position: int) -> str:
         with files.open_regular(transcript) as file:

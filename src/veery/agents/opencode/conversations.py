@@ -1,13 +1,31 @@
-"""All of OpenCode's sessions, without those of subagents. A position counts messages."""
+"""All of OpenCode's sessions, those of subagents too. A position counts messages."""
 
 import os
 from collections.abc import Iterator
 from contextlib import closing
+from typing import TYPE_CHECKING
 
-from veery.agents.common.conversations import with_passages
+from veery.agents.common.conversations import tokens, with_passages
 from veery.agents.opencode import program
-from veery.agents.protocols.conversations import Conversations, Excerpt
+from veery.agents.protocols.conversations import (
+    Context,
+    Conversations,
+    Cursor,
+    Excerpt,
+    Family,
+    Request,
+)
 from veery.config.settings import Settings
+from veery.model import loose
+
+if TYPE_CHECKING:
+    from veery.agents.opencode.database import Database, Message
+
+
+def _opened(path: str) -> "closing[Database]":
+    from veery.agents.opencode.database import Database
+
+    return closing(Database(path))
 
 
 class OpenCodeConversations(Conversations):
@@ -17,28 +35,63 @@ class OpenCodeConversations(Conversations):
     def logs(self, folder: str) -> Iterator[tuple[str, str]]:
         is_own = folder == program.data_folder()
         if os.path.exists(path := program.database() if is_own else f"{folder}/opencode.db"):
-            from veery.agents.opencode.database import Database
+            with _opened(path) as stored:
+                yield from ((f"{path}#{id}", stamp) for id, stamp in stored.stamps())
 
-            with closing(Database(path)) as database:
-                yield from ((f"{path}#{id}", stamp) for id, stamp in database.stamps())
+    def family(self, transcript: str) -> Family:
+        path, _, session = transcript.rpartition("#")
+        with _opened(path) as stored:
+            found = [(f"{path}#{id}", stamp) for id, stamp in stored.stamps(session)]
+        folder = program.data_folder() if path == program.database() else os.path.dirname(path)
+        found.sort(key=lambda log: log[0] != transcript)
+        return Family(folder, found, [path, f"{path}-wal"])
 
-    def read(self, transcript: str, position: int) -> Iterator[Excerpt]:
-        from veery.agents.opencode import database
+    def read(self, transcript: str, cursor: Cursor, *, texts: bool) -> Iterator[Excerpt]:
+        from veery.agents.opencode.database import passages_of
 
         path, _, session = transcript.rpartition("#")
-        with closing(database.Database(path)) as stored:
-            log = stored.session(session)
-        if log:
-            passages, position = database.passages_from(transcript, position)
-            yield with_passages(Excerpt(position, (), session, log.name, "", log.cwd), passages)
+        with _opened(path) as stored:
+            if not (log := stored.session(session)):
+                return
+            top, messages = stored.top_of(session), stored.whole_messages(session, cursor.position)
+            said = (p for each in messages for p in passages_of(each, stored.parts(each)))
+            made = [(each, found) for each in messages if (found := _request(each, log.opened_at))]
+            end, requests = Cursor(cursor.position + len(messages)), [found for _, found in made]
+            about = Excerpt(end, top, requests=requests)
+            if top == session:
+                context = _context(*made[-1]) if made else Context()
+                about = about._replace(cwd=log.cwd, title=log.name, context=context)
+                about = with_passages(about, said if texts else ())
+        yield about
 
     def fingerprint(self, transcript: str, position: int) -> str:
-        from veery.agents.opencode.database import Database
-
         path, _, session = transcript.rpartition("#")
-        with closing(Database(path)) as stored:
+        with _opened(path) as stored:
             last = stored.messages(session, 1, "asc", position - 1) if position else []
         return "".join(message.id for message in last)
+
+
+def _request(message: "Message", began: float) -> Request | None:
+    """A fork gives the messages that it takes over new ids, and keeps their times."""
+    used, times = loose.table(message.fields, "tokens"), loose.table(message.fields, "time")
+    cache, at = loose.table(used, "cache"), (loose.number(times, "created") or 0) / 1000
+    output = tokens(used, "output") + tokens(used, "reasoning")
+    counts = tokens(used, "input"), output, tokens(cache, "read"), tokens(cache, "write")
+    if not any(counts):
+        return None
+    return Request(
+        f"{at or message.id} {message.completed_at} {counts}",
+        at or message.at,
+        loose.text(message.fields, "modelID"),
+        *counts,
+        is_copy=0 < at < began,
+        own_cost=loose.number(message.fields, "cost") or None,  # 0 is also for no known price
+    )
+
+
+def _context(message: "Message", last: Request) -> Context:
+    is_summary = message.fields.get("summary") is True
+    return Context(last.at, last.output + (0 if is_summary else last.prompt_tokens), last.model)
 
 
 CONVERSATIONS = OpenCodeConversations()

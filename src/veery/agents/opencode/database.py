@@ -79,13 +79,23 @@ class Database:
         rows = self._ask(_SESSIONS + where, folder, most)
         return [(self._log(row), _seconds(row[5])) for row in rows]
 
-    def stamps(self) -> list[tuple[str, str]]:
-        """Each session's id, with a text that changes when it does."""
-        last = (
-            "select max(time_updated) || ' ' || count(*) from message where session_id = session.id"
-        )
-        rows = self._ask(f"select id, time_updated, ({last}) from session where parent_id is null")
-        return [(str(id), f"{changed} {messages}") for id, changed, messages in rows]
+    def stamps(self, top: str = "") -> list[tuple[str, str]]:
+        """Each session's id, or those of this one and its subagents, with a text that changes
+        when it does."""
+        family = """with recursive own (id) as (
+            select id from session where id = ?1 or ?1 = ''
+            union select session.id from session join own on parent_id = own.id
+        )"""
+        last = "select max(time_updated) || ' ' || count(*) from message where session_id = own.id"
+        query = f"{family} select own.id, time_updated, ({last}) from own join session using (id)"
+        return [(str(id), f"{at} {messages}") for id, at, messages in self._ask(query, top)]
+
+    def top_of(self, id: str) -> str:
+        """The session that a subagent's works for, through any others; else that session itself."""
+        query = """with recursive above (id) as (
+            select ? union select parent_id from session join above using (id) where parent_id != ''
+        ) select id from above"""
+        return str((self._ask(query, id) or [[id]])[-1][0])
 
     def session(self, id: str) -> Log | None:
         """One session, without its turns."""
@@ -102,7 +112,7 @@ class Database:
         if not turn:
             return log
         parts = self.parts(turn[0])
-        words = [p.text for p in _passages(turn[0], parts) if p.role in (Role.PROMPT, Role.REPLY)]
+        words = [p.text for p in passages_of(turn[0], parts) if p.role in (Role.PROMPT, Role.REPLY)]
         if turn[0].fields.get("role") == "user" and turn[1:] and not turn[1].completed_at:
             turn, parts = turn[1:], self.parts(turn[1])  # the prompt is queued
         claim = _claim(turn[0], parts, self.path)
@@ -111,10 +121,10 @@ class Database:
             prompts = self._ask(query, loose.text(turn[0].fields, "parentID"))
             claim = claim._replace(since=_seconds(prompts[0][0]) if prompts else None)
         first = [] if log.name else self.messages(log.session_id, 1, "asc")
-        task = next((p.text for one in first for p in _passages(one, self.parts(one))), "")
+        task = next((p.text for one in first for p in passages_of(one, self.parts(one))), "")
         # OpenCode files its own messages, such as a compaction, as the user's, without text.
         recent = self.messages(log.session_id, 4, containing='"user"')
-        prompt = logs.first_prompt(p for one in recent for p in _passages(one, self.parts(one)))
+        prompt = logs.first_prompt(p for one in recent for p in passages_of(one, self.parts(one)))
         log = log._replace(claim=claim, task=task, last_prompt=prompt)
         return log._replace(recent_texts=tuple(words[-1:]), subagents=_subagents(parts))
 
@@ -127,6 +137,17 @@ class Database:
         )
         rows = self._ask(query, session, containing, most, skip)
         return [Message(str(id), _seconds(at), _object(data)) for id, at, data in rows]
+
+    def whole_messages(self, session: str, skip: int) -> list[Message]:
+        """Those after the first `skip`, up to one that is still being written."""
+        messages = self.messages(session, -1, "asc", skip)
+        ended = (number for number, each in enumerate(messages, 1) if each.completed_at)
+        whole = max(ended, default=0)  # one before these has been cut off by a crash
+        for message in messages[whole:]:
+            if message.fields.get("role") == "assistant" or not self.parts(message):
+                break
+            whole += 1
+        return messages[:whole]
 
     def parts(self, message: Message) -> list[Json]:
         query = "select data from part where message_id = ? order by id"
@@ -163,7 +184,7 @@ def _claim(message: Message, parts: list[Json], path: str) -> Claim:
         return logs.failed(ended_at, loose.text(error, "name"), cause, about.get("statusCode"))
     if fields.get("finish") == "tool-calls":
         return logs.claim(State.RUNNING, ended_at, "a turn goes on")
-    reply = next((p.text for p in _passages(message, parts) if p.role is Role.REPLY), "")
+    reply = next((p.text for p in passages_of(message, parts) if p.role is Role.REPLY), "")
     if not reply and not fields.get("finish"):  # as after Esc in the pause before a retry
         return logs.claim(State.IDLE, ended_at, "a reply never came", Reason.INTERRUPTED)
     return logs.claim(State.IDLE, ended_at, "a reply without a call", Reason.DONE, reply)
@@ -181,7 +202,7 @@ def _subagents(parts: list[Json]) -> tuple[Task, ...]:
     return tuple(tasks)
 
 
-def _passages(message: Message, parts: list[Json]) -> Iterator[Passage]:
+def passages_of(message: Message, parts: list[Json]) -> Iterator[Passage]:
     written = (part for part in parts if part.get("type") == "text" and not part.get("synthetic"))
     if text := "\n\n".join(filter(None, (loose.text(part, "text") for part in written))):
         role = Role.PROMPT if message.fields.get("role") == "user" else Role.REPLY
@@ -208,7 +229,7 @@ def passages(transcript: str) -> Iterator[Passage]:
                 elif is_reply and is_overtaken and message.completed_at is None:  # by a crash
                     yield logs.end(TurnState.INTERRUPTED, message.at)
                 is_overtaken = is_overtaken or is_reply
-                yield from reversed(list(_passages(message, parts)))
+                yield from reversed(list(passages_of(message, parts)))
 
 
 def passages_from(transcript: str, position: int) -> tuple[list[Passage], int]:
@@ -216,12 +237,7 @@ def passages_from(transcript: str, position: int) -> tuple[list[Passage], int]:
     path, _, session = transcript.rpartition("#")
     found: list[Passage] = []
     with closing(Database(path)) as database, suppress(Unreadable):
-        messages = database.messages(session, -1, "asc", position)
-        for number, message in enumerate(messages):
-            parts, is_reply = database.parts(message), message.fields.get("role") == "assistant"
-            overtaken = any(later.completed_at for later in messages[number + 1 :])
-            if not (overtaken or (message.completed_at if is_reply else parts)):
-                break
-            found += _passages(message, parts)
+        for message in database.whole_messages(session, position):
+            found += passages_of(message, database.parts(message))
             position += 1
     return found, position

@@ -14,8 +14,9 @@ class StatusLine(Protocol):
     def facts(self, payload: Json) -> Json:
         """The payload's fields, in veery's words. Any of them can be empty or None.
 
-        `session`, `folder`, `model`, `context` (percent), `cost` (dollars), `limits` (percent by
-        the name of the period) and `margin` (the columns that the program keeps for itself).
+        `session`, `folder`, `model`, `context` (percent), `window` (tokens), `cost` (dollars),
+        `duration_s` (in which that was spent), `limits` (each with `kind`, `name`, `percent` and
+        `resets_at`) and `margin` (the columns that the program keeps for itself).
         """
 
     def users_command(self) -> str:

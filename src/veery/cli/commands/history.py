@@ -11,24 +11,20 @@ examples:
 """
 
 import argparse
-import sys
 import time
 
-from veery.cli.console import print_json, styled, tell
-from veery.cli.options import add_json, parse_count, parse_time
+from veery.cli.console import print_json, styled
+from veery.cli.options import add_json, add_since, parse_count
+from veery.cli.progress import progress
 from veery.model.times import moment
 from veery.operations.history import LIMIT, Found, history
-
-_CLEAR_LINE = "\r\x1b[K"
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("words", metavar="WORDS", nargs="*", help="what it must have")
     add("--project", metavar="PATH", default="", help="only this project's; also by its name")
-    add(
-        "--since", metavar="TIME", type=parse_time, default=0.0, help="such as 8h, 2d or 2026-03-02"
-    )
+    add_since(parser)
     add("--agent", default="", type=str.lower, help="only this program's")
     add(
         "--limit", metavar="N", type=parse_count, default=LIMIT, help=f"how many (default: {LIMIT})"
@@ -36,19 +32,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def _progress(text: str) -> None:
-    if sys.stderr.isatty():
-        print(f"{_CLEAR_LINE}{text}", end="", file=sys.stderr, flush=True)
-    else:
-        tell(f"veery: {text}")
-
-
 def run(args: argparse.Namespace) -> None:
     filters = {name: getattr(args, name) for name in ("project", "since", "agent", "limit")}
-    try:
-        found, has_more = history(args.words, **filters, report=_progress, warn=args.warn)
-    finally:
-        print(_CLEAR_LINE * sys.stderr.isatty(), end="", file=sys.stderr, flush=True)
+    with progress() as report:
+        found, has_more = history(args.words, **filters, report=report, warn=args.warn)
     if args.json:
         print_json(
             {

@@ -40,9 +40,10 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print_json(listing.json())
     elif listing.fleet.agents:
-        from veery.cli.agent_table import print_agents
+        from veery.cli.agent_table import print_agents, print_limits
 
         print_agents(listing.fleet.agents, listing.fleet.now)
+        print_limits(listing.fleet)
     else:
         print("No agents match. `veery ls --all` lists every one." if listing.unfiltered else _NONE)
     if listing.lost and not args.json:

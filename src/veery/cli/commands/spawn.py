@@ -20,7 +20,14 @@ from functools import partial
 
 from veery.cli.approval import approving
 from veery.cli.console import fail, print_json, tell
-from veery.cli.options import add_approval, add_json, parse_count, parse_seconds, read_text
+from veery.cli.options import (
+    add_approval,
+    add_json,
+    parse_count,
+    parse_dollars,
+    parse_seconds,
+    read_text,
+)
 from veery.cli.parser import parser_for
 from veery.model.errors import UsageError, VeeryError
 from veery.model.loose import Json
@@ -60,6 +67,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         help="start once that worker has landed",
     )
     add("--land", action="store_true", help="in a worktree, which lands when it is done")
+    add("--budget", metavar="USD", type=parse_dollars, help="interrupt it once it has cost this")
     add("--tmux", action="store_true", help="in a tmux window, and not in the background")
     add("--session", metavar="S", default="", help='join this tmux session, or "current"')
     add("--tmux-socket", metavar="L", default="", help="the tmux server, as a name or a path")
@@ -114,6 +122,7 @@ def run(args: argparse.Namespace) -> int:
         "setup": not args.no_setup,
         "after": args.after,
         "land": args.land,
+        "budget": args.budget,
     }
     agents = [word.strip() for word in args.agent.split(",") if word.strip()]
     tag, starts = None, [partial(spawn, args.name, args.command, agent="".join(agents), **options)]

@@ -14,7 +14,7 @@ def keep_going(fleet: Fleet) -> Fleet:
 
     Returns the fleet as it is then.
     """
-    if not any(agent.queue for agent in fleet.agents):
+    if not any(agent.queue or agent.budget_usd for agent in fleet.agents):
         return fleet
     from veery.watcher.runner import control
 

@@ -12,6 +12,7 @@ from veery.model.queue import Step
 from veery.model.text import one_line
 from veery.model.turn import Turn, TurnState
 from veery.operations import start
+from veery.operations.budget import stop_at_budget
 from veery.operations.delivery import Delivery
 from veery.operations.land.queue import USUAL_FIXES, Landing, Options
 from veery.operations.send import new_turn
@@ -37,11 +38,12 @@ def take(agent_id: str, step: Step) -> None:
             return
         if step is Step.START:
             start.claim(agent_id)
-        else:
+        elif step is not Step.INTERRUPT:
             _change(agent_id, **{"lander" if step is Step.LAND else "sender": own_id()})
     log("queue", f"{agent.name}: {step}")
     with like_ctrl_c():
-        {Step.START: _start, Step.LAND: _land}.get(step, _send)(agent)
+        steps = {Step.START: _start, Step.LAND: _land, Step.INTERRUPT: stop_at_budget}
+        steps.get(step, _send)(agent)
 
 
 def _change(agent_id: str, **fields: object) -> None:

@@ -29,7 +29,8 @@ def pipe() -> str:
 def has_work(agent: Agent) -> bool:
     """A worker that is being started comes back to the queue if that is cut short."""
     if agent.worker:
-        return agent.queue is not None or not (agent.has_ended or agent.pid)
+        is_minded = agent.budget_usd is not None or not agent.pid
+        return agent.queue is not None or (is_minded and not agent.has_ended)
     return agent.queue is not None and not agent.has_ended
 
 

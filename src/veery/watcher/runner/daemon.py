@@ -40,7 +40,7 @@ def serve(inherited: Json) -> None:
 
 class _Runner:
     def __init__(self, inherited: Json) -> None:
-        self._stream = Stream()
+        self._stream = Stream(minds_budgets=True)
         self._environments = Environments(inherited, self._stream.wake)
         self._attempts: dict[str, _Attempt] = {}
 

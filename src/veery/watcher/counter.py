@@ -1,0 +1,53 @@
+"""Has the agents' tokens counted for those who follow the fleet.
+
+Another process does it, so that no scan waits for a long log, and the prices take no memory here.
+"""
+
+import json
+import os
+import subprocess
+import time
+from contextlib import suppress
+
+from veery.config.settings import Settings
+from veery.model.agent import Fleet
+from veery.overview import usage
+from veery.store import counts
+from veery.system import files, paths, programs
+
+_EVERY_S = 5.0
+_WITH_A_BUDGET_S = 1.0
+_AFTER_A_FAILURE_S = 60.0
+
+
+class Counter:
+    def __init__(self, *, minds_budgets: bool) -> None:
+        self._minds_budgets = minds_budgets
+        self._child: subprocess.Popen[bytes] | None = None
+        self._looked_at = -float("inf")
+
+    def run(self, fleet: Fleet, settings: Settings) -> float | None:
+        """Start a count if one is due. May return the seconds until it is to be asked again."""
+        is_urgent = self._minds_budgets and any(a.budget_usd and a.is_busy for a in fleet.agents)
+        pause_s = _WITH_A_BUDGET_S if is_urgent else _EVERY_S
+        code = self._child.poll() if self._child else 0
+        is_due = time.monotonic() - self._looked_at >= (
+            _AFTER_A_FAILURE_S if code else pause_s - 0.6
+        )
+        if code is not None and is_due:
+            self._looked_at, self._child = time.monotonic(), None
+            with suppress(OSError):
+                self._start(fleet, settings, pause_s)
+        return pause_s if is_urgent else None
+
+    def _start(self, fleet: Fleet, settings: Settings, pause_s: float) -> None:
+        """Others follow the fleet too, and may have just done it, or be at it."""
+        age_s = time.time() - (files.modified_at(counts.FORMAT.path()) or 0)
+        if 0 <= age_s < pause_s / 2 or files.is_locked(paths.state("locks", "history")):
+            return
+        if (agents := usage.behind(fleet, usage.stored(settings), settings)) is not None:
+            env = {**os.environ, "VEERY_STATE_DIR": paths.state()}
+            self._child = programs.start_veery("_count", env=env, fed=True)
+            assert self._child.stdin
+            with self._child.stdin as pipe:
+                pipe.write(json.dumps(list(map(usage.Subject.of, agents))).encode())
