@@ -2,7 +2,7 @@
 
 Each turn has a prompt, two replies, and three tool results with source code, from four requests. A
 tenth of the bytes are prompts and replies. Their words are drawn from 50,000, as often as words in
-a language are. Every tenth conversation is a fork of the one before, and every fifth has a subagent.
+a language are. Every tenth conversation is a fork of the one before. Every fifth has a subagent.
 """
 
 import itertools

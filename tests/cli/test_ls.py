@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from tests.support.sandbox import until
 from tests.support.standin import StandIn, stamp, tool_use, user
 from tests.support.viewer import Viewer
 from veery.model.agent import Agent
@@ -28,6 +29,8 @@ def test_with_no_agents_it_says_what_to_do(call):
         "version": 1,
         "agents": [],
         "groups": [],
+        "subscriptions": [],
+        "daily_budget": None,
         "warnings": [],
     }
 
@@ -114,6 +117,7 @@ def test_an_unknown_command_gets_a_suggestion(call):
 
 def test_ls_json_loads_nothing_heavy(box):
     StandIn(box, session="work").asking()
+    until(lambda: box.json("ls") and '"?"' not in (box.state / "usage.v1.json").read_text())
     script = "import sys, veery.cli.main as m; m.main(['ls', '--json']); print(*sys.modules)"
     loaded = box.run(sys.executable, "-c", script, env={"VEERY_PROCESS_BACKEND": "native"}).stdout
     heavy = {"dataclasses", "pathlib", "rich", "shutil", "textual", "tomllib", "wcwidth", "hashlib"}

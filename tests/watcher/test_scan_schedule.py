@@ -37,7 +37,9 @@ def follow(box, monkeypatch):
     monkeypatch.setattr(scan_schedule, "POLL_S", 600)
     monkeypatch.setattr(scan_schedule, "_MAX_PAUSE_S", 600)
     monkeypatch.setattr(
-        scan_schedule, "scan_overview", whole := mock.Mock(wraps=scan_schedule.scan_overview)
+        scan_schedule,
+        "scan_with_context",
+        whole := mock.Mock(wraps=scan_schedule.scan_with_context),
     )
     return lambda: Follower(whole)
 

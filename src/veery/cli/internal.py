@@ -57,6 +57,12 @@ def count() -> None:
     count(list(map(Subject._make, json.load(sys.stdin))), Settings.load())
 
 
+def read_ahead() -> None:
+    from veery.history.read_ahead import serve
+
+    serve()
+
+
 def runner() -> None:
     if not os.fork():  # nobody's child, so that it is taken for no agent's helper
         from veery.watcher.runner.daemon import serve

@@ -14,13 +14,16 @@ from veery.model.errors import UsageError
 GROUPS = {
     "See who needs you": (
         "ls peek next",
-        "dashboard status why attach seen mute timeline history usage project",
+        "dashboard status why attach seen mute timeline history project",
     ),
     "Start and drive agents": (
         "spawn send answer wait",
-        "queue resume reply turns logs interrupt kill respawn rename budget",
+        "queue resume reply turns logs interrupt kill respawn rename",
     ),
-    "Review and land their work": ("diff land delete", "check merge path clean overlaps"),
+    "Review their work and its cost, and land it": (
+        "diff land delete",
+        "check merge path clean overlaps usage budget",
+    ),
     "Share what is going on": ("", "activity broadcast team mcp workflow log report summary watch"),
     "Set up": ("", "setup demo diagnose config statusline watcher completion"),
 }

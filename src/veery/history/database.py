@@ -20,6 +20,7 @@ JOINER = "\u200b"
 _SCHEMA = """
 pragma secure_delete = on;
 pragma synchronous = normal;
+pragma temp_store = memory;
 pragma cache_size = -16000;
 begin;
 create table if not exists conversations (

@@ -14,21 +14,19 @@ from veery.model.text import one_line
 from veery.model.usage import Quota
 
 _SAME_WINDOW_S = 600  # by which two reports of one reset can differ
-# A reply that is written again has more output. The original takes a request back from a copy.
+# A reply that is written again has more output.
 _RECORD = """
 insert into requests (key, attempt, session, at, model, input, output, cache_read, cache_write,
     hour_write, speed, branch, is_copy, own_cost, estimate)
 values (?1 + ?2 * exists (select 1 from requests where key = ?1 and attempt not in (0, ?2)),
     ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
 on conflict (key) do update set
-    (session, at, branch, is_copy) = (
-        select ?3, ?4, ?12, ?13 where is_copy > ?13 union all select session, at, branch, is_copy
-    ),
-    (input, output, cache_read, cache_write, hour_write, estimate) = (
-        select ?6, ?7, ?8, ?9, ?10, ?15 where ?7 >= output
-        union all select input, output, cache_read, cache_write, hour_write, estimate
-    ),
-    own_cost = coalesce(?14, own_cost)
+    (input, output, cache_read, cache_write, hour_write, estimate) = (?6, ?7, ?8, ?9, ?10, ?15),
+    own_cost = coalesce(?14, own_cost),
+    -- The original takes a request back from a copy.
+    session = iif(is_copy > ?13, ?3, session), at = iif(is_copy > ?13, ?4, at),
+    branch = iif(is_copy > ?13, ?12, branch), is_copy = min(is_copy, ?13)
+where ?7 >= output
 """
 _name = lru_cache(maxsize=1024)(one_line)
 
@@ -69,10 +67,10 @@ def _record_requests(
     database: sqlite3.Connection, prices: Prices, session: int, requests: Iterable[Request]
 ) -> None:
     rows = []
-    for id, at, model, *counts, speed, branch, attempt, is_copy, own_cost in requests:
+    for id, at, model, new, out, read, put, hour, speed, branch, attempt, is_copy, own in requests:
         key = int.from_bytes(blake2b(id.encode(errors="replace"), digest_size=7).digest())
-        priced = at, _name(model) or "unknown", *counts, speed
-        about = _name(branch), is_copy, own_cost, prices.estimate(*priced)  # type: ignore[arg-type]
+        priced = at, _name(model) or "unknown", new, out, read, put, hour, speed
+        about = _name(branch), int(is_copy), own, prices.estimate(*priced)
         rows.append((key, zlib.crc32(attempt.encode(errors="replace")), session, *priced, *about))
     database.executemany(_RECORD, rows)
 
@@ -116,7 +114,8 @@ def _share_out(database: sqlite3.Connection, prices: Prices, session: int) -> No
         return
     own, before = _decode(stored), _decode(stored_before)
     covered = database.execute(
-        """select id, at, estimate, input + cache_write + 5 * output + 0.1 * cache_read from requests
+        """select id, at, estimate, input + cache_write + 5 * output + 0.1 * cache_read
+        from requests
         where session = ? and own_cost is null and not is_copy and at > ? and at <= ?""",
         [session, until, own.at],
     ).fetchall()

@@ -49,10 +49,11 @@ class Prices:
         self, at: float, model: str, new: int, out: int, read: int, put: int, hour: int, speed: str
     ) -> float | None:
         """The arguments are fields of a `Request`. None if the model has no price."""
-        for since, above, *rate in self.rates(model, speed).steps:
+        steps = self.rates(model, speed).steps
+        for since, above, of_new, of_out, of_read, of_put, of_hour in steps:
             if at >= since and new + read + put > above:
-                cached = read * rate[2] + (put - hour) * rate[3] + hour * rate[4]
-                return (new * rate[0] + out * rate[1] + cached) / 1e6
+                cached = read * of_read + (put - hour) * of_put + hour * of_hour
+                return (new * of_new + out * of_out + cached) / 1e6
         return None
 
     def _rates(self, model: str, speed: str) -> Rates:

@@ -9,13 +9,14 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from veery.agents import PROGRAMS, role
 from veery.agents.protocols.conversations import Context, Cursor, Excerpt
 from veery.config.keys.usage import MODELS
 from veery.config.settings import Settings
-from veery.history import ledger
+from veery.history import ledger, read_ahead
 from veery.history.database import pieces_of, spaced
 from veery.history.prices import Prices
 from veery.model.errors import Warn, ignore
@@ -24,6 +25,7 @@ from veery.system import files
 
 _PIECE = 16_000  # characters. A larger one makes a snippet slow, and a smaller one a common word.
 _REPORT_EVERY_S = 0.5
+_COMMIT_EVERY = 4  # reports
 # Gives the project and the branch of a folder, at a time.
 Placer = Callable[[str, float], tuple[str, str]]
 
@@ -83,10 +85,16 @@ class Update:
 
     def everything(self) -> bool:
         """Returns whether it got through in time."""
-        changed, gone = self._compare()
+        new, changed, gone = self._compare()
         for transcript in gone:
             self._forget(transcript)
-        if is_whole := self._read_all(changed):
+        with ExitStack() as stack:
+            parsed: Iterable[list[Excerpt]] = ()
+            if len(new) >= read_ahead.WORTH_IT_FROM and not self._texts:
+                wanted = [(log.program, log.transcript) for log in new]
+                parsed = stack.enter_context(read_ahead.excerpts(wanted))
+            is_whole = self._read_all([*new, *changed], iter(parsed))
+        if is_whole:
             ledger.share_out(self._database, self.prices, None)
         return is_whole
 
@@ -97,11 +105,12 @@ class Update:
                 log
                 for log in logs
                 if not self._database.execute(query, [_key(log), log.stamp]).fetchone()
-            ]
+            ],
+            iter(()),
         )
 
-    def _compare(self) -> tuple[list[Log], list[bytes]]:
-        """A folder that has been read once stays in the index, whatever the environment says."""
+    def _compare(self) -> tuple[list[Log], list[Log], list[bytes]]:
+        """The logs that are new, changed and gone. A folder that has been read once stays in."""
         known: dict[tuple[str, bytes], dict[bytes, str]] = {}
         for program, folder, transcript, stamp, has_texts in self._database.execute(
             "select program, folder, transcript, stamp, has_texts from conversations"
@@ -110,44 +119,39 @@ class Update:
         for program in PROGRAMS:
             for folder in role(program, "conversations").folders(self._settings):
                 known.setdefault((program, os.fsencode(folder)), {})
-        changed, gone = list[Log](), list[bytes]()
+        new, changed, gone = list[Log](), list[Log](), list[bytes]()
         for (program, folder), stamps in known.items():
             source, name = role(program, "conversations"), os.fsdecode(folder)
             try:
                 for transcript, stamp in source.logs(name):
-                    if stamps.pop(os.fsencode(transcript), None) != stamp:
-                        changed.append(Log(program, name, transcript, stamp))
+                    if (before := stamps.pop(os.fsencode(transcript), None)) != stamp:
+                        log = Log(program, name, transcript, stamp)
+                        (new if before is None else changed).append(log)
                 gone += stamps
             except OSError as error:
                 self._warn(f"cannot read {files.describe(error)}")
-        return changed, gone
+        return new, changed, gone
 
-    def _read_all(self, changed: Sequence[Log]) -> bool:
-        database, is_whole = self._database, True
+    def _read_all(self, changed: Sequence[Log], parsed: Iterator[list[Excerpt]]) -> bool:
+        """`parsed` has the excerpts of the first ones, as far as they have been read ahead."""
+        database, is_whole, reports = self._database, True, 0
         for number, log in enumerate(changed):
             if time.monotonic() - self._reported_at >= _REPORT_EVERY_S:
-                database.commit()
+                reports += 1
+                if reports % _COMMIT_EVERY == 0:
+                    database.commit()
                 self._report(f"reading the history: {number:,} of {len(changed):,} logs")
                 self._reported_at = time.monotonic()
-            if not (is_whole := not self.is_late and self._try(log)):
-                break
+            try:
+                if not (is_whole := not self.is_late and self._read(log, next(parsed, []))):
+                    break
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                self._warn(f"cannot read {files.describe(error)}")
         if self._has_forgotten:  # or their words would stay in the file
             database.execute("insert into texts (texts) values ('optimize')")
             self._has_forgotten = False
-        return is_whole
-
-    def _try(self, log: Log) -> bool:
-        if not self._database.in_transaction:
-            self._database.execute("begin")
-        self._database.execute("savepoint one")
-        try:
-            is_whole = self._read(log)
-        except OSError as error:
-            self._database.execute("rollback to one")
-            is_whole = True
-            if not isinstance(error, FileNotFoundError):
-                self._warn(f"cannot read {files.describe(error)}")
-        self._database.execute("release one")
         return is_whole
 
     def _forget(self, transcript: bytes) -> None:
@@ -172,22 +176,26 @@ class Update:
         added = self._database.execute(query, [_key(log), log.program, os.fsencode(log.folder)])
         return added.lastrowid or 0, _Row(has_texts=self._texts)
 
-    def _read(self, log: Log) -> bool:
-        (id, row), source, stamp = self._open(log), role(log.program, "conversations"), log.stamp
-        cursor = Cursor(row.position, row.memo)
-        for number, excerpt in enumerate(source.read(log.transcript, cursor, texts=row.has_texts)):
-            ledger.record(self._database, self.prices, log.program, log.folder, excerpt)
-            row = _with(row, excerpt)
-            row = _with_texts(self._database, id, row, excerpt) if row.has_texts else row
-            if number and self.is_late:
-                stamp = ""
-                break
-        if row.cwd and (at := row.at or row.context_at):
-            row = self._placed(log.program, row, at)
-        row = row._replace(fingerprint=source.fingerprint(log.transcript, row.position))
-        marks = ", ".join("?" * (len(row) + 1))
-        query = f"update conversations set (stamp, {_COLUMNS}) = ({marks}) where id = ?"
-        self._database.execute(query, [stamp, *row, id])
+    def _read(self, log: Log, parsed: list[Excerpt]) -> bool:
+        """Returns whether there was time for all of it."""
+        (id, row), source, stamp = self._open(log), role(log.program, "conversations"), ""
+        unread = source.read(log.transcript, Cursor(row.position, row.memo), texts=row.has_texts)
+        try:
+            for excerpt in parsed if parsed and not row.position else unread:
+                ledger.record(self._database, self.prices, log.program, log.folder, excerpt)
+                row = _with(row, excerpt)
+                row = _with_texts(self._database, id, row, excerpt) if row.has_texts else row
+                if self.is_late:
+                    break
+            else:
+                stamp = log.stamp
+            row = row._replace(fingerprint=source.fingerprint(log.transcript, row.position))
+        finally:  # a log that could not be read has no stamp, and is tried again
+            if row.cwd and (at := row.at or row.context_at):
+                row = self._placed(log.program, row, at)
+            marks = ", ".join("?" * (len(row) + 1))
+            query = f"update conversations set (stamp, {_COLUMNS}) = ({marks}) where id = ?"
+            self._database.execute(query, [stamp, *row, id])
         return bool(stamp)
 
     def _placed(self, program: str, row: _Row, at: float) -> _Row:

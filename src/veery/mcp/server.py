@@ -52,6 +52,7 @@ def _explained(tool: Tool) -> Tool:
 
 def _plain(schema: Json, definitions: Json) -> Json:
     """The schema without references and titles. A client checks each row against it."""
+    schema = schema["anyOf"][0] if "anyOf" in schema else schema  # a None is left out
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]]
     plain = {key: schema[key] for key in schema if key not in ("$defs", "title", "default")}

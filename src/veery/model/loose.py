@@ -48,9 +48,8 @@ def path(source: Json, key: str) -> str:
 
 
 def number(source: Json, key: str) -> float | None:
-    value = source.get(key)
-    usable = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e18
-    return value if usable else None
+    value: Any = source.get(key)
+    return value if type(value) in (int, float) and abs(value) < 1e18 else None
 
 
 def table(source: Json, key: str) -> Json:

@@ -52,7 +52,7 @@ def watch(due_in_s: Callable[[], float] | None = None) -> Iterator[tuple[Fleet, 
     installation.import_all()
     stream, changes = Stream(), None
     for fleet, _ in stream:
-        changes = changes or Changes(fleet.agents)
-        yield fleet, list(changes.since_last(fleet.agents))
+        changes = changes or Changes(fleet.agents, fleet.now)
+        yield fleet, list(changes.since_last(fleet.agents, fleet.now))
         if due_in_s:
             stream.scan_within(due_in_s())

@@ -7,7 +7,7 @@ import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import BufferedReader
+from io import DEFAULT_BUFFER_SIZE, BufferedReader, FileIO
 
 from veery.model.errors import TimedOut, Warn
 
@@ -64,8 +64,8 @@ def _open_regular(path: str) -> tuple[int, int]:
     return descriptor, status.st_size
 
 
-def open_regular(path: str) -> BufferedReader:
-    return open(_open_regular(path)[0], "rb")
+def open_regular(path: str, buffer_size: int = DEFAULT_BUFFER_SIZE) -> BufferedReader:
+    return BufferedReader(FileIO(_open_regular(path)[0]), buffer_size)
 
 
 def read_bytes(path: str, limit: int = 4 << 20) -> bytes:

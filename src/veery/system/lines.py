@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from veery.system.files import open_regular
 
 _BLOCK = 1 << 16
+_NEWLINE = ord("\n")
 MAX_LINE_BYTES = 2 << 20
 _MAX_SKIPPED = 64 << 20
 
@@ -58,17 +60,20 @@ def whole_from(path: str, position: int) -> tuple[list[bytes], int]:
 
 def batches_from(path: str, position: int, size: int) -> Iterator[tuple[list[bytes], int]]:
     """The same in batches of about `size` bytes, and at least one. A longer line is passed over."""
-    with open_regular(path) as file:
+    with open_regular(path, _BLOCK) as file:
         file.seek(position)
         batch, begun_at, is_cut = list[bytes](), position, False
-        while line := file.readline(size):
-            if line.endswith(b"\n"):
-                batch += [] if is_cut else [line]
-                position = file.tell()
-            is_cut = not line.endswith(b"\n")
-            if position - begun_at >= size:
-                yield batch, position
-                batch, begun_at = [], position
+        for line in iter(partial(file.readline, size), b""):
+            if line[-1] != _NEWLINE:
+                is_cut = True
+            elif is_cut:
+                position, is_cut = file.tell(), False
+            else:
+                batch.append(line)
+                position += len(line)
+                if position - begun_at >= size:
+                    yield batch, position
+                    batch, begun_at = [], position
         yield batch, position
 
 

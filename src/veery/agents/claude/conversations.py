@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from veery.agents.claude.folders import read_dirs
-from veery.agents.common.conversations import LineConversations, listing, with_passages
+from veery.agents.common.conversations import LineConversations, listing, objects, with_passages
 from veery.agents.protocols.conversations import Cursor, Excerpt, Family
 from veery.config.settings import Settings
 from veery.model import loose
@@ -78,10 +78,10 @@ class ClaudeConversations(LineConversations):
         wanted = (
             line
             for line in batch
-            if not line.startswith(BULK) and line.find(b'"tool_use_id"', 0, 600) < 0
+            if line.find(b'"tool_use_id"', 0, 600) < 0 and not line.startswith(BULK)
             if has_texts or usage.may_count(line)
         )
-        entries = list(loose.objects(wanted))
+        entries = objects(wanted)
         if _is_subagent(path):
             if session_id.startswith("agent-") and entries:  # earlier versions keep it alongside
                 session_id = loose.text(entries[0], "sessionId") or session_id
@@ -91,9 +91,11 @@ class ClaudeConversations(LineConversations):
 
 
 def _about(excerpt: Excerpt, entries: list[Json]) -> Excerpt:
-    main = [entry for entry in entries if not entry.get("isSidechain")]
-    cwd = next(filter(None, (loose.path(entry, "cwd") for entry in main)), "")
-    branch = next(filter(None, (loose.text(entry, "gitBranch") for entry in reversed(main))), "")
+    def first(among: Iterable[Json], key: str) -> str:
+        told = (loose.path(entry, key) for entry in among if not entry.get("isSidechain"))
+        return next(filter(None, told), "")
+
+    cwd, branch = first(entries, "cwd"), first(reversed(entries), "gitBranch")
     return excerpt._replace(cwd=cwd, branch="" if branch == "HEAD" else branch)
 
 

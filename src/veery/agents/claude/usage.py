@@ -21,12 +21,16 @@ def may_count(line: bytes) -> bool:
 
 def requests(entries: Iterable[Json], session_id: str = "") -> list[Request]:
     """With the id of the log's own conversation, what a fork has taken over is marked."""
-    return [found for entry in entries if (found := _request(entry, session_id))]
+    last: dict[object, Json] = {}  # each part of a reply has a line, with the tokens so far
+    for entry in entries:
+        message = entry.get("message")
+        if type(message) is dict and type(message.get("usage")) is dict:
+            last[f"{message.get('id') or len(last)} {entry.get('requestId')}"] = entry
+    return [found for entry in last.values() if (found := _request(entry, session_id))]
 
 
 def _request(entry: Json, session_id: str) -> Request | None:
-    message = loose.table(entry, "message")
-    usage = loose.table(message, "usage")
+    message, usage = entry["message"], entry["message"]["usage"]
     counts = (
         tokens(usage, "input_tokens"),
         tokens(usage, "output_tokens"),
@@ -73,7 +77,7 @@ def _own_cost(state: Json) -> OwnCost | None:
 def _context(entries: list[Json]) -> Context:
     compacted = None
     for entry in (entry for entry in reversed(entries) if not entry.get("isSidechain")):
-        if last := _request(entry, ""):
+        for last in requests([entry]):
             size = compacted or Context(last.at, last.prompt_tokens)
             return size._replace(model=last.model)
         if entry.get("subtype") == "compact_boundary" and not compacted:

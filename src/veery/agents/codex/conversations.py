@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain
 
 from veery.agents.codex import program, thread_names
-from veery.agents.common.conversations import LineConversations, stamped, with_passages
+from veery.agents.common.conversations import LineConversations, objects, stamped, with_passages
 from veery.agents.protocols.conversations import Cursor, Excerpt, Family
 from veery.config.settings import Settings
 from veery.model import loose
@@ -68,7 +68,7 @@ class CodexConversations(LineConversations):
         thread, top = loose.text(header, "id"), _works_for(header)
         has_texts = texts and not top
         likely = (line for line in batch if b'_call_output"' not in line[:200])
-        entries = list(loose.objects(likely if has_texts else filter(usage.may_count, likely)))
+        entries = objects(likely if has_texts else filter(usage.may_count, likely))
         counted = usage.counted(thread, entries, end)
         if top:
             return Excerpt(counted.cursor, top, requests=counted.requests)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from veery.agents.protocols.conversations import Conversations, Cursor, Excerpt
+from veery.model import loose
 from veery.model.loose import Json
 from veery.system import files, lines
 
@@ -36,6 +37,19 @@ def stamped(folder: str, suffix: str | tuple[str, ...], depth: int) -> Iterator[
             yield from stamped(entry.path, suffix, depth - 1)
         elif entry.name.endswith(suffix) and (stamp := files.stamp(entry.path)):
             yield entry.path, stamp
+
+
+def objects(batch: Iterable[bytes]) -> list[Json]:
+    """As `loose.objects`, in a third of the time once its parser is loaded."""
+    from pydantic_core import from_json
+
+    found = []
+    for line in batch:
+        try:
+            found.append(from_json(line, cache_strings="keys"))
+        except ValueError:  # also for half an emoji, which JavaScript writes
+            found += loose.objects([line])
+    return [each for each in found if type(each) is dict]
 
 
 def tokens(usage: Json, key: str) -> int:

@@ -4,7 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from veery.agents.common.conversations import LineConversations, stamped, tokens, with_passages
+from veery.agents.common.conversations import (
+    LineConversations,
+    objects,
+    stamped,
+    tokens,
+    with_passages,
+)
 from veery.agents.gemini import program
 from veery.agents.protocols.conversations import Context, Cursor, Excerpt, Family, Request
 from veery.config.settings import Settings
@@ -48,7 +54,7 @@ class GeminiConversations(LineConversations):
 
     def excerpt(self, path: str, batch: list[bytes], end: Cursor, texts: bool) -> Excerpt:
         wanted = batch if texts else (line for line in batch if b'"tokens"' in line)
-        return _excerpt(path, _header(path), list(loose.objects(wanted)), end)
+        return _excerpt(path, _header(path), objects(wanted), end)
 
 
 def _excerpt(path: str, header: Json, entries: list[Json], end: Cursor) -> Excerpt:
