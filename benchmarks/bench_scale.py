@@ -38,7 +38,7 @@ def run(box):
                 box.veery("setup", "--yes", "--agent", "claude")
                 Viewer(box, "s0")
             own, theirs = side_by_side(command(box, *LS), built_in, rounds=20)
-            ratios[size], bound = own / theirs, 3 if size <= 200 else None
+            ratios[size], bound = own / theirs, 3 if size <= 200 else 4
             yield Figure("`ls --json`", own, baseline=(BASELINE, theirs), at_most=bound)
             with fleets.counting_calls(box, "tmux") as calls, fleets.counting_calls(box, "git"):
                 box.run(*LS)

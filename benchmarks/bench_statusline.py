@@ -1,16 +1,40 @@
 """One whole run of the status line, with the watcher running and a workflow under way."""
 
+import itertools
 import json
 import sys
+import time
 
 from benchmarks.measuring import Figure, command, side_by_side
 from tests.support import programs
 from tests.support.sandbox import until
 from tests.support.standin import StandIn, reply
+from veery.model.status_command import compose
 from veery.store import snapshot
 from veery.system import paths
 
 ROUNDS = 30
+
+
+def _unchanged(box, what, payload):
+    """The installed command, with the agent's clock going on."""
+    installed, clock = (
+        compose(str(box.bin / "veery"), "", inherit=False),
+        itertools.count(1000, 2000),
+    )
+
+    def refresh():
+        now = payload.replace('"total_duration_ms": 0', f'"total_duration_ms": {next(clock)}')
+        command(box, "sh", "-c", installed, input=now.encode())()
+
+    for _ in range(5):
+        refresh()
+        time.sleep(0.5)
+    bare = command(box, "sh", "-c", f"printf x >{box.root}/file", input=payload.encode())
+    own, shell = side_by_side(refresh, bare, rounds=200)
+    return Figure(
+        f"{what}, unchanged", own, baseline=("`sh -c 'printf x > file'`", shell), at_most=3
+    )
 
 
 def figures(box, agent, what, shows, rival=None):
@@ -21,7 +45,8 @@ def figures(box, agent, what, shows, rival=None):
             "cwd": str(box.cwd),
             "workspace": {"current_dir": str(box.cwd), "project_dir": str(box.cwd)},
             "model": {"id": "claude-opus", "display_name": "Opus"},
-            "cost": {"total_cost_usd": 1.25},
+            "cost": {"total_cost_usd": 1.25, "total_duration_ms": 0},
+            "more": "x" * 900,  # as long as the real one
             "context_window": {"used_percentage": 42},
         }
     )
@@ -34,6 +59,7 @@ def figures(box, agent, what, shows, rival=None):
         return counted and "🔴 RED" in line and shows in line
 
     until(prepared, f"a snapshot, and {shows} in the line", 60)
+    yield _unchanged(box, what, payload)
     contenders = [(box.bin / "veery", "statusline"), (sys.executable, "-c", "pass")]
     contenders += [(rival,)] if rival else []
     runs = (command(box, *words, input=payload.encode()) for words in contenders)

@@ -7,7 +7,7 @@ import time
 
 import psutil
 
-from tests.support.standin import StandIn, reply, tool_result, tool_use, turn_end, user
+from tests.support.standin import StandIn, billed, reply, tool_result, tool_use, turn_end, user
 
 # As in a real transcript, bookkeeping lines dwarf the messages and come after them.
 _SNAPSHOT = '{"parentUuid":"x","isSidechain":false,"attachment":{"text":"%s"}}\n' % ("s" * 60_000)
@@ -15,9 +15,8 @@ _SMALL = '{"type":"last-prompt","lastPrompt":"Add sales tax"}\n' * 5
 
 
 def _past_turn(agent):
-    agent.write(
-        user("Add sales tax"), tool_use("c", command="ls"), tool_result("c"), reply(), turn_end()
-    )
+    call = billed(tool_use("c", message=f"msg_{agent.session_id}", command="ls"))
+    agent.write(user("Add sales tax"), call, tool_result("c"), billed(reply()), turn_end())
     agent.hook("SessionStart", source="startup").hook("UserPromptSubmit", prompt="Add sales tax")
     for name in ("PreToolUse", "PostToolUse"):
         for call in range(4):

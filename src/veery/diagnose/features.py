@@ -60,6 +60,10 @@ def status_line(subject: Subject) -> Iterator[Finding]:
         where, data = paths.tilde(path), {"path": path, "command": command}
         if shutil.which(os.path.expanduser(os.path.expandvars(ours[0]))):
             yield Finding(Status.OK, f"the status line is installed in {where}", data=data)
+            if not command.startswith(status_command.REUSE):
+                message = f"the status line in {where} starts Python at each refresh"
+                flags = "--project --statusline" if path == project_file else "--statusline"
+                yield Finding(Status.NOTE, message, f"`veery setup {flags}` makes it cheaper.")
         elif " || veery " in command and shutil.which("veery"):
             message = f"veery is gone from {ours[0]}; the status line uses the one on PATH"
             yield Finding(Status.NOTE, message, "Run `veery setup --statusline`.", data=data)

@@ -6,6 +6,12 @@ It holds the user's earlier command, so that no other file is needed to run it o
 import os
 import shlex
 
+# It ends the shell if the last line still holds. The first `veery statusline` writes that script.
+REUSE = (
+    "veery_script=/${VEERY_STATE_DIR:-${XDG_STATE_HOME:-$HOME/.local/state}/veery}/statusline.sh; "
+    '[ -r "$veery_script" ] && . "$veery_script"; '
+)
+
 
 def ways_to(executable: str) -> list[str]:
     """Shell words for veery, to try in turn: once it has moved, the one on PATH takes over."""
@@ -16,13 +22,13 @@ def compose(executable: str, earlier: str, *, inherit: bool) -> str:
     """veery always exits 0, so what follows `||` runs only where that one is not installed."""
     options = ["--wrap", earlier] if earlier else ["--inherit"] * inherit
     tries = [f"{veery} {shlex.join(['statusline', *options])}" for veery in ways_to(executable)]
-    return " || ".join([*tries, f"sh -c {shlex.quote(earlier)}"] if earlier else tries)
+    return REUSE + " || ".join([*tries, f"sh -c {shlex.quote(earlier)}"] if earlier else tries)
 
 
 def parse(command: str) -> tuple[str, str] | None:
     """The executable and the earlier command; None for a command that is not veery's alone."""
     try:
-        executable, name, *rest = shlex.split(command)
+        executable, name, *rest = shlex.split(command.removeprefix(REUSE))
     except ValueError:
         return None
     if (os.path.basename(executable), name) != ("veery", "statusline"):

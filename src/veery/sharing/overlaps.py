@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Collection, Iterator
-from itertools import combinations
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError, Warn
 from veery.model.loose import Json
 from veery.model.sharing import FileOverlap
-from veery.sharing import changes, store, worktrees
+from veery.sharing import changes, merges, store, worktrees
 from veery.sharing.changes import WorktreeChanges
 from veery.sharing.team import members, membership
 
@@ -46,25 +46,28 @@ class OverlapFinder:
 
     def __init__(self) -> None:
         self._works: dict[Checkout, WorktreeChanges] = {}
-        self._tried: dict[tuple[WorktreeChanges, WorktreeChanges], dict[str, bool]] = {}
 
     def scan_worktrees(
         self, place: Checkout, warn: Warn, only: Collection[str] | None = None
     ) -> list[WorktreeChanges]:
         """Each worktree's changes. With `only`, git rereads just those and any new worktree."""
-        known, works = self._works, {}
-        for each in worktrees.of(place):
+        known = self._works
+
+        def read(each: Checkout) -> WorktreeChanges | None:
             settled = only is not None and each.worktree not in only and each in known
             try:
-                works[each] = known[each] if settled else changes.read_changes(each)
+                return known[each] if settled else changes.read_changes(each)
             except VeeryError as error:
                 warn(f"{each.worktree} is left out: {error.cause}")
-        self._works = works
-        return list(works.values())
+                return None
+
+        with ThreadPoolExecutor(changes.AT_ONCE) as pool:
+            self._works = {work.place: work for work in pool.map(read, worktrees.of(place)) if work}
+        return list(self._works.values())
 
     def overlaps(self, place: Checkout, works: list[WorktreeChanges], warn: Warn) -> list[Overlap]:
         """The overlaps, conflicts first. They are stored too, for readers that start no git."""
-        found = [*self._local(place, works, warn), *_with_the_team(place, works, warn)]
+        found = [*_local(place, works, warn), *_with_the_team(place, works, warn)]
         found.sort(key=lambda overlap: (not overlap.conflict, overlap.path))
         try:
             _store(place, found)
@@ -72,35 +75,12 @@ class OverlapFinder:
             warn(f"the overlaps are not stored: {error}")
         return found
 
-    def _local(
-        self, place: Checkout, works: list[WorktreeChanges], warn: Warn
-    ) -> Iterator[Overlap]:
-        known, self._tried = self._tried, {}
-        forks = changes.forks(place.common_dir or "", frozenset(w.head for w in works if w.head))
-        with changes.scratch_store(place) as scratch:
-            for pair in combinations(works, 2):
-                one, other = pair
-                if not (base := forks.get(frozenset([one.head, other.head]))):
-                    continue
-                shared = changes.since(one, base) & changes.since(other, base)
-                files: dict[str, bool | None] = dict.fromkeys(shared)
-                if shared:
-                    try:
-                        self._tried[pair] = known.get(pair) or _merge(scratch, base, one, other)
-                        files = dict(self._tried[pair])
-                    except VeeryError as error:
-                        warn(f"no merge was tried: {error.cause}. {error.fix}".strip())
-                sides = side(one.place), side(other.place)
-                yield from (Overlap(name, sides, conflict) for name, conflict in files.items())
 
-
-def _merge(
-    scratch: changes.ScratchStore, base: str, one: WorktreeChanges, other: WorktreeChanges
-) -> dict[str, bool]:
-    git, ours, theirs = scratch.git(one), scratch.commit(one), scratch.commit(other)
-    shared = changes.between(git, base, ours) & changes.between(git, base, theirs)
-    conflicts = git.trial_merge(ours, theirs)[1]
-    return {name: name in conflicts for name in (*shared, *conflicts) if name != store.MIRROR}
+def _local(place: Checkout, works: list[WorktreeChanges], warn: Warn) -> Iterator[Overlap]:
+    sides = {work.digest: side(work.place) for work in works}
+    for one, other, verdicts in merges.of_all(place, works, warn):
+        both = sides[one.digest], sides[other.digest]
+        yield from (Overlap(name, both, conflict) for name, conflict in verdicts.items())
 
 
 def team_sides(place: Checkout, warn: Warn) -> list[tuple[Side, frozenset[str]]]:

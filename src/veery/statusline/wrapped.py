@@ -8,6 +8,7 @@ from contextlib import suppress
 from veery.model import loose
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
+from veery.statusline.reuse import Keeper, wrapped_output
 from veery.store.format import Format
 from veery.system import files, paths
 
@@ -23,8 +24,11 @@ class Wrapped:
     So a slow command shows a refresh late, and one that still runs is not started again.
     """
 
-    def __init__(self, command: str, stdin: bytes, session: str) -> None:
-        self._key = paths.key(f"{session} {command}")
+    def __init__(self, command: str, stdin: bytes, session: str, keeper: Keeper) -> None:
+        self._key, self._command, self._keeper = paths.key(f"{session} {command}"), command, keeper
+        self._fresh = wrapped_output()
+        if self._fresh is not None:
+            return
         self._deadline = time.monotonic() + _WAIT_S
         self._reading, writing = os.pipe()
         if os.fork() == 0:
@@ -54,10 +58,14 @@ class Wrapped:
 
     def output(self) -> str:
         """The output of this run if it comes in time, else that of the last."""
-        with open(self._reading, "rb") as pipe:
-            ready = select.select([pipe], [], [], max(self._deadline - time.monotonic(), 0))[0]
-            if ready and (fresh := pipe.read()):
-                return os.fsdecode(fresh)
+        if self._fresh is None:
+            with open(self._reading, "rb") as pipe:
+                ready = select.select([pipe], [], [], max(self._deadline - time.monotonic(), 0))[0]
+                self._fresh = os.fsdecode(pipe.read()) or None if ready else None
+        if self._fresh is not None:
+            self._keeper.depend_on_output(self._command, self._fresh)
+            return self._fresh[:_MAX_OUTPUT]
+        self._keeper.give_up()
         return loose.text(_FORMAT.load(self._key) or {}, "output")
 
 

@@ -77,10 +77,12 @@ def read_bytes(path: str, limit: int = 4 << 20) -> bytes:
         return file.readall()
 
 
-def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = False) -> None:
+def write_atomic(
+    path: str, data: bytes, *, mode: int = 0o600, durable: bool = False, at: float | None = None
+) -> None:
     """Replace a file so that readers see the old or the new. `durable` survives a power cut.
 
-    A symlink at `path` is replaced: resolve it first to keep it.
+    It is dated `at`. A symlink at `path` is replaced: resolve it first to keep it.
     """
     folder, name = os.path.split(path)
     make_folder(folder)
@@ -93,11 +95,21 @@ def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = F
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+        if at is not None:
+            os.utime(temporary, (at, at))
         os.replace(temporary, path)
     except BaseException:
         with suppress(OSError):
             os.unlink(temporary)
         raise
+
+
+def touch(path: str, at: float) -> None:
+    """Date a file, which is empty if it is new."""
+    try:
+        os.utime(path, (at, at))
+    except FileNotFoundError:
+        write_atomic(path, b"", at=at)
 
 
 def overwrite(path: str, data: bytes) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -131,15 +131,26 @@ class Git:
         tree, *conflicts = done.out.split("\0")
         return tree, [name for name in dict.fromkeys(conflicts) if name]
 
+    def trial_merges(self, pairs: Sequence[tuple[str, str]]) -> list[list[str]]:
+        """The files in conflict for each pair of commits. From git 2.39 on it takes one call."""
+        quick = ("-c", "core.fsync=none", "-c", "core.looseCompression=0")  # for `own_objects`
+        options = ("--stdin", "--name-only", "--no-messages", "-z")
+        lines = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs).encode()
+        done = self.attempt(*quick, "merge-tree", *options, stdin=lines, timeout_s=SLOW_S)
+        if done.code:
+            return [self.trial_merge(*pair)[1] for pair in pairs]
+        return [result.split("\0")[2:] for result in done.out.split("\0\0")[:-1]]
+
     @contextmanager
-    def own_index(self, *, empty: bool = False) -> Iterator["Git"]:
-        """git with a copy of the index, which it may change."""
+    def own_index(self, git_dir: str | None = None, *, empty: bool = False) -> Iterator["Git"]:
+        """git with a copy of the index, which it may change. A known `git_dir` spares a call."""
         import shutil
         import tempfile
 
         with tempfile.TemporaryDirectory(prefix="veery-") as folder:
             index = os.path.join(folder, "index")
-            if not empty and os.path.exists(real := self.path("index")):
+            real = "" if empty else f"{git_dir}/index" if git_dir else self.path("index")
+            if os.path.exists(real):
                 shutil.copy2(real, index)  # with its time, by which git knows what to read again
             yield Git(self.folder, self.env | {"GIT_INDEX_FILE": index})
 
@@ -158,9 +169,9 @@ class Git:
         """Where one of git's own files is for this worktree."""
         return self.line("rev-parse", "--path-format=absolute", "--git-path", name)
 
-    def snapshot(self) -> str:
+    def snapshot(self, git_dir: str | None = None) -> str:
         """A tree of the working files that can be read, untracked ones too."""
-        with self.own_index() as private:
+        with self.own_index(git_dir) as private:
             private.attempt("add", "--all", "--ignore-errors", "--", ":/")
             return private.line("write-tree")
 

@@ -36,6 +36,15 @@ def branch(git_dir: str) -> str | None:
     return head[:7] or None
 
 
+def sources(folder: str, worktree: str, git_dir: str | None) -> list[str]:
+    """The files that change, or appear, when what `read` has found for the folder does."""
+    found, folder = [f"{git_dir}/HEAD"] if git_dir else [], paths.real(folder)
+    while folder not in (git_dir and worktree, "/"):
+        found.append(f"{folder}/.git")
+        folder = os.path.dirname(folder)
+    return found
+
+
 def read(folder: str) -> tuple[str, str, str, str | None, str | None, str | None]:
     """The fields of a `Checkout`, whose module is too slow for the status line to import."""
     folder = worktree = paths.real(folder)

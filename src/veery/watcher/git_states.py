@@ -7,10 +7,12 @@ from subprocess import Popen
 
 from veery.config.keys.worktrees import CHECK_AFTER_TURN
 from veery.model.agent import Agent
+from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
 from veery.model.git_state import CheckState, GitState
 from veery.store import workers as store
-from veery.system import files, programs
+from veery.system import files, paths, programs
+from veery.watcher import edits
 from veery.watcher.task import Job, Task, Update, log_once, logging_failures
 from veery.worktrees import publish, records, state, topic
 from veery.worktrees.approvals import Unapproved
@@ -34,6 +36,7 @@ class _Worktree:
         self.refreshed_at = self.asked_gh_at = -float("inf")
         self.cost_s = 0.0
         self._watched: list[str] = []  # the files that change with a commit on either side
+        self._place: Checkout | None = None
         self._checked_turn = 0.0
         self._check: Popen[bytes] | None = None
 
@@ -49,6 +52,20 @@ class _Worktree:
         return active, list(map(files.stamp, self._watched))
 
     def refresh(self) -> None:
+        began = time.time()
+        record, is_quiet = records.load(self.path), self.cause == self.present_cause()
+        is_settled = is_quiet and not (record.refusal or record.state.problem)
+        if (
+            self._place
+            and is_settled
+            and edits.none_since(self._place, record.state.updated_at or 0)
+        ):
+            records.change(self.path, state=record.state._replace(updated_at=began))
+            self.refreshed_at = time.monotonic()
+        else:
+            self._ask_git()
+
+    def _ask_git(self) -> None:
         began, agents = time.monotonic(), self.agents
         try:
             found = self._topic(agents)
@@ -57,7 +74,8 @@ class _Worktree:
             local = f"refs/heads/{found.base.split('/', 3)[-1]}"
             refs = {found.base, local, "packed-refs", "reftable/tables.list"}
             self._watched += [f"{shared}/{name}" for name in sorted(refs)]
-            self.cause = self._cause(agents)
+            self._watched.append(paths.config_file())
+            self._place, self.cause = found.checkout, self._cause(agents)
             record = state.refresh(found)
             if record.state.files and not record.state.merged and record.command:
                 self._check_after_turn(found, agents, record.check(self.path))

@@ -12,6 +12,7 @@ from veery.sharing.changes import WorktreeChanges
 from veery.sharing.overlaps import OverlapFinder
 from veery.sharing.team import membership, sync
 from veery.system import files
+from veery.watcher import edits
 from veery.watcher.task import Job, Task, Update, log_once
 
 SYNC_EVERY_S = 30.0
@@ -29,6 +30,7 @@ class _Repository:
         self._active_at: dict[str, float] = {}  # what the last scan has taken account of
         self._scanned_at = self._paused_until = self._sync_at = -float("inf")
         self._cost_s = 0.0  # of the last scan of all worktrees
+        self._read_at, self._known = 0.0, list[Checkout]()  # when that began, and which it found
 
     def keep_overlaps(self, place: Checkout, active_at: dict[str, float]) -> float | None:
         """Start a scan if one is due. Returns the seconds that it has to wait, if any."""
@@ -42,16 +44,25 @@ class _Repository:
         self._active_at = active_at
         self._scanned_at = now if overdue else self._scanned_at
         if len(worktrees.of(place)) > 1 or store.has(place.repository, store.JOINED):
-            self._scanning.start(lambda: self._scan(place, None if overdue else changed))
+            self._scanning.start(
+                lambda: self._scan_all(place) if overdue else self._scan(place, changed)
+            )
         else:
             store.remove(place.repository, store.OVERLAPS)
         return None
 
-    def _scan(self, place: Checkout, only: set[str] | None) -> list[WorktreeChanges]:
+    def _scan_all(self, place: Checkout) -> None:
+        began, clock, found = time.time(), time.monotonic(), worktrees.of(place)
+        edited = {each.worktree for each in found if not edits.none_since(each, self._read_at)}
+        if edited or found != self._known:
+            self._scan(place, edited)
+            self._cost_s = time.monotonic() - clock
+        self._read_at, self._known = began, found
+
+    def _scan(self, place: Checkout, only: set[str]) -> list[WorktreeChanges]:
         with self._finder_lock, _SCAN_SLOTS:
             began = time.monotonic()
             works = self._finder.scan_worktrees(place, log_once, only)
-            self._cost_s = time.monotonic() - began if only is None else self._cost_s
             self._finder.overlaps(place, works, log_once)
             ended = time.monotonic()
             self._paused_until = ended + max(_MIN_PAUSE_S, (ended - began) / _BUSY_SHARE)

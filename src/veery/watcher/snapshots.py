@@ -11,6 +11,7 @@ from veery.model.loose import Json
 from veery.overview import statusline_facts
 from veery.store import snapshot
 from veery.system import checkout, files
+from veery.watcher import edits
 from veery.watcher.task import Job, Task, Update
 
 _RECOUNT_AFTER_S = 20
@@ -23,7 +24,8 @@ _COUNTING = threading.BoundedSemaphore(3)
 class _Worktree:
     def __init__(self, key: str, path: str) -> None:
         self.key, self.path = key, path
-        self._git_dir = checkout.locate(path).git_dir
+        self._place = checkout.locate(path)
+        self._true_at = 0.0  # when the count was last known to be true
         self._facts: Json = {}
         self._writing = threading.Lock()
         self._counter = Job()
@@ -37,20 +39,28 @@ class _Worktree:
             self._publish({"stamp": stamp, "options": statusline_facts.options(self.path)})
         now = time.monotonic()
         overdue = now - self._counted_at >= _RECOUNT_AFTER_S
-        if overdue:
-            self._git_dir = checkout.locate(self.path).git_dir
-        if not self._git_dir:
+        if overdue and not (self._place.git_dir and os.path.exists(self._place.git_dir)):
+            self._place = checkout.locate(self.path)
+        if not self._place.git_dir:
             return None
-        cause = active_at, files.stamp(os.path.join(self._git_dir, "index"))
+        cause = active_at, files.stamp(f"{self._place.git_dir}/index")
         if cause == self._cause and not overdue:
             return None
         if self._counter.busy:
             return None if overdue else _MIN_PAUSE_S
         if now < self._paused_until and not overdue:
             return self._paused_until - now
+        self._counter.start(self._confirm if cause == self._cause else self._count)
         self._cause, self._counted_at = cause, now
-        self._counter.start(self._count)
         return None
+
+    def _confirm(self) -> None:
+        began = time.time()
+        if self._facts.get("changed") is None or not edits.none_since(self._place, self._true_at):
+            self._count()
+        else:
+            self._true_at = began
+            snapshot.confirm(self.key, began)
 
     def _count(self) -> None:
         with _COUNTING, suppress(OSError, VeeryError):
@@ -58,7 +68,9 @@ class _Worktree:
             changed = statusline_facts.changed_files(self.path, _GIT_TIMEOUT_S)
             pause_s = max(_MIN_PAUSE_S, _PAUSE_FACTOR * (time.monotonic() - clock))
             self._paused_until = time.monotonic() + pause_s
-            self._publish({"changed": changed, "counted_at": began})
+            self._true_at = began
+            snapshot.confirm(self.key, began)
+            self._publish({"changed": changed})
 
     def _publish(self, facts: Json) -> None:
         with self._writing:
@@ -89,7 +101,7 @@ class Snapshots(Task):
 
     def _publish(self, fleet: Json) -> None:
         snapshot.FACTS.save(fleet, snapshot.FLEET)
-        os.utime(snapshot.FACTS.path(snapshot.FLEET))
+        snapshot.confirm(snapshot.FLEET, time.time())
         self._published = True
 
     def finish(self, *, replaced: bool) -> None:

@@ -19,7 +19,7 @@ from veery.model.process import ProcessId
 from veery.model.worker import PromptStatus
 from veery.store import workers as store
 from veery.store.workers import Worker
-from veery.system import files, programs
+from veery.system import files, paths, programs
 from veery.system.processes import Processes, own_id
 from veery.workers import launch_pipe
 from veery.workers.output import Capture
@@ -166,15 +166,17 @@ class Launcher:
             if time.monotonic() >= next_check:
                 self._note_conversation()
                 next_check = time.monotonic() + self._pause_s
-            self._serve(child, timeout_s=self._pause_s if self.driver else None)
+            self._serve(child, max(next_check - time.monotonic(), 0) if self.driver else None)
 
     @property
     def _pause_s(self) -> float:
-        """A headless run can be over in a second, and then nothing names its conversation."""
-        is_young = time.time() - self.worker.started_at < 30
-        return (
-            0.05 if is_young and not (self.worker.interactive or self.worker.conversations) else 1
-        )
+        """A headless run can be over in a second, and then nothing names its conversation.
+
+        Later, a watcher notes each new one as well.
+        """
+        if time.time() - self.worker.started_at < 30:
+            return 1 if self.worker.interactive or self.worker.conversations else 0.05
+        return 15 if files.is_locked(paths.state("locks", "watcher")) else 1
 
     def _serve(self, child: int | None, timeout_s: float | None) -> None:
         output = self.capture.source

@@ -12,7 +12,12 @@ if TYPE_CHECKING:
 
 KEY = "statusLine"
 _PERIODS = {"five_hour": "5h", "seven_day": "7d"}
+_PROJECT_SETTINGS = ("settings.json", "settings.local.json")
 _MARGIN = 4  # it cuts the line two cells short of each edge
+
+
+def _users_settings() -> str:
+    return f"{paths.absolute(os.environ.get('CLAUDE_CONFIG_DIR') or '~/.claude')}/settings.json"
 
 
 def _limit(kind: str, name: str, limits: Json) -> Json:
@@ -26,6 +31,7 @@ class ClaudeStatusLine:
         workspace, limits = loose.table(payload, "workspace"), loose.table(payload, "rate_limits")
         model, session = loose.table(payload, "model"), loose.text(payload, "session_id")
         folder = loose.text(workspace, "current_dir") or loose.text(payload, "cwd")
+        project = loose.path(workspace, "project_dir") or loose.path(payload, "cwd")
         context, cost = loose.table(payload, "context_window"), loose.table(payload, "cost")
         return {
             "session": session or os.environ.get("CLAUDE_CODE_SESSION_ID"),
@@ -38,13 +44,18 @@ class ClaudeStatusLine:
             "limits": [
                 _limit(kind, name, limits) for kind, name in _PERIODS.items() if kind in limits
             ],
+            "settings": [_users_settings(), *(f"{project}/.claude/{n}" for n in _PROJECT_SETTINGS)],
             "margin": _MARGIN if os.environ.get("CLAUDECODE") else 0,
         }
 
+    def around_the_clock(self, payload: bytes) -> tuple[bytes, bytes]:
+        before, key, rest = payload.partition(b'"total_duration_ms":')
+        space, after = rest[: rest.startswith(b" ")], rest.removeprefix(b" ").lstrip(b"0123456789")
+        return (before + key + space, after) if key else (b"", payload)
+
     def users_command(self) -> str:
-        folder = paths.absolute(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
         try:
-            settings = loose.parse_object(files.read_bytes(os.path.join(folder, "settings.json")))
+            settings = loose.parse_object(files.read_bytes(_users_settings()))
         except (OSError, ValueError):
             return ""
         return loose.text(loose.table(settings, KEY), "command")

@@ -16,8 +16,12 @@ class StatusLine(Protocol):
 
         `session`, `folder`, `model`, `context` (percent), `window` (tokens), `cost` (dollars),
         `duration_s` (in which that was spent), `limits` (each with `kind`, `name`, `percent` and
-        `resets_at`) and `margin` (the columns that the program keeps for itself).
+        `resets_at`), `settings` (the files that can hold the command) and
+        `margin` (the columns that the program keeps for itself).
         """
+
+    def around_the_clock(self, payload: bytes) -> tuple[bytes, bytes]:
+        """What is before and after the digits that change with each refresh."""
 
     def users_command(self) -> str:
         """The status line in the user's own settings, which a project's replaces."""
