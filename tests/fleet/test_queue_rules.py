@@ -7,6 +7,7 @@ from veery.model.git_state import GitState
 from veery.model.limit import Limit
 from veery.model.states import State
 from veery.model.turn import Turn, TurnState
+from veery.model.usage import DailyBudget, Usage
 from veery.model.worker import WorkerInfo
 from veery.store.past import Fate
 from veery.store.queues import Prompt, Queue
@@ -67,6 +68,36 @@ def test_a_follow_up(facts, outcome):
 )
 def test_a_landing(facts, outcome):
     assert outcomes(worker("a", land=True, **facts)) == {"a": outcome}
+
+
+@pytest.mark.parametrize(
+    ("cost", "state", "facts", "expected"),
+    [
+        (4.99, State.RUNNING, {"is_working": True}, None),
+        (None, State.RUNNING, {"is_working": True}, None),
+        (5, State.RUNNING, {"is_working": True}, ("interrupt", True)),
+        (5, State.WAITING, {"is_working": True, "queue": PROMPTS}, ("interrupt", True)),
+        (5, State.IDLE, {}, None),
+        (5, State.IDLE, {"queue": PROMPTS}, ("prompt", False)),
+        (5, State.IDLE, {"land": True}, ("land", True)),
+    ],
+)
+def test_a_workers_budget(cost, state, facts, expected):
+    own = worker("a", **facts)
+    limited = own.agent.worker._replace(budget_usd=5)
+    agent = own.agent._replace(state=state, worker=limited, usage=Usage(cost_usd=cost))
+    found = decide({"a": own._replace(agent=agent)}, Surroundings(NOW)).get("a")
+    assert (found and (found.next, found.due)) == expected
+
+
+@pytest.mark.parametrize(
+    ("spent", "counting", "outcome"),
+    [(4.99, False, "due"), (5, False, "waits"), (0, True, "waits")],
+)
+def test_the_days_budget_holds_all_but_landings(spent, counting, outcome):
+    fleet = waiting("a"), worker("b", queue=PROMPTS), worker("c", land=True)
+    budget = DailyBudget(5, spent, NOW + 1, counting)
+    assert outcomes(*fleet, budget=budget) == {"a": outcome, "b": outcome, "c": "due"}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.installed import stop_watcher
 from tests.support.sandbox import until
-from veery.model.status_command import compose, parse
+from veery.model.status_command import REUSE, compose, parse
 
 EARLIER = 'echo "it\'s $USER" | tr a-z A-Z'
 
@@ -66,7 +66,7 @@ def test_a_projects_line_keeps_the_users_own(box, call, settings):
     settings.write_text(text := json.dumps({"statusLine": {"command": EARLIER}}))
     file = box.repository() / ".claude/settings.json"
     call("setup", "--project", "--statusline", "--yes")
-    assert entry(file)["command"] == "veery statusline --inherit"
+    assert entry(file)["command"] == f"{REUSE}veery statusline --inherit"
     until(lambda: shown(box, file).endswith(" | IT'S DEV\n"), "both lines")
     call("setup", "--remove", "--yes")
     assert settings.read_text() == text
@@ -74,6 +74,7 @@ def test_a_projects_line_keeps_the_users_own(box, call, settings):
 
 @pytest.mark.parametrize("earlier", ["", EARLIER, "veery statusline || true"])
 def test_a_command_without_the_second_try_is_still_veerys_own(earlier):
-    first = compose("veery", earlier, inherit=False).replace("veery", "/old/veery", 1)
+    first = compose("veery", earlier, inherit=False).removeprefix(REUSE)
+    first = first.replace("veery", "/old/veery", 1)
     for command in (first, compose("/old/veery", earlier, inherit=False)):
         assert parse(command) == ("/old/veery", earlier)

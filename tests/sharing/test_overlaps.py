@@ -3,6 +3,7 @@ import json
 import os
 import random
 import time
+from unittest import mock
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.support.sandbox import until
 from tests.support.sharing import worktree
 from tests.support.standin import StandIn
 from veery.sharing import changes
+from veery.system.git import Git
 
 
 def test_conflicts_are_told_apart_and_nothing_is_touched(box, shop, call, ask):
@@ -43,6 +45,21 @@ def test_conflicts_are_told_apart_and_nothing_is_touched(box, shop, call, ask):
     assert "'two'" in warning(one / "alone")
     assert warning(two / "alone") == call("_overlap_warning", input="{").stdout == ""
     assert "no git worktree" in call("overlaps", box.home, code=2).stderr
+
+
+def test_many_pairs_take_few_rows_and_only_what_has_changed_is_tried_again(box, shop, call, ask):
+    folders = [worktree(box, f"w{number}") for number in range(7)]
+    for folder in folders:
+        (folder / "cart.py").write_text(f"{folder.name}\n")
+    (row,) = call("overlaps").stdout.splitlines()
+    assert row == "cart.py  would conflict  each two of w0, w1, w2, w3, w4, w5 and 1 more"
+    with mock.patch.object(
+        Git, "trial_merges", autospec=True, side_effect=Git.trial_merges
+    ) as tried:
+        assert len(ask("overlaps")["overlaps"]) == 21 and not tried.called
+        (folders[1] / "cart.py").write_text("w0\n")
+        assert call("overlaps").stdout.splitlines()[1] == "cart.py  merges cleanly  w0 and w1"
+        assert len(tried.call_args.args[1]) == 6
 
 
 def test_the_watcher_keeps_overlaps_and_mirrors(box, shop, call, ask):

@@ -132,9 +132,10 @@ def test_the_index_is_never_written(box, line):
 @pytest.mark.parametrize(("age", "counts"), [(25, "📝 7 | 🟡 2"), (35, "📝 ? | 🟡 ?")])
 def test_a_count_that_is_too_old_is_not_believed(box, line, age, counts):
     then = time.time() - age
-    snapshot.FACTS.save({"changed": 7, "counted_at": then}, paths.key(str(box.cwd)))
-    snapshot.FACTS.save({"need_you": "a b"}, snapshot.FLEET)
-    os.utime(box.state / "snapshot/fleet.v1.json", (then, then))
+    prepared = {paths.key(str(box.cwd)): {"changed": 7}, snapshot.FLEET: {"need_you": "a b"}}
+    for key, facts in prepared.items():
+        snapshot.FACTS.save(facts, key)
+        snapshot.confirm(key, then)
     with files.lock(paths.state("locks", "watcher")):
         assert line() == f"[Claude] shop | 🌿 main | {counts} need you"
 

@@ -12,7 +12,8 @@ _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", 
 
 
 def _print(document: Json) -> None:
-    print(json.dumps(document, indent=2 if sys.stdout.isatty() else None), flush=True)
+    indent = 2 if sys.stdout.isatty() else None
+    print(json.dumps(document, indent=indent, check_circular=False), flush=True)
 
 
 def print_json(fields: Json) -> None:

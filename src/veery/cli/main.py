@@ -14,7 +14,8 @@ def main(argv: list[str] | None = None) -> int:
     if argv is None and sys.getfilesystemencoding() == "ascii":  # agents write paths in UTF-8
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if argv is None:
-        gc.set_threshold(50_000)  # or collecting garbage would be a tenth of each start
+        # Or collecting garbage would be a tenth of each start, and of a long list.
+        gc.set_threshold(0 if sys.argv[1:2] == ["ls"] else 50_000)
         code = main(sys.argv[1:])
         gc.freeze()  # for the collection at exit
         return code

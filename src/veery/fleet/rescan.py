@@ -12,7 +12,8 @@ from veery.agents.protocols.scan_context import ScanContext
 from veery.config.keys.fleet import DEBUG
 from veery.config.settings import Settings
 from veery.fleet import attention, groups, stopped, workers
-from veery.fleet.scan import all_panes, complete_and_sort, make_agent, observe
+from veery.fleet.panes import Panes
+from veery.fleet.scan import complete_and_sort, make_agent, observe
 from veery.fleet.spool_reader import SpoolReader
 from veery.model.agent import Agent, Fleet
 from veery.model.errors import VeeryError, ignore
@@ -133,7 +134,7 @@ def update_fleet(
 
 def relist_panes(context: ScanContext) -> bool:
     """Update which panes are in view. False if one is new or has moved: that takes a whole scan."""
-    panes, unanswered = all_panes(context.settings, [*context.records, *context.workers], ignore)
+    panes, unanswered = Panes(context.settings).all([*context.records, *context.workers], ignore)
     before, context.panes = {(pane.pid, pane.place) for pane in context.panes}, panes
     return unanswered == context.unanswered and all((p.pid, p.place) in before for p in panes)
 

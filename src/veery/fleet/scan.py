@@ -8,26 +8,25 @@ from functools import cache
 
 from veery.agents.protocols.reader import programs_in_use, readers
 from veery.agents.protocols.scan_context import ScanContext
-from veery.config.keys.fleet import DEBUG, TMUX_SOCKET, TMUX_SOCKETS
+from veery.config.keys.fleet import DEBUG
 from veery.config.settings import Settings
 from veery.fleet import attention, groups, index, reported, stopped, workers
 from veery.fleet.moves import with_former_ids
+from veery.fleet.panes import Panes
 from veery.fleet.spool_reader import SpoolReader
+from veery.fleet.unchanged import Unchanged
 from veery.fleet.verdict import judge
 from veery.model.agent import Agent, Fleet, Place
 from veery.model.codec import convert
-from veery.model.errors import VeeryError, Warn
-from veery.model.events import HookRecord
 from veery.model.evidence import Life, Observation
 from veery.model.process import short_id
 from veery.model.states import Reason, State
 from veery.model.text import TASK_LENGTH, one_line
-from veery.store import identities, reports, seen
+from veery.store import hook_records, identities, reports, seen
 from veery.store import turns as stored_turns
 from veery.store import workers as stored_workers
 from veery.store.logs import log
-from veery.store.workers import Worker
-from veery.system import checkout, programs, tmux
+from veery.system import checkout
 from veery.system.processes import Processes
 
 _LOG_AHEAD_S = 5.0  # of the hook that tells of the same failure
@@ -35,20 +34,33 @@ _CONTINUES_WITHIN_S = 600.0  # of the reset. Claude Code takes about two minutes
 
 
 def scan_fleet(settings: Settings | None = None) -> Fleet:
-    return scan_with_context(settings)[0]
+    return scan_with_context(settings, only_news=True)[0]
 
 
-def scan_with_context(settings: Settings | None = None) -> tuple[Fleet, ScanContext]:
-    """The fleet, and the panes and processes that it was drawn from."""
+def scan_with_context(
+    settings: Settings | None = None, *, only_news: bool = False
+) -> tuple[Fleet, ScanContext]:
+    """The fleet, and the panes and processes that it was drawn from.
+
+    With `only_news`, what is as the last command has found it is not read, and not in the context.
+    """
     settings, began_at = settings or Settings.load(), time.time()
     warnings: list[str] = []
-    known = readers(settings)
-    spooled = SpoolReader(known, time.time(), warnings.append).run()
-    records, own_workers = list(spooled.records.values()), stored_workers.read_all(warnings.append)
-    panes, unanswered = all_panes(settings, [*records, *own_workers], warnings.append)
-    context = ScanContext(settings, Processes(), panes, records, own_workers, unanswered)
+    known, processes = readers(settings), Processes()
+    spooled = SpoolReader(known, time.time(), warnings.append).run(() if only_news else None)
+    own_workers, asked = stored_workers.read_all(warnings.append), Panes(settings)
+    unchanged = Unchanged(settings, processes, spooled.records) if only_news else None
+    records = dict(spooled.records)
+    if unchanged:
+        records |= unchanged.records
+        records |= hook_records.load(warnings.append, but=records)
+    panes, unanswered = asked.all([*records.values(), *own_workers], warnings.append)
+    context = ScanContext(settings, processes, panes, [*records.values()], own_workers, unanswered)
+    context.unchanged = unchanged.observations if unchanged else {}
 
     observed = with_former_ids(observe(programs_in_use(known, context), context), context.warn)
+    if unchanged and not (warnings or context.warnings):
+        unchanged.keep(context)
     states = reports.load_all(context.warn)
     now = context.now = time.time()  # later than all the evidence
     told = (report for entries in states.values() for report in entries)
@@ -66,33 +78,6 @@ def scan_with_context(settings: Settings | None = None) -> tuple[Fleet, ScanCont
     if is_debugging and (spooled.taken or spooled.errors):
         _log_events(spooled, fleet)
     return fleet, context
-
-
-def all_panes(
-    settings: Settings, placed: Iterable[HookRecord | Worker], warn: Warn
-) -> tuple[list[tmux.Pane], frozenset[str]]:
-    """The panes of all the user's servers, and the sockets of the servers that did not answer."""
-    named = [*settings.get(TMUX_SOCKETS), settings.get(TMUX_SOCKET)]
-    configured = map(tmux.socket_path, filter(None, named))
-    sockets = tmux.sockets({*configured, *(each.socket for each in placed)})
-    unanswered = set()
-
-    def ask(socket: str) -> list[tmux.Pane]:
-        try:
-            return tmux.Tmux(socket).panes()
-        except VeeryError as error:
-            unanswered.add(socket)
-            missing = isinstance(error, programs.NotInstalled)
-            warn(f"{error.cause}; panes are not known" if missing else error.cause)
-            return []
-
-    answers: Iterable[list[tmux.Pane]] = map(ask, sockets)
-    if len(sockets) > 2:  # so that stalled servers are waited for together
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor(8) as pool:
-            answers = list(pool.map(ask, sockets))
-    return [pane for answer in answers for pane in answer], frozenset(unanswered)
 
 
 def _log_events(spooled: SpoolReader, fleet: Fleet) -> None:
@@ -124,7 +109,11 @@ def make_agent(program: str, found: Observation, context: ScanContext) -> Agent:
     name = found.name or f"{os.path.basename(found.cwd) or program}-{found.id[:3]}"
     # Start-up dialogs all date from the process's start, and differ only in their headings.
     about = verdict.detail if verdict.reason is Reason.STARTUP else verdict.call or verdict.since
-    agent = convert(Agent, found, verdict, program=program)._replace(
+    agent = convert(
+        Agent,
+        found,
+        verdict,
+        program=program,
         name=one_line(name, TASK_LENGTH),
         detail=one_line(verdict.detail),
         dialog_id=short_id(found.id, about) if verdict.state is State.WAITING else None,

@@ -60,7 +60,8 @@ class SpoolReader:
 
     def _add_what_others_stored(self) -> None:
         """The lock's holder may have taken files from under this pass."""
-        for agent_id, stored in hook_records.load(self._warn, self._agent_ids).items():
+        wanted = None if self._agent_ids is None else {*self._agent_ids, *self.records}
+        for agent_id, stored in hook_records.load(self._warn, wanted).items():
             own = self.records.get(agent_id, stored)
             events = retain(stored.events + own.events, self._now)
             self.records[agent_id] = own._replace(events=events)

@@ -85,29 +85,33 @@ def _with_origin(
     context: ScanContext,
 ) -> RosterEntry:
     """With what it takes to start it again. A dying server's panes go before its agents do."""
-    entry = _roster_entry(agent, before, context.now)
+    place, window, server, options = agent.tmux, "", "", None
     if before:
-        entry = entry._replace(
-            place=entry.place or before.place,
-            window=before.window,
-            server=before.server,
-            options=before.options,
-        )
+        place, window, server = place or before.place, before.window, before.server
+        options = before.options
     if pane := agent.tmux and panes.get((agent.tmux.socket, agent.tmux.pane)):
-        entry = entry._replace(
-            window="" if pane.is_named_by_tmux else pane.own_window_name, server=pane.server
-        )
-    if entry.options is None and (process := context.processes.find(entry.process)):
+        window, server = "" if pane.is_named_by_tmux else pane.own_window_name, pane.server
+    if options is None and agent.process and (process := context.processes.find(agent.process)):
         reader = readers(context.settings).get(agent.program)
-        entry = entry._replace(
-            options=tuple(reader.options(process, context.processes) if reader else ())
-        )
-    return entry._replace(headless=agent.headless or bool(agent.job))
+        options = tuple(reader.options(process, context.processes) if reader else ())
+    is_recent = before and 0 <= context.now - before.alive_at < _REFRESH_S
+    return convert(
+        RosterEntry,
+        agent,
+        place=place,
+        alive_at=before.alive_at if before and is_recent else context.now,
+        ended_at=None,
+        window=window,
+        server=server,
+        options=options,
+        headless=agent.headless or bool(agent.job),
+    )
 
 
 def just_ended(agent: Agent, now: float) -> Agent:
     """The entry for an agent that lived a moment ago."""
-    return _agent(_roster_entry(agent, None, now), State.STOPPED, now, Life.DEAD, _GONE)
+    known = convert(RosterEntry, agent, place=agent.tmux, alive_at=now, ended_at=None)
+    return _agent(known, State.STOPPED, now, Life.DEAD, _GONE)
 
 
 def _orphans(found: dict[str, Agent], context: ScanContext) -> set[str]:
@@ -120,11 +124,6 @@ def _orphans(found: dict[str, Agent], context: ScanContext) -> set[str]:
         if record.events[-1].session_id not in held
         if not (record.process and context.processes.find(record.process))
     }
-
-
-def _roster_entry(agent: Agent, before: RosterEntry | None, now: float) -> RosterEntry:
-    alive_at = before.alive_at if before and 0 <= now - before.alive_at < _REFRESH_S else now
-    return convert(RosterEntry, agent, place=agent.tmux, alive_at=alive_at, ended_at=None)
 
 
 def _likely_end(known: RosterEntry, traces: Agent | None, now: float) -> float:

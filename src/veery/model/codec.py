@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import cache
+from itertools import chain
+from operator import itemgetter
 from types import NoneType
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -35,9 +37,21 @@ def from_json(kind: type[T], value: object) -> T:
 
 def convert(kind: type[T], *sources: Any, **changes: Any) -> T:
     """A record of this type, with the fields of the same name from `sources`, then `changes`."""
-    known = kind.__annotations__
-    pairs = (pair for source in sources for pair in zip(source._fields, source, strict=True))
-    return kind(**{name: value for name, value in pairs if name in known} | changes)
+    target: Any = kind
+    pick, defaults = _conversion(target, tuple(map(type, sources)), tuple(changes))
+    values = (*changes.values(), *chain(*sources), *defaults)
+    record: T = tuple.__new__(target, pick(values))
+    return record
+
+
+@cache
+def _conversion(kind: Any, sources: tuple[Any, ...], changed: tuple[str, ...]) -> tuple[Any, Any]:
+    """What picks the fields from the changes, the sources' fields and the defaults; and those."""
+    given = [*changed, *(name for source in sources for name in source._fields)]
+    places = {name: len(given) + at for at, name in enumerate(kind._field_defaults)}
+    places |= {name: at for at, name in enumerate(given)}
+    places |= {name: at for at, name in enumerate(changed)}
+    return itemgetter(*map(places.__getitem__, kind._fields)), tuple(kind._field_defaults.values())
 
 
 def _expect(kind: Any, value: Any) -> Any:
@@ -67,7 +81,11 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
     types = kind.__annotations__
     read = {name: _decoder(annotation) for name, annotation in types.items()}
 
+    in_order = list(types.values())
+
     def record(value: Any) -> Any:
+        if type(value) is list and list(map(type, value)) == in_order:
+            return tuple.__new__(kind, value)
         items = zip(read, value, strict=False) if type(value) is list else value.items()
         return kind(**{k: v if type(v) is types[k] else read[k](v) for k, v in items if k in read})
 

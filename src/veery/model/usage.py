@@ -43,7 +43,7 @@ class Usage(NamedTuple):
         return Totals(*self[1:7])
 
     def json(self) -> Json:
-        return self._asdict() | {"unpriced_models": list(self.unpriced_models)}
+        return dict(zip(self._fields, self, strict=True), unpriced_models=[*self.unpriced_models])
 
 
 class Quota(NamedTuple):

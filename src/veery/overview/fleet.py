@@ -12,8 +12,10 @@ from veery.workflow.fleet import with_workflows
 from veery.worktrees.fleet import with_git
 
 
-def scan_overview(settings: Settings | None = None) -> tuple[Fleet, ScanContext]:
-    fleet, context = scan_with_context(settings)
+def scan_overview(
+    settings: Settings | None = None, *, only_news: bool = False
+) -> tuple[Fleet, ScanContext]:
+    fleet, context = scan_with_context(settings, only_news=only_news)
     return with_queues(with_usage(with_worktrees(fleet), context.settings)), context
 
 
@@ -36,4 +38,4 @@ def with_last_usage(fleet: Fleet, settings: Settings) -> Fleet:
 
 
 def current_fleet(settings: Settings | None = None) -> Fleet:
-    return scan_overview(settings)[0]
+    return scan_overview(settings, only_news=True)[0]

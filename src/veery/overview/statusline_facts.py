@@ -13,7 +13,7 @@ def scan() -> Fleet:
     from veery.fleet.scan import scan_with_context
     from veery.overview.fleet import with_last_usage, with_worktrees
 
-    fleet, context = scan_with_context()
+    fleet, context = scan_with_context(only_news=True)
     return with_last_usage(with_worktrees(fleet), context.settings)
 
 

@@ -46,7 +46,12 @@ def with_sharing(fleet: Fleet) -> Fleet:
             from veery.sharing.view import of_worktree
 
             fields[place] = of_worktree(place, fleet.now, warnings.append)
-    agents = (agent._replace(**fields.get(agent.checkout, _NOTHING)) for agent in fleet.agents)
+    agents = (
+        agent._replace(**fields.get(agent.checkout, _NOTHING))
+        if fields or agent.activity or agent.loop or agent.overlaps
+        else agent
+        for agent in fleet.agents
+    )
     return fleet._replace(agents=tuple(agents)).with_warnings(*warnings)
 
 

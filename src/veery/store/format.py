@@ -6,7 +6,7 @@ counts as absent, and is kept as `NAME.damaged-CHECKSUM` before it is replaced.
 
 import json
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 
 from veery.model import loose
@@ -132,14 +132,18 @@ class Format(Generic[T]):
         files.write_atomic(kept := f"{self.path(key)}{DAMAGED}{zlib.crc32(data):08x}", data)
         return kept
 
-    def load_all(self, warn: Warn, keys: Iterable[str] | None = None) -> "dict[str, T]":
+    def load_all(
+        self, warn: Warn, keys: Iterable[str] | None = None, but: Container[str] = ()
+    ) -> "dict[str, T]":
         """The values of all files that can be read, or of those with these keys."""
         try:
             wanted = self.list() if keys is None else dict.fromkeys(keys, "")
         except OSError as error:
             warn(f"cannot read {files.describe(error)}")
             return {}
-        loaded = ((key, self.load(key, warn, path)) for key, path in wanted.items())
+        loaded = (
+            (key, self.load(key, warn, path)) for key, path in wanted.items() if key not in but
+        )
         return {key: value for key, value in loaded if value is not None}
 
     def save(self, value: "T", key: str = "") -> None:

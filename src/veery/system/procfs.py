@@ -8,6 +8,7 @@ from veery.model.process import Process, ProcessId, Tty
 
 START_TOLERANCE_S = 0.001
 TICKS = os.sysconf("SC_CLK_TCK")
+_BLOCK = 4096  # the kernel fills a read up to its last whole item, so a short one is the last
 
 
 def _read(path: str) -> bytes | None:
@@ -16,7 +17,10 @@ def _read(path: str) -> bytes | None:
     except OSError:
         return None
     try:
-        return b"".join(iter(lambda: os.read(descriptor, 65536), b""))
+        data = os.read(descriptor, _BLOCK)
+        while len(data) > _BLOCK // 2 and (more := os.read(descriptor, 16 * _BLOCK)):
+            data += more
+        return data
     except OSError:
         return None
     finally:

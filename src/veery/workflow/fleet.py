@@ -53,7 +53,10 @@ def with_workflows(fleet: Fleet) -> Fleet:
             state = store.read(worktree, warnings.append)
             state = _without_the_dead(state, worktree, agents, warnings.append)
             shown |= {a.id: view(state, seen, a.session_id or a.id) for a in agents}
-    whole = (agent._replace(workflow=shown.get(agent.id) or None) for agent in fleet.agents)
+    whole = (
+        agent._replace(workflow=shown.get(agent.id) or None) if shown or agent.workflow else agent
+        for agent in fleet.agents
+    )
     return fleet._replace(agents=tuple(whole)).with_warnings(*warnings)
 
 

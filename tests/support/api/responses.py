@@ -72,6 +72,7 @@ def _call(name, arguments):
     """The default model reaches most tools by writing code that calls them."""
     call = {"call_id": fresh_id("call")}
     if name in _CALLED_DIRECTLY:
+        call |= {"namespace": "collaboration"} if name.endswith("_agent") else {}
         return call | {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
     code = f"text(await tools.{name}({json.dumps(arguments.get('patch', arguments))}))"
     return call | {"type": "custom_tool_call", "name": "exec", "input": code}

@@ -1,5 +1,6 @@
 """Joins what hooks, transcripts and child processes show of one Claude Code conversation."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -84,6 +85,18 @@ class Conversation:
             sub.task.id == task.id and not sub.working and sub.written_at > (task.started_at or 0)
             for sub in self._subagents
         )
+
+    @property
+    def minds_children(self) -> bool:
+        return "_shells" in vars(self)
+
+    def sources(self) -> list[str]:
+        """The files that all this is drawn from. Empty if it takes more than they tell."""
+        folder = subagents.folder_of(self._path)
+        has_shells = self.minds_children and self._shells
+        if not self._read or has_shells or (not self._at_rest and os.path.exists(folder)):
+            return []
+        return [self._path] if self._at_rest else [self._path, folder]
 
     def claims(self, asked_at: float | None) -> list[Claim]:
         """The claims of hooks and transcript. The presence file shows a dialog since `asked_at`."""

@@ -73,7 +73,7 @@ def read_all(config_dir: str, context: ScanContext) -> Iterator[Presence]:
         pids = [int(n[:-5]) for n in names if n.endswith(".json") and n[:-5].isdecimal()]
     else:
         pids = [process.pid for process in context.only]
-    return filter(None, (read(config_dir, pid) for pid in pids))
+    return filter(None, (read(config_dir, pid) for pid in pids if pid not in context.unchanged))
 
 
 def read(config_dir: str, pid: int) -> Presence | None:

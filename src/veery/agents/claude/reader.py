@@ -23,6 +23,7 @@ from veery.model.evidence import Claim, Life, Observation, PendingCall, Source
 from veery.model.loose import Json
 from veery.model.process import Process, short_id
 from veery.model.states import Reason, State
+from veery.model.text import TASK_LENGTH, one_line
 from veery.model.turn import LoggedTurn
 from veery.system import paths
 from veery.system.processes import Processes
@@ -82,10 +83,10 @@ class Scanner:
         named = sorted(folder for _, folder in self._named_dirs)
         self._config_dirs = list(dict.fromkeys([*self._usual_dirs, *named]))
         self._jobs: dict[str, Observation] = {}  # as their own files have them
-        self._teams = cache(subagents.teams_by_lead)
+        self._teams, self._team_files = cache(subagents.teams_by_lead), cache(subagents.team_files)
 
     def scan(self) -> list[Observation]:
-        found: dict[str, Observation] = {}
+        found = {each.id: each for each in self._context.unchanged.values()}
         present = self._presences(found)  # first, so that the job that one names is there
         for config_dir in self._config_dirs if self._context.only is None else ():
             self._jobs |= {job.job: job for job in jobs.read_all(config_dir, self._context)}
@@ -160,7 +161,7 @@ class Scanner:
         """The hook records of live processes. Agents that have ended go into `found`."""
         live = {}
         left_behind = {(s.pid, s.session_id): s for s in found.values() if s.pid}
-        for record in self._records:
+        for record in (each for each in self._records if each.events):
             if record.process and (agent := self._processes.find(record.process)):
                 live[agent] = record
             elif record.events:
@@ -190,7 +191,7 @@ class Scanner:
         if record and events and events[-1].session_id != session_id:
             events = summary.by_session(record.events).get(session_id, [])
         cwd = own.text("cwd") or self._processes.system.cwd(agent.pid)
-        path = guess or next((e.transcript for e in reversed(events) if e.transcript), "")
+        path = named = guess or next((e.transcript for e in reversed(events) if e.transcript), "")
         if not os.path.exists(path):
             used = bool(own.time("promptedAt") or own.time("sessionSince"))
             path = transcript.locate(config_dir, cwd, session_id, search=used) or path
@@ -227,8 +228,9 @@ class Scanner:
         last_prompt = conversation.turn.last_prompt
         if job and last_prompt.text and not last_prompt.at:  # a job repeats a stale one
             last_prompt = transcript.last_logged_prompt(path)
+        task = conversation.title or (conversation.hooks.task if conversation.hooks else "")
         alone = file and not job and session_id not in self._teams(config_dir)
-        return Observation(
+        found = Observation(
             id=jobs.agent_id(job) if own.text("jobId") else agent.id.agent_id,
             process=agent,
             life=life,
@@ -236,7 +238,7 @@ class Scanner:
             cwd=own.text("cwd") or (conversation.hooks and conversation.hooks.cwd) or cwd,
             name=own.text("name") or SYNTAX.value(words, "--agent-name", "--name", "-n"),
             session_id=session_id or os.path.basename(path).removesuffix(".jsonl"),
-            task=conversation.title or (conversation.hooks.task if conversation.hooks else ""),
+            task=one_line(task, TASK_LENGTH),
             last_prompt=summary.last_prompt(conversation.hooks, last_prompt),
             transcript=path,
             presence=own.path if alone else "",
@@ -249,6 +251,12 @@ class Scanner:
             background=conversation.background(own.text("status")),
             job=job,
         )
+        if found.standalone and own.text("cwd") and (sources := conversation.sources()):
+            others = (own.path, *[named] * (named not in ("", path)), *self._team_files(config_dir))
+            self._context.drawn_from.append(
+                (found, (*sources, *others), conversation.minds_children)
+            )
+        return found
 
     def _is_standalone(self, agent: Process, file: Presence) -> bool:
         """Whether it is no teammate, and its config folder is known without the other agents."""
@@ -262,7 +270,7 @@ class Scanner:
         self, known: list[Process], found: dict[str, Observation]
     ) -> list[Observation]:
         """Agents in panes with neither presence nor hooks: starting, old, or teammates."""
-        pids = {agent.pid for agent in known}
+        pids = {*(agent.pid for agent in known), *self._context.unchanged}
         above = {parent.pid for pid in pids for parent in self._processes.lineage(pid)}
         is_agent = partial(program.is_agent, processes=self._processes)
         outermost = self._context.in_panes(lambda p: p.pid in pids or is_agent(p))

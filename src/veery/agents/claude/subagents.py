@@ -69,9 +69,13 @@ def background_work(path: str, since: float) -> BackgroundWork:
     return BackgroundWork(running, ended, all_back_at)
 
 
+def folder_of(transcript: str) -> str:
+    return f"{transcript.removesuffix('.jsonl')}/subagents"
+
+
 def subagents(path: str, since: float) -> list[Subagent]:
     """The subagents of the transcript at `path` that have written anything since that time."""
-    folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
+    folder = folder_of(path)
     found = []
     main: BackgroundWork | None = None
     for written_at, file in transcript.newest_first(folder)[:_MAX_SUBAGENTS]:
@@ -121,18 +125,24 @@ class Team(NamedTuple):
         return tuple(tasks)
 
 
+def team_files(config_dir: str) -> list[str]:
+    """The folder of the teams, and the file of each."""
+    found = [folder := os.path.join(config_dir, "teams")]
+    with suppress(OSError):
+        found += [os.path.join(folder, name, "config.json") for name in files.names_in(folder)]
+    return found
+
+
 def teams_by_lead(config_dir: str) -> dict[str, Team]:
     """The teams in `CONFIG/teams/NAME/config.json`, by their lead's session id."""
     teams = {}
-    with suppress(OSError):
-        for name in files.names_in(os.path.join(config_dir, "teams")):
-            team = read_small_json(os.path.join(config_dir, "teams", name, "config.json"))
-            lead = team.get("leadAgentId")
-            members = [m for m in loose.tables(team, "members") if m.get("agentId") != lead]
-            inside = [m for m in members if "in-process" in map(m.get, _PLACES)]
-            working = [m.get("isActive") is not False for m in members if m not in inside]
-            rests = bool(working) and not any(working)
-            teams[loose.text(team, "leadSessionId")] = Team(tuple(map(_teammate, inside)), rests)
+    for team in map(read_small_json, team_files(config_dir)[1:]):
+        lead = team.get("leadAgentId")
+        members = [m for m in loose.tables(team, "members") if m.get("agentId") != lead]
+        inside = [m for m in members if "in-process" in map(m.get, _PLACES)]
+        working = [m.get("isActive") is not False for m in members if m not in inside]
+        rests = bool(working) and not any(working)
+        teams[loose.text(team, "leadSessionId")] = Team(tuple(map(_teammate, inside)), rests)
     teams.pop("", None)
     return teams
 

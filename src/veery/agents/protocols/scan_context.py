@@ -1,12 +1,13 @@
 """The inputs of one scan: processes, panes, hook records and workers."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from veery.config.keys.fleet import STALE_AFTER
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 from veery.model.events import HookRecord
+from veery.model.evidence import Observation
 from veery.model.process import Process
 from veery.store.workers import Worker
 from veery.system.processes import Processes
@@ -37,6 +38,10 @@ class ScanContext:
         self.only = only  # set for a scan of just these processes
         self.warnings: list[str] = []
         self.viewers: dict[int, Process | None] = {}  # by the pid of each background job
+        # A reader that names the files of an observation, and whether it has looked at its
+        # children, may get it back in a later scan, by its pid. Its record then has no events.
+        self.drawn_from: list[tuple[Observation, Sequence[str], bool]] = []
+        self.unchanged: Mapping[int, Observation] = {}
         self._unclaimed: list[Process] | None = None
         self._by_pid: dict[int, Pane] = {}
         for pane in panes:
@@ -49,9 +54,10 @@ class ScanContext:
 
     def pane_of(self, pid: int) -> Pane | None:
         """The pane of a process, by ancestry: a pane variable can be inherited from anywhere."""
-        lineage = self.own_lineage(pid)
-        if lineage and (viewer := self.viewers.get(lineage[-1].pid)):
-            lineage = self.own_lineage(viewer.pid)
+        lineage: Iterable[Process] = self.processes.lineage(pid)
+        if self.viewers and (own := self.own_lineage(pid)):
+            viewer = self.viewers.get(own[-1].pid)
+            lineage = self.own_lineage(viewer.pid) if viewer else own
         return next((self._by_pid[p.pid] for p in lineage if p.pid in self._by_pid), None)
 
     def own_lineage(self, pid: int) -> list[Process]:

@@ -1,0 +1,100 @@
+"""Spares a command from reading those agents of a large fleet again whose evidence is as it was.
+
+A reader names all the files that an observation was drawn from. It holds for as long as none of
+them has changed, and its process lives as before and has no new child. Each scan judges it anew.
+"""
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+
+import veery
+from veery.agents import PROGRAMS
+from veery.agents.protocols.reader import readers
+from veery.agents.protocols.scan_context import ScanContext
+from veery.config.settings import Settings
+from veery.model.events import HookRecord
+from veery.model.evidence import Life, Observation
+from veery.model.process import Process
+from veery.store import hook_records
+from veery.system import files, paths
+from veery.system.processes import Processes
+
+WORTH_IT_FROM = 30  # agents
+_SETTLED_S = 0.1  # a file can change twice within one tick of the clock that stamps it
+_REWRITTEN_FROM = 0.05  # the share of the agents that are new to it
+# An observation, its hook record without the events, its files, their times, and its children.
+_Entry = tuple[Observation, HookRecord | None, tuple[str, ...], tuple[int, ...], set[int] | None]
+
+
+def _changed_at(path: str) -> int:
+    try:
+        return os.stat(path).st_ctime_ns
+    except OSError:
+        return 0
+
+
+class Unchanged:
+    """`observations` and `records` are those that need not be read, by pid and by agent id."""
+
+    def __init__(
+        self, settings: Settings, processes: Processes, news: Mapping[str, object]
+    ) -> None:
+        """The agents in `news` have hook events that may not be on disk."""
+        self._path, self._began = paths.state("cache", "unchanged.v1.pickle"), time.time()
+        self._processes, self._news, self._changed_at = processes, news, cache(_changed_at)
+        own = processes.get(os.getpid())
+        self._key = (
+            files.stamp(veery.__file__),
+            readers(settings)[PROGRAMS[0]].watched(settings),
+            own and round(own.started_at - own.id.start),  # which setting the clock moves
+        )
+        self._entries = [entry for entry in self._load() if self._holds(entry)]
+        self.observations = {
+            found.process.pid: found for found, *_ in self._entries if found.process
+        }
+        self.records = {record.agent_id: record for _, record, *_ in self._entries if record}
+
+    def _load(self) -> list[_Entry]:
+        if os.path.exists(self._path):
+            import pickle
+
+            with suppress(Exception):  # whatever a damaged file raises
+                key, entries = pickle.loads(files.read_bytes(self._path, 64 << 20))
+                return list(entries) if key == self._key else []
+        return []
+
+    def _holds(self, entry: _Entry) -> bool:
+        found, _, sources, times, children = entry
+        process = found.process and self._processes.find(found.process.id)
+        return (
+            process is not None
+            and process.suspended == (found.life is Life.SUSPENDED)
+            and found.id not in self._news
+            and tuple(map(self._changed_at, sources)) == times
+            and (children is None or children >= {c.pid for c in self._children(found)})
+        )
+
+    def _children(self, found: Observation) -> list[Process]:
+        return self._processes.children(found.process.pid) if found.process else []
+
+    def keep(self, context: ScanContext) -> None:
+        total = len(self._entries) + len(context.drawn_from)
+        if total < WORTH_IT_FROM or len(context.drawn_from) < _REWRITTEN_FROM * total:
+            return
+        import pickle
+
+        records, entries = {each.agent_id: each for each in context.records}, list[_Entry]()
+        for found, named, minds_children in context.drawn_from:
+            sources = (*named, hook_records.FORMAT.path(found.id))
+            times = tuple(map(_changed_at, sources))
+            children = self._children(found) if minds_children else []
+            newest = max([max(times) / 1e9, *(child.started_at + 1 for child in children)])
+            if newest < self._began - _SETTLED_S and found.id not in self._news:
+                record = records[found.id]._replace(events=()) if found.id in records else None
+                pids = {each.pid for each in children} if minds_children else None
+                entries.append((found, record, sources, times, pids))
+        with suppress(OSError):
+            files.write_atomic(self._path, pickle.dumps((self._key, self._entries + entries)))
