@@ -120,6 +120,9 @@ def test_a_whole_life(box, api, call, crew, provide, name):
     assert (told[0], told[-1]) == (f"> {first}", "Still here.")
     works.append("`logs` as a conversation")
 
+    assert crew.entry("w")["usage"]["output_tokens"] > 0
+    works.append("Tokens, for [usage](usage.md)")
+
     call("kill", "w")
     call("clean", "w")
     assert json.loads(call("ls", "--all", "--json").stdout)["agents"] == []

@@ -10,7 +10,11 @@ _CALLED_DIRECTLY = ("request_user_input", "spawn_agent", "wait_agent")
 def parse(path, body):
     if not path.endswith("/responses"):
         return None
-    from_user = [item for item in body["input"] if item.get("role") == "user"]
+    from_user = [
+        item
+        for item in body["input"]
+        if item.get("role") == "user" or item.get("author") == "/root"
+    ]  # a subagent has its task from the agent at the top
     wants_a_title = "format" in body.get("text", {})
     return Request(path, body, json.dumps(from_user, ensure_ascii=False), not wants_a_title)
 
