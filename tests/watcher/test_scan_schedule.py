@@ -10,8 +10,10 @@ import pytest
 from tests.support.installed import stop_watcher
 from tests.support.standin import StandIn
 from tests.support.workers import Crew
+from veery.config.settings import Settings
 from veery.model.wire import fleet_json
 from veery.overview.fleet import current_fleet
+from veery.overview.usage import with_usage
 from veery.watcher import scan_schedule
 from veery.watcher.triggers import Wakeup
 
@@ -46,7 +48,7 @@ def follow(box, monkeypatch):
 
 def told(fleet):
     """Without the times, which can differ by the moment between two looks."""
-    shown = fleet_json(fleet)
+    shown = fleet_json(with_usage(fleet, Settings.load()))  # which a follower has counted later
     timeless = ("since", "last_activity_at", "updated_at")
     rows = (*shown["agents"], *shown["groups"])
     return [{key: value for key, value in row.items() if key not in timeless} for row in rows]

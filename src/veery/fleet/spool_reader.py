@@ -139,7 +139,7 @@ class SpoolReader:
         )
 
     def _open(self, agent_id: str, program: str, pid: int, process: ProcessId | None) -> HookRecord:
-        record = self.records.get(agent_id) or hook_records.FORMAT.load(agent_id)
+        record = self.records.get(agent_id) or hook_records.FORMAT.load(agent_id, self._warn)
         return record or HookRecord(agent_id, program, pid, process, "", "", "", ())
 
     def _record(self, entry: spool.Entry, event: Event, pid: int | None) -> HookRecord:

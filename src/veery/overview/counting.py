@@ -9,42 +9,38 @@ from contextlib import suppress
 
 from veery.agents import PROGRAMS, role
 from veery.agents.protocols.conversations import Context
-from veery.config.keys.usage import DAILY_BUDGET, MODELS
+from veery.config.keys.usage import DAILY_BUDGET
 from veery.config.settings import Settings
 from veery.history import database, ledger, totals
 from veery.history.update import Log, Update, context_of
 from veery.model.errors import VeeryError
-from veery.model.loose import Json
 from veery.model.usage import Usage
 from veery.overview.places import placer
 from veery.overview.usage import Subject, stored
 from veery.store import counts, workers
+from veery.store.counts import Count, Counts, Today
 
 _KEPT_FOR_S = 86400
 
 
-def count(subjects: Sequence[Subject], settings: Settings, timeout_s: float = math.inf) -> Json:
-    """Returns all that is stored then. Raises LockHeld if the index stays in use for that long."""
+def count(subjects: Sequence[Subject], settings: Settings, timeout_s: float = math.inf) -> Counts:
+    """Returns all that is stored then. Raises LockHeld if the index stays in use for long."""
 
-    def work(index: sqlite3.Connection) -> Json:
+    def work(index: sqlite3.Connection) -> Counts:
         update = Update(index, settings, placer(), timeout_s=timeout_s)
         before, now = stored(settings), time.time()
-        rows = {id: r for id, r in before.get("agents", {}).items() if now - r[0] < _KEPT_FOR_S}
-        rows |= {subject.id: _row(index, update, subject) for subject in subjects}
-        counted = {
-            "prices": ascii(settings.get(MODELS)),
-            "agents": rows,
-            "quotas": totals.quotas(index, now),
-            "today": _today(index, update, before) if settings.get(DAILY_BUDGET) else None,
-        }
+        agents = {id: own for id, own in before.agents.items() if now - own.at < _KEPT_FOR_S}
+        agents |= {subject.id: _count(index, update, subject) for subject in subjects}
+        today = _today(index, update, before.today) if settings.get(DAILY_BUDGET) else Today()
+        counted = Counts(before.prices, agents, tuple(totals.quotas(index, now)), today)
         index.commit()
-        counts.FORMAT.save(counted)
+        counts.save(counted)
         return counted
 
     return database.using(work, timeout_s=min(timeout_s / 3, 3600))
 
 
-def _row(index: sqlite3.Connection, update: Update, subject: Subject) -> counts.Row:
+def _count(index: sqlite3.Connection, update: Update, subject: Subject) -> Count:
     began, signs, context, is_whole = time.time(), list[str](), Context(), True
     sessions = set[int]()
     for program, transcript in _conversations(subject):
@@ -64,8 +60,8 @@ def _row(index: sqlite3.Connection, update: Update, subject: Subject) -> counts.
         sessions = ledger.held_by(index, subject.id, sessions)
     usage = Usage(context.model or None, *totals.of_sessions(index, sessions))
     usage = usage._replace(context_percent=_percent(context, update), counting=not is_whole)
-    stamp = counts.settled_stamp(signs, began) if is_whole else "?"
-    return began, subject.transcript, signs, stamp, list(usage)
+    stamp = counts.settled_stamp(signs, began) if is_whole else counts.UNSETTLED
+    return Count(began, subject.transcript, tuple(signs), stamp, usage)
 
 
 def _conversations(subject: Subject) -> list[tuple[str, str]]:
@@ -85,8 +81,8 @@ def _percent(context: Context, update: Update) -> float | None:
     return round(min(100 * context.tokens / window, 100), 1)
 
 
-def _today(index: sqlite3.Connection, update: Update, before: Json) -> list[float]:
+def _today(index: sqlite3.Connection, update: Update, before: Today) -> Today:
     now, day = time.time(), datetime.date.today()
     began, ends = (time.mktime((day + datetime.timedelta(n)).timetuple()) for n in (0, 1))
-    read_at = before["today"][0] if counts.has_today(before, now) else now * update.everything()
-    return [read_at, ends, totals.grouped(index, "agent", began)[1].cost_usd or 0]
+    read_at = before.read_at if before.is_recent(now) else now * update.everything()
+    return Today(read_at, ends, totals.grouped(index, "agent", began)[1].cost_usd or 0)

@@ -1,18 +1,18 @@
 """Gives each agent its `usage`. Every scan comes here, and most find nothing new to count."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 from veery.agents import PROGRAMS
 from veery.config.keys.usage import CONTEXT_WARNING, DAILY_BUDGET, MODELS
 from veery.config.settings import Settings
 from veery.model.agent import Agent, Fleet
-from veery.model.errors import MALFORMED, VeeryError
-from veery.model.loose import Json
+from veery.model.errors import VeeryError
 from veery.model.states import State
-from veery.model.usage import DailyBudget, Quota, Usage
+from veery.model.usage import DailyBudget, Usage
 from veery.store import counts
+from veery.store.counts import Count, Counts
 from veery.system import files
 
 _PATIENCE_S = 1.5
@@ -26,84 +26,61 @@ class Subject(NamedTuple):
     transcript: str
     is_worker: bool
 
-    @classmethod
-    def of(cls, agent: Agent) -> "Subject":
-        return cls(agent.id, agent.program, agent.transcript, agent.worker is not None)
+
+def stored(settings: Settings) -> Counts:
+    found, prices = counts.FORMAT.load(), ascii(settings.get(MODELS))
+    return found if found and found.prices == prices else Counts(prices)
 
 
-def stored(settings: Settings) -> Json:
-    found = counts.FORMAT.load() or {}
-    return found if found.get("prices") == ascii(settings.get(MODELS)) else {}
-
-
-def behind(fleet: Fleet, counted: Json, settings: Settings) -> list[Agent] | None:
+def behind(fleet: Fleet, counted: Counts, settings: Settings) -> list[Subject] | None:
     """The agents whose logs have more to count. None if nothing at all is to be counted."""
-    try:
-        rows, logged = counted.get("agents", {}), filter(_has_logs, fleet.agents)
-        agents = [agent for agent in logged if not counts.is_current(rows.get(agent.id), agent)]
-        lacks_today = settings.get(DAILY_BUDGET) and not counts.has_today(counted, time.time())
-    except MALFORMED:
-        counts.FORMAT.remove()
-        return behind(fleet, {}, settings)
-    return agents if agents or lacks_today else None
-
-
-def _has_logs(agent: Agent) -> bool:
-    return agent.program in PROGRAMS and bool(agent.transcript or agent.worker) and not agent.host
+    subjects = [
+        Subject(agent.id, agent.program, agent.transcript, agent.worker is not None)
+        for agent in fleet.agents
+        if agent.program in PROGRAMS and (agent.transcript or agent.worker) and not agent.host
+        if not ((own := counted.agents.get(agent.id)) and own.holds_for(agent.transcript))
+    ]
+    lacks_today = settings.get(DAILY_BUDGET) and not counted.today.is_recent(time.time())
+    return subjects if subjects or lacks_today else None
 
 
 def with_usage(fleet: Fleet, settings: Settings) -> Fleet:
     """What takes long to count is left to the next call, and marked as `counting` until then."""
-    counted, left = stored(settings), None
-    if (agents := behind(fleet, counted, settings)) is not None:
+    counted = stored(settings)
+    if (left := behind(fleet, counted, settings)) is not None:
         from veery.overview.counting import count
 
         try:
-            counted = count([Subject.of(agent) for agent in agents], settings, _PATIENCE_S)
+            counted, left = count(left, settings, _PATIENCE_S), None
         except files.LockHeld:
-            left = agents
+            pass
         except (VeeryError, OSError) as error:
             cause = error.cause if isinstance(error, VeeryError) else files.describe(error)
-            fleet, left = fleet.with_warnings(f"the usage is not counted: {cause}"), agents
-    return with_counted(fleet, counted, settings, left or ())
+            fleet = fleet.with_warnings(f"the usage is not counted: {cause}")
+    return with_counted(fleet, counted, settings, {subject.id for subject in left or ()})
 
 
 def with_counted(
-    fleet: Fleet, counted: Json, settings: Settings, left: Sequence[Agent] = ()
+    fleet: Fleet, counted: Counts, settings: Settings, left: Collection[str] = ()
 ) -> Fleet:
     """The usage as it was last counted. That of the agents that are `left` is known to be more."""
-    rows, limit, unread = (
-        counted.get("agents", {}),
-        settings.get(CONTEXT_WARNING),
-        {a.id for a in left},
+    limit, today = settings.get(CONTEXT_WARNING), counted.today
+    agents = tuple(
+        agent._replace(usage=_usage(agent, counted.agents.get(agent.id), limit, agent.id in left))
+        for agent in fleet.agents
+    )
+    quotas = tuple(quota for quota in counted.quotas if quota.resets_at > fleet.now)
+    spent, is_whole = (today.cost_usd, today.read_at) if fleet.now < today.ends_at else (0, 0)
+    budget = DailyBudget(settings.get(DAILY_BUDGET), spent, today.ends_at, counting=not is_whole)
+    return fleet._replace(
+        agents=agents, quotas=quotas, budget=budget if budget.budget_usd else None
     )
 
-    def usage(agent: Agent) -> Usage | None:
-        row = rows.get(agent.id)
-        if row is None or not (agent.worker or row[1] == agent.transcript):
-            is_new = agent.program in PROGRAMS and agent.state is State.IDLE
-            return Usage() if is_new and not agent.transcript else None
-        *fields, unpriced, percent, _, counting = row[4]
-        is_full = percent is not None and percent >= limit and not agent.has_ended
-        return Usage._make(
-            (*fields, tuple(unpriced), percent, is_full, counting or agent.id in unread)
-        )
 
-    try:
-        quotas = tuple(
-            q for q in map(Quota._make, counted.get("quotas", ())) if q.resets_at > fleet.now
-        )
-        agents = tuple(agent._replace(usage=usage(agent)) for agent in fleet.agents)
-        return fleet._replace(
-            agents=agents, quotas=quotas, budget=_budget(counted, settings, fleet.now)
-        )
-    except MALFORMED:
-        counts.FORMAT.remove()
-        return with_counted(fleet, {}, settings)
-
-
-def _budget(counted: Json, settings: Settings, now: float) -> DailyBudget | None:
-    if not (budget := settings.get(DAILY_BUDGET)):
-        return None
-    read_at, ends_at, spent = counted.get("today") or (0, 0, 0)
-    return DailyBudget(budget, spent * (now < ends_at), ends_at, not read_at or now >= ends_at)
+def _usage(agent: Agent, own: Count | None, limit: int, is_left: bool) -> Usage | None:
+    if own is None or not (agent.worker or own.transcript == agent.transcript):
+        is_new = agent.program in PROGRAMS and agent.state is State.IDLE and not agent.transcript
+        return Usage() if is_new else None
+    usage = own.usage._replace(counting=True) if is_left else own.usage
+    is_full = (usage.context_percent or 0) >= limit and not agent.has_ended
+    return usage._replace(context_nearly_full=True) if is_full else usage

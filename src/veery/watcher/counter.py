@@ -50,4 +50,4 @@ class Counter:
             self._child = programs.start_veery("_count", env=env, fed=True)
             assert self._child.stdin
             with self._child.stdin as pipe:
-                pipe.write(json.dumps(list(map(usage.Subject.of, agents))).encode())
+                pipe.write(json.dumps(agents).encode())
