@@ -8,8 +8,8 @@ import shlex
 
 # It ends the shell if the last line still holds. The first `veery statusline` writes that script.
 REUSE = (
-    "veery_script=/${VEERY_STATE_DIR:-${XDG_STATE_HOME:-$HOME/.local/state}/veery}/statusline.sh; "
-    '[ -r "$veery_script" ] && . "$veery_script"; '
+    "veery_script=/${VEERY_STATE_DIR:-${XDG_STATE_HOME:-$HOME/.local/state}/veery}"
+    '/snapshot/reuse.sh; [ -r "$veery_script" ] && . "$veery_script"; '
 )
 
 

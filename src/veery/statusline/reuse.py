@@ -10,7 +10,6 @@ from contextlib import suppress
 from veery.store import snapshot
 from veery.system import files, paths
 
-SCRIPT = "statusline.sh"
 _VERSION = "1"  # as in the script. A change in what it and the kept file expect raises both.
 _CLOCK_TICK_S = 0.02  # by which a file's time can be behind
 
@@ -46,7 +45,7 @@ class Keeper:
 
     def depend_on_input(self, before: bytes, after: bytes) -> None:
         """The parts on each side of the agent's clock."""
-        parts = os.fsdecode(before), os.fsdecode(after.removesuffix(b"\n"))
+        parts = os.fsdecode(before), os.fsdecode(after.rstrip(b"\n"))
         self._checks.insert(0, f"veery_same_input {_quoted(*parts)}")
 
     def depend_on_watcher(self, worktree_key: str, keys: list[str]) -> None:
@@ -65,7 +64,7 @@ class Keeper:
             if not told.startswith(f"{_VERSION} line-"):
                 _write_script()
                 return
-            path = paths.state("snapshot", os.path.basename(told.split()[1]))
+            path = paths.state(snapshot.FOLDER, os.path.basename(told.split()[1]))
             checks = [f'[ "$VEERY_LINE" = {_quoted(told)} ]', *self._checks, self._last_check]
             steps = [*filter(None, checks), f"printf '%s\\n' {_quoted(line)}", "exit 0\n"]
             if self._is_possible and "\0" not in (script := " &&\n".join(steps)):
@@ -76,6 +75,7 @@ class Keeper:
 
 
 def _write_script() -> None:
-    text, path = files.read_bytes(f"{os.path.dirname(__file__)}/reuse.sh"), paths.state(SCRIPT)
+    text = files.read_bytes(f"{os.path.dirname(__file__)}/reuse.sh")
+    path = paths.state(snapshot.FOLDER, "reuse.sh")
     if not os.path.exists(path) or files.read_bytes(path) != text:
         files.write_atomic(path, text, durable=True)

@@ -1,10 +1,10 @@
 # `veery statusline` writes this file, and replaces any edit.
 #
 # The status line's shell sources it, with the agent's JSON on stdin. If nothing has changed since
-# the last line, it prints that again and exits, and has started no program. Otherwise it puts the
+# the last line, it prints that again and exits, and has started only `cat`. Otherwise it puts the
 # JSON back, and the command goes on to veery.
 
-[ -t 0 ] && return
+[ ! -t 0 ] && command -v cat >/dev/null || return
 
 # The JSON is as it was, but for the digits of the agent's clock.
 veery_same_input() {
@@ -49,11 +49,7 @@ INPUT
     [ "$VEERY_LINE_WRAPPED" = "$2" ]
 }
 
-veery_input= veery_gap=
-while IFS= read -r veery_each || [ -n "$veery_each" ]; do
-    veery_input=$veery_input$veery_gap$veery_each veery_gap='
-'
-done
+veery_input=$(LC_ALL=C exec cat) # cheaper than `read`, which takes a byte at a time
 veery_each=
 case $veery_input in *'"session_id":'*)
     veery_each=${veery_input#*\"session_id\":}
@@ -62,7 +58,7 @@ case $veery_input in *'"session_id":'*)
     ;;
 esac
 case $veery_each in *[!A-Za-z0-9_-]*) veery_each= ;; esac
-veery_kept=${veery_script%/*}/snapshot/line-$veery_each.sh
+veery_kept=${veery_script%/*}/line-$veery_each.sh
 
 unset VEERY_LINE_WRAPPED
 export VEERY_LINE="1 line-$veery_each.sh $COLUMNS $CLAUDECODE $CLAUDE_CODE_SESSION_ID \

@@ -50,19 +50,15 @@ def request(worktree: str) -> None:
             files.write_atomic(paths.state("snapshot.wanted"), b"")
 
 
-def requested_keys(now: float) -> list[str]:
-    """The keys of the worktrees that a status line has asked for lately. The rest is removed."""
-    keys = []
+def prune(now: float) -> None:
+    """Remove the requests and the facts that no status line has asked for lately."""
     for key, path in REQUESTS.list().items():
         asked_at = files.modified_at(asked_file(key)) or files.modified_at(path) or 0
-        if now - asked_at < _REQUEST_LASTS_S:
-            keys.append(key)
-        else:
+        if now - asked_at >= _REQUEST_LASTS_S:
             FACTS.remove(key)
             REQUESTS.remove(key)
             for file in (asked_file(key), expiry_file(key)):
                 files.remove(file)
-    return keys
 
 
 def settings_files(worktree: str) -> list[str]:

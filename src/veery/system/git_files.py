@@ -53,7 +53,9 @@ def read(folder: str) -> tuple[str, str, str, str | None, str | None, str | None
             return os.path.basename(folder) or folder, folder, folder, None, None, None
         worktree = parent
     shared = _line(git_dir, "commondir")
-    common = os.path.realpath(os.path.join(git_dir, shared)) if shared else git_dir
+    is_usual = shared == "../.." and git_dir != f"{worktree}/.git"  # and so resolved already
+    resolve = os.path.normpath if is_usual else os.path.realpath
+    common = resolve(os.path.join(git_dir, shared)) if shared else git_dir
     if not shared:
         project = worktree
     elif os.path.basename(common).startswith("."):  # `.git`, or a bare repository in `.bare`

@@ -16,6 +16,7 @@ from veery.store import counts
 from veery.system import files, paths, programs
 
 _EVERY_S = 5.0
+_AT_REST_S = 20.0
 _WITH_A_BUDGET_S = 1.0
 _AFTER_A_FAILURE_S = 60.0
 
@@ -29,7 +30,9 @@ class Counter:
     def run(self, fleet: Fleet, settings: Settings) -> float | None:
         """Start a count if one is due. May return the seconds until it is to be asked again."""
         is_urgent = self._minds_budgets and any(a.budget_usd and a.is_busy for a in fleet.agents)
-        pause_s = _WITH_A_BUDGET_S if is_urgent else _EVERY_S
+        active_at = max((agent.last_activity_at or 0 for agent in fleet.agents), default=0)
+        is_quiet = fleet.now - active_at > _AT_REST_S and not any(a.is_busy for a in fleet.agents)
+        pause_s = _WITH_A_BUDGET_S if is_urgent else _AT_REST_S if is_quiet else _EVERY_S
         code = self._child.poll() if self._child else 0
         is_due = time.monotonic() - self._looked_at >= (
             _AFTER_A_FAILURE_S if code else pause_s - 0.6

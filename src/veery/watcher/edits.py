@@ -7,6 +7,7 @@ when it gains or loses an entry, and no program can set a file's ctime back.
 import os
 import time
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice
 
 from veery.model.checkout import Checkout
@@ -15,6 +16,7 @@ from veery.system import paths
 from veery.system.git import OFFLINE, Git
 
 _MOST_PATHS = 2000  # from there on git is as quick
+_ENTRY_BYTES = 100  # of a path in the index, roughly
 _CLOCK_TICK_S = 0.02  # by which a file's time can be behind
 _HOUR_S = 3600
 # By the hour and the worktree: the paths, parted by NUL, and their newest time. None if it is not
@@ -33,23 +35,24 @@ def none_since(place: Checkout, at: float) -> bool:
     if hour not in _listings:
         _listings.clear()
     known = _listings.setdefault(hour, {})
-    try:
-        if place.worktree not in known:
-            known[place.worktree] = None
-            known[place.worktree] = (names := _list(place)), _newest(names)
-        if (listing := known.get(place.worktree)) is None:
-            return False
-        if _newest(listing[0]) == listing[1]:
-            return listing[1] < at - _CLOCK_TICK_S
-    except (_NotSmall, VeeryError):
+    if (listing := known.get(place.worktree, (b"", 0.0))) is None:
         return False
-    except OSError:
-        pass
-    known.pop(place.worktree, None)
-    return False
+    try:
+        names, newest = listing[0], _newest(listing[0])
+        if (
+            not newest or newest != listing[1]
+        ) and newest < at:  # so there may be files that it lacks
+            newest = _newest(names := _list(place))
+            known[place.worktree] = names, newest
+    except (_NotSmall, VeeryError, OSError):
+        known[place.worktree] = None
+        return False
+    return 0 < newest < at - _CLOCK_TICK_S
 
 
 def _list(place: Checkout) -> bytes:
+    if os.path.getsize(f"{place.git_dir}/index") > _MOST_PATHS * _ENTRY_BYTES:
+        raise _NotSmall
     options = ("--porcelain", "-z", "--no-renames", "--ignored=matching")
     rows = Git(place.worktree, OFFLINE).fields("status", *options)
     left_out = {f"{place.worktree}/{row[3:].rstrip('/')}" for row in rows if row[:2] == "!!"}
@@ -73,4 +76,7 @@ def _below(folder: str, left_out: Collection[str]) -> Iterator[str]:
 
 
 def _newest(names: bytes) -> float:
-    return max(status.st_ctime for status in map(os.lstat, names.split(b"\0")))
+    """0 if one is missing."""
+    with suppress(OSError):
+        return max(status.st_ctime for status in map(os.lstat, names.split(b"\0")))
+    return 0

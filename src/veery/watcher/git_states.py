@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from subprocess import Popen
 
 from veery.config.keys.worktrees import CHECK_AFTER_TURN
@@ -13,7 +14,7 @@ from veery.model.git_state import CheckState, GitState
 from veery.store import workers as store
 from veery.system import files, paths, programs
 from veery.watcher import edits
-from veery.watcher.task import Job, Task, Update, log_once, logging_failures
+from veery.watcher.task import Job, Task, Update, for_each, log_once
 from veery.worktrees import publish, records, state, topic
 from veery.worktrees.approvals import Unapproved
 from veery.worktrees.checks import base_settings, recipe
@@ -44,16 +45,16 @@ class _Worktree:
     def is_busy(self) -> bool:
         return any(agent.is_busy for agent in self.agents)
 
-    def present_cause(self) -> object:
-        return self._cause(self.agents)
+    def has_changed(self, stamp: Callable[[str], str] = files.stamp) -> bool:
+        return self.cause != self._cause(self.agents, stamp)
 
-    def _cause(self, agents: Sequence[Agent]) -> object:
+    def _cause(self, agents: Sequence[Agent], stamp: Callable[[str], str] = files.stamp) -> object:
         active = [(agent.id, agent.state, agent.last_activity_at) for agent in agents]
-        return active, list(map(files.stamp, self._watched))
+        return active, list(map(stamp, self._watched))
 
     def refresh(self) -> None:
         began = time.time()
-        record, is_quiet = records.load(self.path), self.cause == self.present_cause()
+        record, is_quiet = records.load(self.path), not self.has_changed()
         is_settled = is_quiet and not (record.refusal or record.state.problem)
         if (
             self._place
@@ -124,12 +125,6 @@ class _Worktree:
                 records.change(self.path, pr=pr._replace(checks=CheckState.OUTDATED))
 
 
-def _for_each(worktrees: Sequence[_Worktree], act: Callable[[_Worktree], None]) -> None:
-    for worktree in worktrees:
-        with logging_failures(worktree.path):
-            act(worktree)
-
-
 class GitStates(Task):
     def __init__(self) -> None:
         self._worktrees: dict[str, _Worktree] = {}
@@ -154,13 +149,14 @@ class GitStates(Task):
         pause_s = max(
             _MIN_PAUSE_S, sum(each.cost_s for each in every if each.is_busy) / _BUSY_SHARE
         )
-        changed = [each for each in every if each.cause != each.present_cause()]
+        stamp = cache(files.stamp)  # they share the files of their base
+        changed = [each for each in every if each.has_changed(stamp)]
         due = [each for each in changed if not each.is_busy or now - each.refreshed_at >= pause_s]
         due += [each for each in every if each not in due and now - each.refreshed_at >= period_s]
         if self._refreshing.busy:
             return _MIN_PAUSE_S / 2 if changed else None
         if due:
-            self._refreshing.start(lambda: _for_each(due, _Worktree.refresh))
+            self._refreshing.start(lambda: for_each(due, _Worktree.refresh))
         return pause_s if set(changed) - set(due) else None
 
     def _ask_gh(self) -> None:
@@ -171,4 +167,4 @@ class GitStates(Task):
             if any(a.git and a.git.pr and a.git.pr.state == "open" for a in each.agents)
         ]
         if due and not self._asking.busy:
-            self._asking.start(lambda: _for_each(due, _Worktree.ask_gh))
+            self._asking.start(lambda: for_each(due, _Worktree.ask_gh))

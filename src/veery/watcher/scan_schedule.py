@@ -15,7 +15,7 @@ from veery.watcher.triggers import Wakeup
 POLL_S = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
 LARGE_FLEET = 40  # agents
 _MAX_PAUSE_S = 20.0
-_SLOWDOWN = 3  # where every agent announces its changes
+_SLOWDOWN = 5  # where every agent announces its changes
 
 
 class ScanSchedule:
@@ -52,7 +52,7 @@ class ScanSchedule:
         pause_s = max(POLL_S, affordable_s)
         live = (agent for agent in self._last[0].agents if agent.life is not Life.DEAD)
         if self._is_large and all(agent.presence for agent in live):
-            pause_s *= _SLOWDOWN
+            pause_s = min(pause_s * _SLOWDOWN, _MAX_PAUSE_S * 3)
         self._whole_due = began + (SETTLE_S if wakeup and self._is_large else pause_s)
         self._polled_at = began
         self._unsettled = set()

@@ -1,6 +1,5 @@
 """Keeps the snapshot that status lines read, for as long as any asks for it."""
 
-import os
 import threading
 import time
 from contextlib import suppress
@@ -12,9 +11,10 @@ from veery.overview import statusline_facts
 from veery.store import snapshot
 from veery.system import checkout, files
 from veery.watcher import edits
-from veery.watcher.task import Job, Task, Update
+from veery.watcher.task import Job, Task, Update, for_each
 
 _RECOUNT_AFTER_S = 20
+_PRUNE_EVERY_S = 60
 _GIT_TIMEOUT_S = 25
 _MIN_PAUSE_S = 1.0
 _PAUSE_FACTOR = 5  # a slow repository is left alone for so many times as long as its count took
@@ -32,35 +32,39 @@ class _Worktree:
         self._cause: object = None  # what the last count has taken account of
         self._counted_at = self._paused_until = -float("inf")
 
+    def is_overdue(self) -> bool:
+        return time.monotonic() - self._counted_at >= _RECOUNT_AFTER_S
+
     def run(self, active_at: float) -> float | None:
-        """Start a count if one is due. Returns the seconds that it has to wait, if any."""
+        """Start a count if something has happened. May return the seconds that it must wait."""
+        cause = active_at, files.stamp(f"{self._place.git_dir}/index")
+        if cause == self._cause:
+            return None
+        if (now := time.monotonic()) < self._paused_until or self._counter.busy:
+            return max(self._paused_until - now, 0) or _MIN_PAUSE_S
+        self._cause, self._counted_at = cause, now
+        self._prepare_options()
+        if self._place.git_dir:
+            self._counter.start(self._count)
+        return None
+
+    def confirm(self) -> None:
+        """For the edits that no agent has made. It may run git."""
+        began, self._counted_at = time.time(), time.monotonic()
+        self._prepare_options()
+        if self._facts.get("changed") is not None and edits.none_since(self._place, self._true_at):
+            self._true_at = began
+            snapshot.confirm(self.key, began)
+            return
+        self._place = checkout.locate(self.path)
+        if self._place.git_dir and not self._counter.busy:
+            self._counter.start(self._count)
+
+    def _prepare_options(self) -> None:
+        """A status line that finds them outdated reads the settings itself."""
         stamp = snapshot.settings_stamp(self.path)
         if stamp != self._facts.get("stamp"):
             self._publish({"stamp": stamp, "options": statusline_facts.options(self.path)})
-        now = time.monotonic()
-        overdue = now - self._counted_at >= _RECOUNT_AFTER_S
-        if overdue and not (self._place.git_dir and os.path.exists(self._place.git_dir)):
-            self._place = checkout.locate(self.path)
-        if not self._place.git_dir:
-            return None
-        cause = active_at, files.stamp(f"{self._place.git_dir}/index")
-        if cause == self._cause and not overdue:
-            return None
-        if self._counter.busy:
-            return None if overdue else _MIN_PAUSE_S
-        if now < self._paused_until and not overdue:
-            return self._paused_until - now
-        self._counter.start(self._confirm if cause == self._cause else self._count)
-        self._cause, self._counted_at = cause, now
-        return None
-
-    def _confirm(self) -> None:
-        began = time.time()
-        if self._facts.get("changed") is None or not edits.none_since(self._place, self._true_at):
-            self._count()
-        else:
-            self._true_at = began
-            snapshot.confirm(self.key, began)
 
     def _count(self) -> None:
         with _COUNTING, suppress(OSError, VeeryError):
@@ -81,12 +85,16 @@ class _Worktree:
 class Snapshots(Task):
     def __init__(self) -> None:
         self._worktrees: dict[str, _Worktree] = {}
-        self._published = False
+        self._published, self._confirming = False, Job()
+        self._pruned_at = -float("inf")
 
     def run(self, update: Update) -> float | None:
         known = self._worktrees
         self._worktrees = {}
-        for key in snapshot.requested_keys(update.fleet.now):
+        if time.monotonic() - self._pruned_at >= _PRUNE_EVERY_S:
+            self._pruned_at = time.monotonic()
+            snapshot.prune(update.fleet.now)
+        for key in snapshot.REQUESTS.list():
             if key in known:
                 self._worktrees[key] = known[key]
             elif path := loose.text(snapshot.REQUESTS.load(key) or {}, "worktree"):
@@ -97,6 +105,9 @@ class Snapshots(Task):
         self._publish(statusline_facts.of_fleet(update.fleet))
         active_at = update.active_at
         waits = [each.run(active_at.get(each.path, 0)) for each in self._worktrees.values()]
+        overdue = [each for each in self._worktrees.values() if each.is_overdue()]
+        if overdue and not self._confirming.busy:
+            self._confirming.start(lambda: for_each(overdue, _Worktree.confirm))
         return min(filter(None, waits), default=None)
 
     def _publish(self, fleet: Json) -> None:

@@ -2,10 +2,11 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent, Fleet
@@ -14,6 +15,7 @@ from veery.store.logs import log, log_crash
 from veery.system import tmux
 from veery.system.tmux import Client
 
+T = TypeVar("T")
 _logged: set[str] = set()
 
 
@@ -82,6 +84,12 @@ def logging_failures(name: str) -> Iterator[None]:
     except Exception as error:
         if log_once(f"{name}: {error}") and not isinstance(error, VeeryError | OSError):
             log_crash(error)
+
+
+def for_each(items: Iterable[T], act: Callable[[T], None]) -> None:
+    for item in items:
+        with logging_failures(act.__qualname__):
+            act(item)
 
 
 class Job:

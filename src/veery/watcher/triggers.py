@@ -13,15 +13,7 @@ from veery.system.exits import Exits
 
 _STEP_MS = 50  # each step costs a little even when nothing happens, and a change takes up to two
 _MANY_AGENTS = 300  # agents, from which on shorter steps make up for slower scans and a slower tmux
-_OWN_FILES = (
-    "roster.json",
-    "notified.json",
-    "limits.json",
-    "watcher.",
-    "spool.",
-    "statusline.",
-    ".",
-)
+_OWN_FILES = ("roster.json", "notified.json", "limits.json", "watcher.", "spool.", ".")
 
 
 class Wakeup:
