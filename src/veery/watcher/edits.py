@@ -39,9 +39,8 @@ def none_since(place: Checkout, at: float) -> bool:
         return False
     try:
         names, newest = listing[0], _newest(listing[0])
-        if (
-            not newest or newest != listing[1]
-        ) and newest < at:  # so there may be files that it lacks
+        is_outdated = not newest or newest != listing[1]
+        if is_outdated and newest < at:  # what it lacks may be newer
             newest = _newest(names := _list(place))
             known[place.worktree] = names, newest
     except (_NotSmall, VeeryError, OSError):
