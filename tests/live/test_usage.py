@@ -138,3 +138,13 @@ def test_a_worker_is_stopped_at_its_budget_and_the_queue_at_the_days(box, api, c
     until(lambda: titles()[2:] == ["All of the daily budget is spent"], "the day's notification")
     box.configure(DEAR.format("claude-opus-5-6"))
     until(lambda: box.json("status", "late")["reason"] == "ready", "its start", 60)
+
+
+def test_a_headless_worker_does_not_count_as_done_at_its_budget(box, api, claude):
+    box.configure(DEAR.format("claude-opus-5-6"))
+    prompt = api.script(bash("true").billed(20_000, 1), say().held(Hold()))
+    box.veery("spawn", "w", "--budget", 1, "--", "claude", "-p", prompt)
+    box.veery("spawn", "next", "--after", "w", "--", "true")
+    (stopped,) = box.json("wait", "w", code=1)["agents"]
+    assert (stopped["outcome"], stopped["detail"]) == ("gone", "it was stopped at its budget")
+    assert box.json("status", "next")["queue"]["paused"]

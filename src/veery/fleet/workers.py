@@ -115,7 +115,7 @@ def _entry(worker: Worker, agent: Agent | None, pane: Pane | None, context: Scan
         )
         agent = agent._replace(task=one_line(task, 80), since=max(agent.since, missed_at))
     if worker.stopped_at_budget and (agent.reason is Reason.INTERRUPTED or worker.killed):
-        agent = agent._replace(detail="it was stopped at its budget", cut_off=not agent.has_ended)
+        agent = agent._replace(detail="it was stopped at its budget", cut_off=True)
     return agent._replace(
         id=worker.id,
         name=worker.name,

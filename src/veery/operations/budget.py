@@ -39,14 +39,17 @@ def require_budget(agent: Agent) -> None:
 
 
 def stop_at_budget(agent: Agent) -> None:
-    """A worker that goes on, as with subagents in the background, is killed. It can be resumed."""
+    """A worker that goes on, as with subagents in the background, is killed. It can be resumed.
+
+    So is a headless one at once: after Ctrl-C it would exit as if it had finished.
+    """
     from veery.operations.clean import kill
     from veery.operations.interrupt import interrupt
 
     workers.update(agent.id, stopped_at_budget=True)
-    with suppress(VeeryError):
-        interrupt(agent)
-    for _ in poll(_STOPS_WITHIN_S, first_s=0.05):
-        if not (now := refresh_agent(agent)).is_busy or now.since > agent.since + 1:
+    for waited in poll(_STOPS_WITHIN_S) if not agent.headless else ():
+        with suppress(VeeryError):
+            interrupt(agent, timeout_s=max(_STOPS_WITHIN_S - waited, 0))
             return
-    kill([now])
+    if (now := refresh_agent(agent)).is_busy:
+        kill([now])

@@ -22,7 +22,7 @@ _SAME_TURN_S = 0.2
 _AGAIN_AFTER_S = 1.5
 
 
-def interrupt(agent: Agent) -> bool:
+def interrupt(agent: Agent, timeout_s: float = _TIMEOUT_S) -> bool:
     """Cut the turn off, and return whether there was one. A plain program gets its Ctrl-C."""
     if agent.host:
         return call(agent, bool, "interrupt", field="interrupted")
@@ -44,7 +44,7 @@ def interrupt(agent: Agent) -> bool:
     if not agent.is_busy:
         return False
     presses, next_press = 0, 0.0
-    for _ in poll(_TIMEOUT_S, first_s=0.05):
+    for _ in poll(timeout_s, first_s=0.05):
         is_due = time.monotonic() >= next_press
         # The state is read under the lock, or a key could follow another's that ended the turn.
         with typing_into(agent.id) if is_due else nullcontext():
