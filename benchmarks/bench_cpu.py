@@ -16,7 +16,7 @@ from tests.support.claude import Claude
 from tests.support.sandbox import until
 
 TARGETS = {5: 2, 50: 10}  # percent of a core
-SETTLE_S, MEASURE_S = 30, 60
+SETTLE_S, MEASURE_S = 45, 60
 
 
 def run(box):

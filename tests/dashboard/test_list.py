@@ -1,10 +1,12 @@
 import json
+import time
 
 import psutil
 
 from tests.support.dashboard import use_dashboard
-from tests.support.standin import StandIn
+from tests.support.standin import StandIn, billed, reply
 from veery.fleet.scan import scan_fleet
+from veery.store import status_reports
 from veery.system.tmux import Tmux
 
 
@@ -24,6 +26,21 @@ def test_the_selection_stays_with_its_agent(box):
         await user.press("n")
         await user.see_no("first")
         assert user.app.agent.name == "second"
+
+    use_dashboard(box, visit)
+
+
+def test_context_cost_and_limits_show_by_themselves(box):
+    box.configure("[usage]\ndaily_budget = 5\nmodels.own = {input = 1000, output = 0}")
+    agent = StandIn(box).write(billed(reply(), 1250, model="own")).working()
+    window = {"kind": "seven_day", "percent": 42, "resets_at": time.time() + 999}
+    told = {"cost": None, "context": 91, "window": None, "limits": [window]}
+    status_reports.save(agent.session_id, told)
+
+    async def visit(user):
+        await user.see("ctx 91% $1.25")
+        await user.see("context nearly full")
+        await user.see("today $1.25/$5.00 · claude 7d 42% until")
 
     use_dashboard(box, visit)
 

@@ -62,6 +62,16 @@ def test_the_line_outlives_a_move_of_veery_and_the_earlier_one_its_removal(box, 
     assert "hooks" in json.loads(settings.read_text())
 
 
+def test_a_line_without_the_shells_part_is_noted_and_mended(box, call, settings):
+    plain = f"{box.bin}/veery statusline"
+    settings.write_text(json.dumps({"statusLine": {"type": "command", "command": plain}}))
+    assert shown(box, settings) == "[Claude] home\n"
+    assert "starts Python at each refresh" in call("diagnose", code=None).stdout
+    call("setup", "--statusline", "--yes")
+    assert "--wrap" not in entry(settings)["command"]
+    assert "starts Python" not in call("diagnose", code=None).stdout
+
+
 def test_a_projects_line_keeps_the_users_own(box, call, settings):
     settings.write_text(text := json.dumps({"statusLine": {"command": EARLIER}}))
     file = box.repository() / ".claude/settings.json"

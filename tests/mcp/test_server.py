@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.installed import stop_watcher
 from tests.support.sharing import member, plant, publish, use_mcp, worktree
-from tests.support.standin import StandIn, stamp
+from tests.support.standin import StandIn, billed, reply, stamp
 from veery.fleet.scan import scan_fleet
 from veery.operations.caller import calling_agent
 from veery.worktrees import state, topic
@@ -31,7 +31,8 @@ def test_seeing(box, call, results):
     shop, tax = box.repository(), worktree(box, "tax")
     plant(box, publish(box), {"dana": member("x" * 9000, stamp())})
     call("team", "join", "--yes")
-    other = StandIn(box, "other", cwd=tax).asking()
+    box.configure("usage.models.own = {input = 1000, output = 0, context_window = 100}")
+    other = StandIn(box, "other", cwd=tax).write(billed(reply(), 90, model="own")).asking()
     StandIn(box, "stranger", cwd=box.home).working()
     for folder in (shop, tax):
         (folder / "cart.py").write_text(folder.name)
@@ -56,6 +57,7 @@ def test_seeing(box, call, results):
         assert (await tools("list_worktrees"))["worktrees"][1]["agents"] == ["other"]
         (agent,) = (await tools("list_agents"))["agents"]
         assert (agent["name"], agent["reason"], agent["needs_you"]) == ("other", "permission", True)
+        assert (agent["usage"]["cost_usd"], agent["alert"]) == (0.09, "context nearly full")
         state.refresh(topic.at(str(tax)))
         assert "1 not committed" in (await tools("list_agents"))["agents"][0]["git"]
         assert len((await tools("list_agents", everywhere=True))["agents"]) == 2

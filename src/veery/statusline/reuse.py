@@ -20,7 +20,7 @@ def _quoted(*words: str) -> str:
 
 def wrapped_output() -> str | None:
     """What the user's own command has printed, if the script has just run it."""
-    return os.environ.get("VEERY_LINE_WRAPPED")
+    return os.environ.pop("VEERY_LINE_WRAPPED", None)
 
 
 class Keeper:
@@ -28,6 +28,7 @@ class Keeper:
 
     def __init__(self) -> None:
         self._began = time.time()
+        self._told = os.environ.pop("VEERY_LINE", "")  # a wrapped command may run veery too
         self._is_possible = True
         self._checks: list[str] = []
         self._last_check = ""
@@ -59,10 +60,9 @@ class Keeper:
         self._last_check = f"veery_same_output {_quoted(command, output.rstrip(chr(10)))}"
 
     def keep(self, line: str) -> None:
-        told = os.environ.get("VEERY_LINE", "")
         with suppress(OSError, ValueError):
-            if not told.startswith(f"{_VERSION} line-"):
-                _write_script()
+            _write_script()
+            if not (told := self._told).startswith(f"{_VERSION} line-"):
                 return
             path = paths.state(snapshot.FOLDER, os.path.basename(told.split()[1]))
             checks = [f'[ "$VEERY_LINE" = {_quoted(told)} ]', *self._checks, self._last_check]

@@ -40,7 +40,7 @@ veery_in_time() {
 # refresh finds the mark and leaves the command to veery, which does not wait for it.
 veery_same_output() {
     [ ! -s "$veery_kept.busy" ] && echo >|"$veery_kept.busy" || return
-    VEERY_LINE_WRAPPED=$(/bin/sh -c "$1" 2>/dev/null <<INPUT
+    VEERY_LINE_WRAPPED=$(VEERY_LINE= /bin/sh -c "$1" 2>/dev/null <<INPUT
 $veery_input
 INPUT
     )

@@ -20,6 +20,7 @@ REQUESTS = Format(FOLDER + "/{key}.v{version}.wanted", Json)
 FLEET = "fleet"
 FRESH_FOR_S = 30
 _REQUEST_LASTS_S = 300
+_LINE_LASTS_S = 86400  # one that is kept for the shell
 
 
 def asked_file(key: str) -> str:
@@ -52,6 +53,9 @@ def request(worktree: str) -> None:
 
 def prune(now: float) -> None:
     """Remove the requests and the facts that no status line has asked for lately."""
+    for name in (name for name in files.names_in(paths.state(FOLDER)) if name.startswith("line-")):
+        if now - (files.modified_at(line := paths.state(FOLDER, name)) or 0) > _LINE_LASTS_S:
+            files.remove(line)
     for key, path in REQUESTS.list().items():
         asked_at = files.modified_at(asked_file(key)) or files.modified_at(path) or 0
         if now - asked_at >= _REQUEST_LASTS_S:

@@ -34,10 +34,8 @@ class Counter:
         is_quiet = fleet.now - active_at > _AT_REST_S and not any(a.is_busy for a in fleet.agents)
         pause_s = _WITH_A_BUDGET_S if is_urgent else _AT_REST_S if is_quiet else _EVERY_S
         code = self._child.poll() if self._child else 0
-        is_due = time.monotonic() - self._looked_at >= (
-            _AFTER_A_FAILURE_S if code else pause_s - 0.6
-        )
-        if code is not None and is_due:
+        least_s = _AFTER_A_FAILURE_S if code else pause_s * 0.8  # a poll can come a little early
+        if code is not None and time.monotonic() - self._looked_at >= least_s:
             self._looked_at, self._child = time.monotonic(), None
             with suppress(OSError):
                 self._start(fleet, settings, pause_s)

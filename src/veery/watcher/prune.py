@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from veery.sharing import store as sharing_store
-from veery.store import agent_locks, past, reviews, snapshot, status_reports
+from veery.store import agent_locks, past, reviews, status_reports
 from veery.system import files, paths
 from veery.watcher.task import Task, Update
 from veery.workflow import store as workflow_store
@@ -21,7 +21,6 @@ _KEPT_FOR_S = {
     landings.FOLDER: 7 * _DAY_S,
     past.FOLDER: archive.KEPT_DAYS * _DAY_S,
     archive.FOLDER: 365 * _DAY_S,  # they also tell which project a conversation was in
-    snapshot.FOLDER: 7 * _DAY_S,
     status_reports.FOLDER: 30 * _DAY_S,
     records.FOLDER: 30 * _DAY_S,
     reviews.FOLDER: 90 * _DAY_S,
