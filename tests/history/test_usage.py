@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.installed import stop_watcher
 from tests.support.standin import StandIn, billed, reply, stamp, transcript_path, user
-from veery.history import read_ahead
+from veery.history import update
 from veery.model.usage_wording import dollars, tokens_text
 from veery.overview import usage as overview
 from veery.system import files, paths
@@ -101,7 +101,7 @@ def test_a_fork_pays_only_for_its_own_and_totals_outlive_the_logs(box, call, usa
 
 
 def test_days_filters_and_formats(box, call, usage, shop, monkeypatch):
-    monkeypatch.setattr(read_ahead, "WORTH_IT_FROM", 1)
+    monkeypatch.setattr(update, "_READ_AHEAD_FROM", 1)
     file = transcript_path(box.home / ".claude", shop, uuid.uuid4())
     about = {"cwd": str(shop), "gitBranch": "=1+1"}
     days = [time.mktime((2026, 3, day, 23, 59, 0, 0, 0, -1)) for day in (1, 2)]

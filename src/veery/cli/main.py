@@ -14,9 +14,11 @@ def main(argv: list[str] | None = None) -> int:
     if argv is None and sys.getfilesystemencoding() == "ascii":  # agents write paths in UTF-8
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if argv is None:
-        # Or collecting garbage would be a tenth of each start, and of a long list.
-        gc.set_threshold(0 if sys.argv[1:2] == ["ls"] else 50_000)
+        is_list = sys.argv[1:2] == ["ls"]  # which makes many objects, and leaves nothing to tidy
+        gc.set_threshold(0 if is_list else 50_000)  # or garbage would be a tenth of each start
         code = main(sys.argv[1:])
+        if is_list and not code:
+            os._exit(0)
         gc.freeze()  # for the collection at exit
         return code
     for stream in (sys.stdout, sys.stderr):

@@ -11,8 +11,6 @@ from veery.agents import role
 from veery.agents.protocols.conversations import Cursor, Excerpt
 from veery.system import programs
 
-WORTH_IT_FROM = 200  # logs
-
 
 @contextmanager
 def excerpts(logs: Sequence[tuple[str, str]]) -> Iterator[Iterator[list[Excerpt]]]:

@@ -16,7 +16,7 @@ from veery.agents import PROGRAMS, role
 from veery.agents.protocols.conversations import Context, Cursor, Excerpt
 from veery.config.keys.usage import MODELS
 from veery.config.settings import Settings
-from veery.history import ledger, read_ahead
+from veery.history import ledger
 from veery.history.database import pieces_of, spaced
 from veery.history.prices import Prices
 from veery.model.errors import Warn, ignore
@@ -25,6 +25,7 @@ from veery.system import files
 
 _PIECE = 16_000  # characters. A larger one makes a snippet slow, and a smaller one a common word.
 _REPORT_EVERY_S = 0.5
+_READ_AHEAD_FROM = 200  # new logs
 _COMMIT_EVERY = 4  # reports
 # Gives the project and the branch of a folder, at a time.
 Placer = Callable[[str, float], tuple[str, str]]
@@ -90,7 +91,9 @@ class Update:
             self._forget(transcript)
         with ExitStack() as stack:
             parsed: Iterable[list[Excerpt]] = ()
-            if len(new) >= read_ahead.WORTH_IT_FROM and not self._texts:
+            if len(new) >= _READ_AHEAD_FROM and not self._texts:
+                from veery.history import read_ahead
+
                 wanted = [(log.program, log.transcript) for log in new]
                 parsed = stack.enter_context(read_ahead.excerpts(wanted))
             is_whole = self._read_all([*new, *changed], iter(parsed))

@@ -80,13 +80,18 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
         return lambda value: _expect(kind, value)
     types = kind.__annotations__
     read = {name: _decoder(annotation) for name, annotation in types.items()}
-
+    ready = {name: _as_they_are(annotation) for name, annotation in types.items()}
     in_order = list(types.values())
 
     def record(value: Any) -> Any:
         if type(value) is list and list(map(type, value)) == in_order:
             return tuple.__new__(kind, value)
         items = zip(read, value, strict=False) if type(value) is list else value.items()
-        return kind(**{k: v if type(v) is types[k] else read[k](v) for k, v in items if k in read})
+        return kind(**{k: v if type(v) in ready[k] else read[k](v) for k, v in items if k in read})
 
     return record
+
+
+def _as_they_are(kind: Any) -> tuple[Any, ...]:
+    """The types of JSON values that need no decoding."""
+    return get_args(kind) if NoneType in get_args(kind) else (kind,)

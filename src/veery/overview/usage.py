@@ -65,10 +65,8 @@ def with_counted(
 ) -> Fleet:
     """The usage as it was last counted. That of the agents that are `left` is known to be more."""
     limit, today = settings.get(CONTEXT_WARNING), counted.today
-    agents = tuple(
-        agent._replace(usage=_usage(agent, counted.agents.get(agent.id), limit, agent.id in left))
-        for agent in fleet.agents
-    )
+    found = ((a, _usage(a, counted.agents.get(a.id), limit, a.id in left)) for a in fleet.agents)
+    agents = tuple(a if a.usage == usage else a._replace(usage=usage) for a, usage in found)
     quotas = tuple(quota for quota in counted.quotas if quota.resets_at > fleet.now)
     spent, is_whole = (today.cost_usd, today.read_at) if fleet.now < today.ends_at else (0, 0)
     budget = DailyBudget(settings.get(DAILY_BUDGET), spent, today.ends_at, counting=not is_whole)

@@ -2,6 +2,7 @@
 context, and the windows of its subscription. There is one file for each conversation."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from veery.model import loose
@@ -17,6 +18,12 @@ _FIELDS = ("cost", "context", "window", "limits")
 
 def path(session_id: str) -> str:
     return _FORMAT.path(paths.key(session_id))
+
+
+def listed() -> Callable[[str], bool]:
+    """Tells of many conversations whether each has a report, by one look at the folder."""
+    keys = _FORMAT.list()
+    return lambda session_id: bool(keys) and paths.key(session_id) in keys
 
 
 def load(session_id: str) -> Json:

@@ -133,7 +133,8 @@ class Git:
 
     def trial_merges(self, pairs: Sequence[tuple[str, str]]) -> list[list[str]]:
         """The files in conflict for each pair of commits. From git 2.39 on it takes one call."""
-        quick = ("-c", "core.fsync=none", "-c", "core.looseCompression=0")  # for `own_objects`
+        hasty = ("fsync=none", "looseCompression=0", "createObject=rename")  # for `own_objects`
+        quick = [word for setting in hasty for word in ("-c", f"core.{setting}")]
         options = ("--stdin", "--name-only", "--no-messages", "-z")
         lines = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs).encode()
         done = self.attempt(*quick, "merge-tree", *options, stdin=lines, timeout_s=SLOW_S)

@@ -17,6 +17,7 @@ from veery.system import files, paths, programs
 
 _EVERY_S = 5.0
 _AT_REST_S = 20.0
+_FOR_EACH_AGENT_S = 0.05  # a count rewrites the sums of all, which each follower then reads
 _WITH_A_BUDGET_S = 1.0
 _AFTER_A_FAILURE_S = 60.0
 
@@ -32,7 +33,8 @@ class Counter:
         is_urgent = self._minds_budgets and any(a.budget_usd and a.is_busy for a in fleet.agents)
         active_at = max((agent.last_activity_at or 0 for agent in fleet.agents), default=0)
         is_quiet = fleet.now - active_at > _AT_REST_S and not any(a.is_busy for a in fleet.agents)
-        pause_s = _WITH_A_BUDGET_S if is_urgent else _AT_REST_S if is_quiet else _EVERY_S
+        usual_s = max(_AT_REST_S if is_quiet else _EVERY_S, len(fleet.agents) * _FOR_EACH_AGENT_S)
+        pause_s = _WITH_A_BUDGET_S if is_urgent else usual_s
         code = self._child.poll() if self._child else 0
         least_s = _AFTER_A_FAILURE_S if code else pause_s * 0.8  # a poll can come a little early
         if code is not None and time.monotonic() - self._looked_at >= least_s:

@@ -10,7 +10,7 @@ from veery.agents.claude.events import SUBAGENT_TOOLS
 from veery.agents.claude.subagents import Subagent
 from veery.agents.hooks import summary
 from veery.agents.protocols.scan_context import ScanContext
-from veery.model.events import Event
+from veery.model.events import Event, Kind
 from veery.model.evidence import Claim, Source, Task
 from veery.model.process import Process
 from veery.model.states import Reason, State
@@ -51,7 +51,8 @@ class Conversation:
         except OSError as error:
             context.warn(f"cannot read {files.describe(error)}")
         self.hooks = summary.summarize(events, self._answered, self._finished) if events else None
-        moments = [sub.written_at for sub in self._subagents] + [e.at for e in events[-1:]]
+        acts = [event.at for event in events if event.kind is not Kind.AT_PROMPT]  # a reminder
+        moments = [sub.written_at for sub in self._subagents] + acts[-1:]
         self.active_at = max([*moments, self.turn.moved_at]) or None
 
     @cached_property

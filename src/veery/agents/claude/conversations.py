@@ -1,7 +1,7 @@
 """All of Claude Code's conversations, with the logs of their subagents."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from veery.agents.claude.folders import read_dirs
 from veery.agents.common.conversations import LineConversations, listing, objects, with_passages
@@ -36,11 +36,13 @@ def _below(folder: str) -> Iterator[str]:
             yield entry.path
 
 
-def _stamped(found: Iterable[str]) -> Iterator[tuple[str, str]]:
+def _stamped(found: Iterable[str], has_report: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
     """What a conversation's status line has reported counts as a part of its log."""
     for path in found:
         if path.endswith(_SUFFIX) and (stamp := files.stamp(path)):
-            yield path, f"{stamp} {files.stamp(status_reports.path(_session_id(path)))}"
+            if has_report(name := path.rpartition("/")[2].removesuffix(_SUFFIX)):
+                stamp = f"{stamp} {files.stamp(status_reports.path(name))}".strip()
+            yield path, stamp
 
 
 class ClaudeConversations(LineConversations):
@@ -48,17 +50,18 @@ class ClaudeConversations(LineConversations):
         return read_dirs(settings)
 
     def logs(self, folder: str) -> Iterator[tuple[str, str]]:
-        for project in listing(os.path.join(folder, "projects")):
-            for entry in listing(project.path):
-                is_log = entry.name.endswith(_SUFFIX)
-                yield from _stamped([entry.path] if is_log else _below(f"{entry.path}/subagents"))
+        projects, found = listing(os.path.join(folder, "projects")), list[str]()
+        for entry in (entry for project in projects for entry in listing(project.path)):
+            is_log = entry.name.endswith(_SUFFIX)
+            found += [entry.path] if is_log else _below(f"{entry.path}/subagents")
+        return _stamped(found, status_reports.listed())
 
     def family(self, transcript: str) -> Family:
         folder, *inner = transcript.rsplit("/", 3)
         own = os.path.join(folder := os.path.realpath(folder or "/"), *inner)
         found = [own, *_below(f"{own.removesuffix(_SUFFIX)}/subagents")]
         report = status_reports.path(_session_id(own))
-        return Family(folder, list(_stamped(found)), [*found, report])
+        return Family(folder, list(_stamped(found, lambda _: True)), [*found, report])
 
     def read(self, transcript: str, cursor: Cursor, *, texts: bool) -> Iterator[Excerpt]:
         from veery.agents.claude.usage import reported
