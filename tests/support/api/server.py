@@ -8,11 +8,10 @@ import json
 import threading
 from collections import deque
 from contextlib import suppress
-from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.api import chat_completions, generate_content, messages, responses
-from tests.support.api.script import Tokens, say
+from tests.support.api.script import Reply, Tokens, say
 
 DIALECTS = [messages, responses, generate_content, chat_completions]
 ON_THE_SIDE = "An aside."
@@ -56,17 +55,21 @@ class ScriptedApi:
             self._scripts[cue] = deque(replies)
         return cue
 
-    def reply_to(self, request, dialect):
+    def reply_to(self, request):
         with self._lock:
             self.requests.append(request)
             reply = self._next(request.said) if request.is_turn else say(ON_THE_SIDE)
             reply = reply(request) if callable(reply) else reply
             self._holds += filter(None, (reply.before, reply.within))
-            number = len(self.requests)
-            usual = Tokens(2000 + number, 25 + number, 300 + number, (dialect is messages) * 70)
-            reply = replace(reply, tokens=reply.tokens or usual)
-            self.served += [] if reply.failure else [(request, reply.tokens)]
         return reply
+
+    def bill(self, request, reply, dialect):
+        """A reply may be decided only while it is held, so this comes afterwards."""
+        with self._lock:
+            number = len(self.served) + 1
+            usual = Tokens(2000 + number, 25 + number, 300 + number, (dialect is messages) * 70)
+            self.served.append((request, tokens := reply.tokens or usual))
+        return Reply(reply.text, reply.calls, within=reply.within, tokens=tokens)
 
     def _next(self, said):
         heard = sorted((said.rfind(cue), cue) for cue in self._scripts if cue in said)
@@ -89,7 +92,7 @@ class _Connection(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         for dialect in DIALECTS:
             if request := dialect.parse(self.path.partition("?")[0], body):
-                return self._play(dialect, request, self.server.api.reply_to(request, dialect))
+                return self._play(dialect, request, self.server.api.reply_to(request))
         return self._send(404, {})
 
     def _play(self, dialect, request, reply):
@@ -101,7 +104,9 @@ class _Connection(BaseHTTPRequestHandler):
                 again = {"retry-after": failure.retry_after}
             again |= dialect.limit_headers(failure.resets_at) if failure.resets_at else {}
             self._send(failure.status, dialect.error(failure), again)
-        elif answer := dialect.whole(request, reply):
+            return
+        reply = self.server.api.bill(request, reply, dialect)
+        if answer := dialect.whole(request, reply):
             self._send(200, answer)
         else:
             opening, ending = dialect.stream(request, reply)
