@@ -26,10 +26,6 @@ def _git_style(agent: Agent) -> str:
     return ""
 
 
-def _is_full(agent: Agent) -> bool:
-    return bool(agent.usage and agent.usage.context_nearly_full)
-
-
 def _row(agent: Agent, now: float) -> list[table.Cell]:
     return [
         (ICONS[agent.state] + ("!" if agent.needs_you else ""), "bold"),
@@ -40,7 +36,7 @@ def _row(agent: Agent, now: float) -> list[table.Cell]:
         (agent.project, ""),
         (agent.branch, ""),
         (wording.git_text(agent, now), _git_style(agent)),
-        (usage_wording.context_text(agent), "yellow" * _is_full(agent)),
+        (usage_wording.context_text(agent), "yellow" * agent.is_context_nearly_full),
         (usage_wording.agent_cost(agent), "yellow" * agent.is_near_budget),
         (wording.place_text(agent), ""),
         (wording.task_text(agent), ""),

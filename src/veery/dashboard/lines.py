@@ -114,7 +114,7 @@ def _agent(
 
 def _spent(agent: Agent, colours: Palette) -> Text:
     context, cost = usage_wording.context_text(agent), usage_wording.agent_cost(agent)
-    is_full = agent.usage is not None and agent.usage.context_nearly_full
+    is_full = agent.is_context_nearly_full
     parts = (
         Text(context and f"ctx {context}", colours.attention if is_full else colours.muted),
         Text(cost, colours.attention if agent.is_near_budget else colours.muted),

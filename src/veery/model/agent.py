@@ -119,6 +119,10 @@ class Agent(NamedTuple):
         return bool(budget and cost and cost >= share * budget)
 
     @property
+    def is_context_nearly_full(self) -> bool:
+        return self.usage is not None and self.usage.context_nearly_full
+
+    @property
     def is_near_budget(self) -> bool:
         return self._has_spent(NEARLY_SPENT)
 

@@ -51,7 +51,7 @@ def context_text(agent: Agent) -> str:
 def alerts(agent: Agent) -> list[str]:
     """What is about to run out, or has."""
     usage, budget = agent.usage, agent.budget_usd
-    found = ["context nearly full"] if usage and usage.context_nearly_full else []
+    found = ["context nearly full"] if agent.is_context_nearly_full else []
     if budget and usage and usage.unpriced_models:
         found.append(one_line(f"its budget misses {', '.join(usage.unpriced_models)}: no price"))
     if agent.is_near_budget and not agent.has_ended:

@@ -32,8 +32,7 @@ def history(
     warn: Warn = ignore,
 ) -> tuple[list[Found], bool]:
     """The latest conversations that have all the words, and whether there are more."""
-    if agent not in ("", *PROGRAMS):
-        raise UsageError(f"veery reads no history of {agent!r}", f"It reads {', '.join(PROGRAMS)}.")
+    check_program(agent)
     if len(words) > _MAX_WORDS:
         raise UsageError(f"a search takes at most {_MAX_WORDS} words")
     wanted = [word for word in words if any(map(str.isalnum, word))]
@@ -50,3 +49,9 @@ def history(
         return search(index, query)
 
     return database.using(work, report, warn)
+
+
+def check_program(agent: str) -> None:
+    """No name stands for all programs."""
+    if agent not in ("", *PROGRAMS):
+        raise UsageError(f"veery reads no history of {agent!r}", f"It reads {', '.join(PROGRAMS)}.")

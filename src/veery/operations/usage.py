@@ -5,7 +5,6 @@ import sqlite3
 import time
 from typing import NamedTuple
 
-from veery.agents import PROGRAMS
 from veery.config.settings import Settings
 from veery.history import database, totals
 from veery.history.totals import GROUPINGS, Row
@@ -14,6 +13,7 @@ from veery.model.errors import UsageError, Warn, ignore
 from veery.model.loose import Json
 from veery.model.times import iso
 from veery.model.usage import ESTIMATES, Quota, Totals
+from veery.operations.history import check_program
 from veery.overview.places import placer
 
 __all__ = ["GROUPINGS", "Report", "usage"]
@@ -62,8 +62,7 @@ def usage(
 ) -> Report:
     if by not in GROUPINGS:
         raise UsageError(f"the usage cannot be summed by {by!r}", f"Use {', '.join(GROUPINGS)}.")
-    if agent not in ("", *PROGRAMS):
-        raise UsageError(f"veery reads no history of {agent!r}", f"It reads {', '.join(PROGRAMS)}.")
+    check_program(agent)
     settings = Settings.load(warn=warn)
 
     def work(index: sqlite3.Connection) -> Report:

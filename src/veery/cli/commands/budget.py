@@ -11,7 +11,6 @@ import argparse
 
 from veery.cli.options import add_json, parse_dollars, report
 from veery.model.usage_wording import agent_cost
-from veery.model.wire import agent_json
 from veery.operations.budget import set_budget
 from veery.operations.targets import find_workers
 
@@ -29,5 +28,5 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     agent = set_budget(find_workers([args.name], args.warn)[0], args.usd)
     spent = f"has spent {agent_cost(agent)}" if args.usd else "has no budget"
-    usage = agent_json(agent)["usage"]
+    usage = agent.usage and agent.usage.json()
     report(args, agent, f"{agent.name} {spent}", budget_usd=agent.budget_usd, usage=usage)
