@@ -194,6 +194,8 @@ def test_the_context_follows_the_main_thread(box, listed):
 
 def test_a_count_that_cannot_finish_says_so(box, call, listed, monkeypatch):
     agent = StandIn(box).write(own(1)).done()
+    with files.lock(paths.state("locks", "history")):
+        assert listed()["shop-1"]["counting"]  # though there is no earlier count
     assert listed()["shop-1"]["counting"] is False
     monkeypatch.setattr(overview, "_PATIENCE_S", 0)
     agent.write(user("More"), own(2))

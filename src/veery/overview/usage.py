@@ -78,7 +78,7 @@ def with_counted(
 def _usage(agent: Agent, own: Count | None, limit: int, is_left: bool) -> Usage | None:
     if own is None or not (agent.worker or own.transcript == agent.transcript):
         is_new = agent.program in PROGRAMS and agent.state is State.IDLE and not agent.transcript
-        return Usage() if is_new else None
+        return Usage(counting=is_left) if is_new or is_left else None
     usage = own.usage._replace(counting=True) if is_left else own.usage
     is_full = (usage.context_percent or 0) >= limit and not agent.has_ended
     return usage._replace(context_nearly_full=True) if is_full else usage
