@@ -70,6 +70,16 @@ def test_a_conversation_that_moves_to_a_job_stays_one_entry(box):
     assert listed("id", "state") == [(id, "idle")]
 
 
+def test_a_jobs_process_is_no_entry_while_it_exits(box):
+    origin = StandIn(box)
+    job = move(box, origin, state="stopped").done().hook("UserPromptSubmit").hook("Stop")
+    spare = StandIn(box).hook("SessionStart")
+    origin.kill()
+    job.presence_file.unlink()
+    assert not {job.pid, spare.pid} & {pid for (pid,) in listed("pid")}
+    assert (spare.presence("idle").pid,) in listed("pid")
+
+
 def test_a_job_that_has_stopped_leaves_nothing_running(box):
     origin = StandIn(box).working().hook("UserPromptSubmit", prompt="Go")
     move(box, origin, state="stopped")

@@ -70,7 +70,7 @@ class ClaudeDriver(CommonDriver):
 
     def stop_job(self, job: str, config_dir: str) -> bool:
         """The supervisor would start a job again whose process is merely killed."""
-        ran = jobs.runs(config_dir, job)
+        ran = jobs.process_of(config_dir, job)
         if not (ran or jobs.may_run(config_dir, job)):
             return False
         env = env_override(CONFIG_VARIABLE, config_dir, self.config_dir(os.environ))
@@ -78,9 +78,10 @@ class ClaudeDriver(CommonDriver):
         if done.code:
             cause = f"cannot stop the background job {job}: {one_line(done.err or done.out)}"
             raise VeeryError(cause, f"Try `claude stop {job}`.")
-        if all(jobs.runs(config_dir, job) for _ in poll(15)):
-            raise TimedOut(f"the background job {job} was told to stop, and still runs")
-        return ran
+        for _ in poll(15):  # its presence file goes before the process does
+            if not (jobs.process_of(config_dir, job) or (ran and Processes().find(ran.id))):
+                return ran is not None
+        raise TimedOut(f"the background job {job} was told to stop, and still runs")
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
         if not (os.path.isfile(conversation.transcript) and any(passages(conversation.transcript))):

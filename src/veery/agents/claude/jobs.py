@@ -128,9 +128,9 @@ def _in_panes(
                 break
 
 
-def runs(config_dir: str, job: str) -> bool:
-    """Whether the job has a process."""
+def process_of(config_dir: str, job: str) -> Process | None:
     names = files.names_in(os.path.join(config_dir, "sessions"))
     pids = (int(name[:-5]) for name in names if name.endswith(".json") and name[:-5].isdecimal())
     own = (file for pid in pids if (file := presence.read(config_dir, pid)))
-    return any(file.text("jobId") == job and file.process(Processes()) for file in own)
+    found = (file.process(Processes()) for file in own if file.text("jobId") == job)
+    return next(filter(None, found), None)

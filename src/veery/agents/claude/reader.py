@@ -1,7 +1,7 @@
 """Finds every Claude Code process, and gathers the evidence about each."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import cache, partial
 
@@ -92,7 +92,7 @@ class Scanner:
             self._jobs |= {job.job: job for job in jobs.read_all(config_dir, self._context)}
         found |= {job.id: job for job in self._jobs.values()}
         self._context.viewers |= jobs.viewers(present, self._context)
-        recorded = self._recorded(found)
+        recorded = self._recorded(found, present)
         parked = [agent for agent, own in present.items() if own.text("parkedJobId")]
         for agent in {**recorded, **present}:
             own = present.get(agent)
@@ -157,27 +157,32 @@ class Scanner:
                 )
         return live
 
-    def _recorded(self, found: dict[str, Observation]) -> dict[Process, HookRecord]:
+    def _recorded(
+        self, found: dict[str, Observation], present: Container[Process]
+    ) -> dict[Process, HookRecord]:
         """The hook records of live processes. Agents that have ended go into `found`."""
         live = {}
         left_behind = {(s.pid, s.session_id): s for s in found.values() if s.pid}
         for record in (each for each in self._records if each.events):
             if record.process and (agent := self._processes.find(record.process)):
-                live[agent] = record
-            elif record.events:
+                # A job's process outlives its presence file by a moment.
+                if agent in present or not self._is_of_a_job(record):
+                    live[agent] = record
+            else:
                 hooks = summary.summarize(summary.current_session(record.events))
                 gone = summary.ended_observation(record, hooks)
                 if same := left_behind.get((record.pid, hooks.session_id)):
                     del found[same.id]
                     gone = gone._replace(claims=(*same.claims, *gone.claims), name=same.name)
-                if not self._was_of_a_job(record, gone):
+                if not self._is_of_a_job(record):
                     found[gone.id] = gone
         return live
 
-    def _was_of_a_job(self, record: HookRecord, gone: Observation) -> bool:
+    def _is_of_a_job(self, record: HookRecord) -> bool:
         """A job has an entry of its own, and a process that was kept ready for one needs none."""
         unused = all(e.kind in (Kind.SESSION_START, Kind.SESSION_END) for e in record.events)
-        held = any(job.session_id == gone.session_id for job in self._jobs.values())
+        session_id = summary.current_session(record.events)[-1].session_id
+        held = any(job.session_id == session_id for job in self._jobs.values())
         return bool(self._jobs) and not record.pane and (unused or held)
 
     def _observation(
