@@ -241,6 +241,8 @@ def test_teammates(claude, box, call, mode, hooks):
     thinking.release()
     expect(lead, ASKS, "Bash: touch made" if hooks else "touch made")
     lead.answer()
+    told = "idle_notification"  # which costs the lead one more turn
+    until(lambda: any(told in turn.said for turn in claude.api.turns), "the teammate's end")
     expect(lead, "idle/done")
     assert {a.state for a in scan_fleet().agents} == {"idle"}
 
