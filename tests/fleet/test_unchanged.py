@@ -10,11 +10,12 @@ from tests.support.standin import StandIn, replace, tool_use, user
 from veery.fleet import unchanged
 from veery.fleet.scan import scan_with_context
 from veery.model.wire import fleet_json
+from veery.system import files
 
 
 def test_each_kind_of_change_is_seen(box, monkeypatch):
     monkeypatch.setattr(unchanged, "WORTH_IT_FROM", 1)
-    monkeypatch.setattr(unchanged, "_SETTLED_S", 0.02)
+    monkeypatch.setattr(files, "SETTLED_S", 0.02)
     box.repository()
     agent, other = StandIn(box), StandIn(box, "other", session="work").failed()
     agent.working().hook("UserPromptSubmit", prompt="Add sales tax")

@@ -8,12 +8,10 @@ import psutil
 import pytest
 
 from tests.support.installed import stop_watcher
-from tests.support.standin import StandIn
+from tests.support.standin import StandIn, billed, reply
 from tests.support.workers import Crew
-from veery.config.settings import Settings
 from veery.model.wire import fleet_json
 from veery.overview.fleet import current_fleet
-from veery.overview.usage import with_usage
 from veery.watcher import scan_schedule
 from veery.watcher.triggers import Wakeup
 
@@ -38,20 +36,27 @@ def follow(box, monkeypatch):
     monkeypatch.setattr(scan_schedule, "LARGE_FLEET", 1)
     monkeypatch.setattr(scan_schedule, "POLL_S", 600)
     monkeypatch.setattr(scan_schedule, "_MAX_PAUSE_S", 600)
-    monkeypatch.setattr(
-        scan_schedule,
-        "scan_with_context",
-        whole := mock.Mock(wraps=scan_schedule.scan_with_context),
-    )
+    whole = mock.Mock(wraps=scan_schedule.scan_without_counting)
+    monkeypatch.setattr(scan_schedule, "scan_without_counting", whole)
     return lambda: Follower(whole)
 
 
 def told(fleet):
-    """Without the times, which can differ by the moment between two looks."""
-    shown = fleet_json(with_usage(fleet, Settings.load()))  # which a follower has counted later
-    timeless = ("since", "last_activity_at", "updated_at")
+    """Without what can differ by the moment between two looks."""
+    shown = fleet_json(fleet)
+    timeless = ("since", "last_activity_at", "updated_at", "usage")
     rows = (*shown["agents"], *shown["groups"])
     return [{key: value for key, value in row.items() if key not in timeless} for row in rows]
+
+
+def test_a_follower_takes_up_each_count(box, follow):
+    agent, follower = StandIn(box).done(), follow()
+    for tokens in (100, 200):
+        agent.write(billed(reply(), input=100))
+        (counted,) = current_fleet().agents
+        fleet, was_whole = follower.after(box.state / "usage.v1.json")
+        assert (fleet.agents[0].usage, was_whole) == (counted.usage, False)
+        assert counted.usage.input_tokens == tokens
 
 
 def delegate(agent):

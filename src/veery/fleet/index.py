@@ -26,7 +26,6 @@ from veery.system import files, paths
 from veery.system.processes import Processes
 
 _FORMAT = Format("cache/index.v{version}.json", Json)  # not a record: most rows are never decoded
-_CLOCK_TICK_S = 0.02  # by which a file's time can be behind
 _RENEWED_AFTER_S = 60
 
 
@@ -52,7 +51,7 @@ def save(fleet: Fleet, began_at: float, settings: Settings) -> None:
     rows = sorted(map(_row, fleet.agents), key=lambda row: row[0])
     folders = {os.path.dirname(agent.presence) for agent in fleet.agents if agent.presence}
     folders |= {*readers(settings)[PROGRAMS[0]].watched(settings)}
-    index = {"at": began_at - _CLOCK_TICK_S, "folders": sorted(folders), "rows": rows}
+    index = {"at": began_at - files.CLOCK_TICK_S, "folders": sorted(folders), "rows": rows}
     with suppress(OSError, VeeryError):
         with suppress(*MALFORMED):
             old = _FORMAT.load() or {}

@@ -23,7 +23,6 @@ from veery.system import files, paths
 from veery.system.processes import Processes
 
 WORTH_IT_FROM = 30  # agents
-_SETTLED_S = 0.1  # a file can change twice within one tick of the clock that stamps it
 _REWRITTEN_FROM = 0.05  # the share of the agents that are new to it
 # An observation, its hook record without the events, its files, their times, and its children.
 _Entry = tuple[Observation, HookRecord | None, tuple[str, ...], tuple[int, ...], set[int] | None]
@@ -92,7 +91,7 @@ class Unchanged:
             times = tuple(map(_changed_at, sources))
             children = self._children(found) if minds_children else []
             newest = max([max(times) / 1e9, *(child.started_at + 1 for child in children)])
-            if newest < self._began - _SETTLED_S and found.id not in self._news:
+            if newest < self._began - files.SETTLED_S and found.id not in self._news:
                 record = records[found.id]._replace(events=()) if found.id in records else None
                 pids = {each.pid for each in children} if minds_children else None
                 entries.append((found, record, sources, times, pids))

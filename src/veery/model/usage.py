@@ -23,6 +23,9 @@ class Totals(NamedTuple):
     def tokens(self) -> int:
         return sum(self[:4])
 
+    def json(self) -> Json:
+        return _json(self)
+
 
 class Usage(NamedTuple):
     """The field `usage` of an agent."""
@@ -43,7 +46,11 @@ class Usage(NamedTuple):
         return Totals(*self[1:7])
 
     def json(self) -> Json:
-        return dict(zip(self._fields, self, strict=True), unpriced_models=[*self.unpriced_models])
+        return _json(self)
+
+
+def _json(sums: Totals | Usage) -> Json:
+    return dict(zip(sums._fields, sums, strict=True), unpriced_models=[*sums.unpriced_models])
 
 
 class Quota(NamedTuple):

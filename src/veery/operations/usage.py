@@ -41,15 +41,11 @@ class Report(NamedTuple):
         return {
             "by": self.by,
             "since": iso(self.since or None),
-            "rows": [self.labels(row) | _fields(row.totals) for row in self.rows],
-            "totals": _fields(self.totals),
+            "rows": [self.labels(row) | row.totals.json() for row in self.rows],
+            "totals": self.totals.json(),
             "subscriptions": [quota.json() for quota in self.quotas],
             "note": ESTIMATES,
         }
-
-
-def _fields(sums: Totals) -> Json:
-    return sums._asdict() | {"unpriced_models": list(sums.unpriced_models)}
 
 
 def usage(

@@ -19,6 +19,11 @@ def scan_overview(
     return with_queues(with_usage(with_worktrees(fleet), context.settings)), context
 
 
+def scan_without_counting(*, only_news: bool = False) -> tuple[Fleet, ScanContext]:
+    fleet, context = scan_with_context(only_news=only_news)
+    return with_last_usage(with_worktrees(fleet), context.settings), context
+
+
 def with_worktrees(fleet: Fleet) -> Fleet:
     """Adds the fields that are about an agent's worktree."""
     return with_git(with_sharing(with_workflows(fleet)))

@@ -9,14 +9,6 @@ from veery.system.git import Git
 from veery.workflow.fleet import subagents
 
 
-def scan() -> Fleet:
-    from veery.fleet.scan import scan_with_context
-    from veery.overview.fleet import with_last_usage, with_worktrees
-
-    fleet, context = scan_with_context(only_news=True)
-    return with_last_usage(with_worktrees(fleet), context.settings)
-
-
 def of_fleet(fleet: Fleet) -> Json:
     """The agents that need you, by their session's id, and all subagents."""
     needy = (agent.session_id or agent.id for agent in fleet.agents if agent.needs_you)

@@ -11,7 +11,6 @@ from veery.store import snapshot
 from veery.system import files, paths
 
 _VERSION = "1"  # as in the script. A change in what it and the kept file expect raises both.
-_CLOCK_TICK_S = 0.02  # by which a file's time can be behind
 
 
 def _quoted(*words: str) -> str:
@@ -68,7 +67,7 @@ class Keeper:
             checks = [f'[ "$VEERY_LINE" = {_quoted(told)} ]', *self._checks, self._last_check]
             steps = [*filter(None, checks), f"printf '%s\\n' {_quoted(line)}", "exit 0\n"]
             if self._is_possible and "\0" not in (script := " &&\n".join(steps)):
-                files.write_atomic(path, os.fsencode(script), at=self._began - _CLOCK_TICK_S)
+                files.write_atomic(path, os.fsencode(script), at=self._began - files.CLOCK_TICK_S)
                 files.remove(f"{path}.busy")
             else:
                 files.remove(path)

@@ -52,9 +52,10 @@ class Sources:
         if self._watched and (fleet := snapshot.FACTS.load(snapshot.FLEET)):
             return fleet | {"stale": not self._is_fresh(snapshot.FLEET)}
         from veery.overview import statusline_facts
+        from veery.overview.fleet import scan_without_counting
 
         self._keeper.give_up()
-        return statusline_facts.of_fleet(statusline_facts.scan())
+        return statusline_facts.of_fleet(scan_without_counting(only_news=True)[0])
 
     def finish(self) -> None:
         if self._watched:

@@ -10,7 +10,6 @@ from veery.store.format import Format
 from veery.system import files
 
 UNSETTLED = "?"  # a stamp that no files have
-_TICK_S = 0.05  # a folder can change twice within one tick of the clock that stamps it
 _TODAY_LASTS_S = 120.0
 
 
@@ -56,4 +55,5 @@ def _stamp(signs: Sequence[str]) -> str:
 def settled_stamp(signs: Sequence[str], began: float) -> str:
     """UNSETTLED if something has changed since just before `began`."""
     found, times = _stamp(signs), (files.modified_at(sign) or 0 for sign in signs)
-    return UNSETTLED if any(began - _TICK_S < at < time.time() + _TICK_S for at in times) else found
+    since, until = began - files.SETTLED_S, time.time() + files.SETTLED_S
+    return UNSETTLED if any(since < at < until for at in times) else found

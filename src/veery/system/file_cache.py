@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
+from veery.system import files
+
 P = ParamSpec("P")
 T = TypeVar("T")
 _MAX_FILES = 4096
-_SETTLED_S = 0.1  # a file can change twice within one tick of the clock that stamps it
 
 
 def until_changed(read: Callable[Concatenate[str, P], T]) -> Callable[Concatenate[str, P], T]:
@@ -22,7 +23,7 @@ def until_changed(read: Callable[Concatenate[str, P], T]) -> Callable[Concatenat
         stamp = (status.st_ino, status.st_size, status.st_ctime_ns, args, kwargs)
         if (entry := known.get(path)) and entry[0] == stamp:
             return entry[1]
-        settled = time.time() - status.st_ctime > _SETTLED_S
+        settled = time.time() - status.st_ctime > files.SETTLED_S
         value = read(path, *args, **kwargs)
         if len(known) >= _MAX_FILES:
             known.clear()

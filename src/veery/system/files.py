@@ -11,6 +11,9 @@ from io import DEFAULT_BUFFER_SIZE, BufferedReader, FileIO
 
 from veery.model.errors import TimedOut, Warn
 
+CLOCK_TICK_S = 0.02  # by which a file's time can be behind
+SETTLED_S = 0.1  # a file that is younger can change again without a new time
+
 
 def make_folder(path: str) -> None:
     """Create `path` and its missing parents, each for this user alone."""

@@ -12,12 +12,11 @@ from itertools import islice
 
 from veery.model.checkout import Checkout
 from veery.model.errors import VeeryError
-from veery.system import paths
+from veery.system import files, paths
 from veery.system.git import OFFLINE, Git
 
 _MOST_PATHS = 2000  # from there on git is as quick
 _ENTRY_BYTES = 100  # of a path in the index, roughly
-_CLOCK_TICK_S = 0.02  # by which a file's time can be behind
 _HOUR_S = 3600
 # By the hour and the worktree: the paths, parted by NUL, and their newest time. None if it is not
 # small. Git is asked again with each hour, for what no listing can show.
@@ -46,7 +45,7 @@ def none_since(place: Checkout, at: float) -> bool:
     except (_NotSmall, VeeryError, OSError):
         known[place.worktree] = None
         return False
-    return 0 < newest < at - _CLOCK_TICK_S
+    return 0 < newest < at - files.CLOCK_TICK_S
 
 
 def _list(place: Checkout) -> bytes:

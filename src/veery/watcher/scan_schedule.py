@@ -4,11 +4,10 @@ import time
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.fleet import rescan
-from veery.fleet.scan import scan_with_context
 from veery.fleet.verdict import SETTLE_S
 from veery.model.agent import Agent, Fleet
 from veery.model.evidence import Life
-from veery.overview.fleet import with_last_usage, with_worktrees
+from veery.overview.fleet import scan_without_counting, with_last_usage, with_worktrees
 from veery.store import counts
 from veery.watcher.triggers import Wakeup
 
@@ -16,6 +15,7 @@ POLL_S = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, s
 LARGE_FLEET = 40  # agents
 _MAX_PAUSE_S = 20.0
 _SLOWDOWN = 5  # where every agent announces its changes
+_MAX_SLOWED_PAUSE_S = 60.0
 
 
 class ScanSchedule:
@@ -46,13 +46,12 @@ class ScanSchedule:
             self._last = fleet, self._last[1]
             return self._last
         cpu_before = time.thread_time()
-        fleet, context = scan_with_context()
-        self._last = with_last_usage(with_worktrees(fleet), context.settings), context
+        self._last = scan_without_counting()
         affordable_s = min((time.thread_time() - cpu_before) / self._poll_share, _MAX_PAUSE_S)
         pause_s = max(POLL_S, affordable_s)
         live = (agent for agent in self._last[0].agents if agent.life is not Life.DEAD)
         if self._is_large and all(agent.presence for agent in live):
-            pause_s = min(pause_s * _SLOWDOWN, _MAX_PAUSE_S * 3)
+            pause_s = min(pause_s * _SLOWDOWN, _MAX_SLOWED_PAUSE_S)
         self._whole_due = began + (SETTLE_S if wakeup and self._is_large else pause_s)
         self._polled_at = began
         self._unsettled = set()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent, Fleet
@@ -15,7 +15,12 @@ from veery.store.logs import log, log_crash
 from veery.system import tmux
 from veery.system.tmux import Client
 
-T = TypeVar("T")
+
+class _Placed(Protocol):
+    path: str
+
+
+T = TypeVar("T", bound=_Placed)
 _logged: set[str] = set()
 
 
@@ -88,7 +93,7 @@ def logging_failures(name: str) -> Iterator[None]:
 
 def for_each(items: Iterable[T], act: Callable[[T], None]) -> None:
     for item in items:
-        with logging_failures(act.__qualname__):
+        with logging_failures(f"{act.__name__} in {item.path}"):
             act(item)
 
 

@@ -41,6 +41,7 @@ class Conversation:
         self.title = ""
         self._subagents: list[Subagent] = []
         self._read = False
+        self.minds_children = False  # whether any answer so far has depended on them
         try:
             if path:
                 self.turn, self.title = turn.read(path), transcript.title(path)
@@ -57,6 +58,7 @@ class Conversation:
 
     @cached_property
     def _shells(self) -> list[Process]:
+        self.minds_children = True
         return subagents.shells(self._process, self._context.processes)
 
     def _runs(self, command: str, asked_at: float) -> bool:
@@ -86,10 +88,6 @@ class Conversation:
             sub.task.id == task.id and not sub.working and sub.written_at > (task.started_at or 0)
             for sub in self._subagents
         )
-
-    @property
-    def minds_children(self) -> bool:
-        return "_shells" in vars(self)
 
     def sources(self) -> list[str]:
         """The files that all this is drawn from. Empty if it takes more than they tell."""

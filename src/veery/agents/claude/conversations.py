@@ -3,7 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 
+from veery.agents.claude import subagents, usage
 from veery.agents.claude.folders import read_dirs
+from veery.agents.claude.transcript import BULK, TITLES, passages_of
 from veery.agents.common.conversations import LineConversations, listing, objects, with_passages
 from veery.agents.protocols.conversations import Cursor, Excerpt, Family
 from veery.config.settings import Settings
@@ -53,30 +55,25 @@ class ClaudeConversations(LineConversations):
         projects, found = listing(os.path.join(folder, "projects")), list[str]()
         for entry in (entry for project in projects for entry in listing(project.path)):
             is_log = entry.name.endswith(_SUFFIX)
-            found += [entry.path] if is_log else _below(f"{entry.path}/subagents")
+            found += [entry.path] if is_log else _below(subagents.folder_of(entry.path))
         return _stamped(found, status_reports.listed())
 
     def family(self, transcript: str) -> Family:
         folder, *inner = transcript.rsplit("/", 3)
         own = os.path.join(folder := os.path.realpath(folder or "/"), *inner)
-        found = [own, *_below(f"{own.removesuffix(_SUFFIX)}/subagents")]
+        found = [own, *_below(subagents.folder_of(own))]
         report = status_reports.path(_session_id(own))
         return Family(folder, list(_stamped(found, lambda _: True)), [*found, report])
 
     def read(self, transcript: str, cursor: Cursor, *, texts: bool) -> Iterator[Excerpt]:
-        from veery.agents.claude.usage import reported
-
         report = {} if _is_subagent(transcript) else status_reports.load(_session_id(transcript))
         for excerpt in super().read(transcript, cursor, texts=texts):
             yield excerpt
             cursor = excerpt.cursor
         if report:
-            yield reported(Excerpt(cursor, _session_id(transcript)), report)
+            yield usage.reported(Excerpt(cursor, _session_id(transcript)), report)
 
     def excerpt(self, path: str, batch: list[bytes], end: Cursor, texts: bool) -> Excerpt:
-        from veery.agents.claude import usage
-        from veery.agents.claude.transcript import BULK
-
         has_texts, session_id = texts and not _is_subagent(path), _session_id(path)
         wanted = (
             line
@@ -103,8 +100,6 @@ def _about(excerpt: Excerpt, entries: list[Json]) -> Excerpt:
 
 
 def _with_texts(excerpt: Excerpt, entries: list[Json]) -> Excerpt:
-    from veery.agents.claude.transcript import TITLES, passages_of
-
     titled = ((loose.text(entry, "type"), entry) for entry in entries)
     titles = {kind: loose.text(entry, TITLES[kind]) for kind, entry in titled if kind in TITLES}
     title = next((titles[kind] for kind in TITLES if titles.get(kind)), "")

@@ -2,35 +2,29 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 
-from veery.agents.codex import program, thread_names
-from veery.agents.common.conversations import LineConversations, objects, stamped, with_passages
+from veery.agents.codex import program, rollouts, thread_names, usage
+from veery.agents.common.conversations import (
+    LineConversations,
+    listing,
+    objects,
+    stamped,
+    with_passages,
+)
 from veery.agents.protocols.conversations import Cursor, Excerpt, Family
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.loose import Json
-from veery.system import lines
-from veery.system.file_cache import until_changed
+from veery.system import files
 
 _INDEX_BYTES = 8 << 20
 
 
-def _thread(path: str) -> str:
-    return os.path.basename(path).removesuffix(".jsonl").partition("_")[0][-36:]
-
-
 def _home(path: str) -> str:
     return path.rpartition("/archived_sessions/")[0] or path.rpartition("/sessions/")[0]
-
-
-@until_changed
-def _header(path: str) -> Json:
-    first = next(loose.objects(lines.forwards(path)), {})
-    fields = loose.table(first, "payload") if first.get("type") == "session_meta" else {}
-    return {key: value for key, value in fields.items() if "instructions" not in key}
 
 
 def _works_for(header: Json) -> str:
@@ -39,31 +33,40 @@ def _works_for(header: Json) -> str:
     return parent and (loose.text(header, "session_id") or parent)
 
 
+def _belongs_to(thread: str, path: str) -> bool:
+    other = rollouts.id_in(path)  # an id begins with the time, and a subagent's is the later
+    with suppress(FileNotFoundError):
+        return other == thread or (other > thread and _works_for(rollouts.header(path)) == thread)
+    return False
+
+
+def _with_names(home: str, logs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """A thread's name counts as a part of its log."""
+    names = thread_names.by_id(home, _INDEX_BYTES)
+    return ((path, f"{stamp} {names.get(rollouts.id_in(path), '')!a}") for path, stamp in logs)
+
+
 class CodexConversations(LineConversations):
     def folders(self, settings: Settings) -> list[str]:
         return [program.home()]
 
     def logs(self, folder: str) -> Iterator[tuple[str, str]]:
-        names = thread_names.by_id(folder, _INDEX_BYTES)
         current = stamped(f"{folder}/sessions", ".jsonl", 3)
-        for path, stamp in chain(current, stamped(f"{folder}/archived_sessions", ".jsonl", 0)):
-            yield path, f"{stamp} {names.get(_thread(path), '')!a}"
+        archived = stamped(f"{folder}/archived_sessions", ".jsonl", 0)
+        return _with_names(folder, chain(current, archived))
 
     def family(self, transcript: str) -> Family:
-        home, thread, found = _home(transcript), _thread(transcript), []
-        for path, stamp in self.logs(home):
-            other = _thread(path)  # an id begins with the time, and a subagent's is the later
-            with suppress(FileNotFoundError):
-                if other == thread or (other > thread and _works_for(_header(path)) == thread):
-                    found.append((path, stamp))
-        found.sort(key=lambda log: log[0] != transcript)
+        home, thread = _home(transcript), rollouts.id_in(transcript)
+        folders = {os.path.dirname(transcript), f"{home}/archived_sessions"}
+        folders.update(rollouts.day_folders(home, thread))
+        near = (entry.path for folder in sorted(folders) for entry in listing(folder))
+        own = ((path, files.stamp(path)) for path in near if _belongs_to(thread, path))
+        found = sorted(_with_names(home, own), key=lambda log: log[0] != transcript)
         today = os.path.join(home, time.strftime("sessions/%Y/%m/%d"))
         return Family(home, found, [today, *(path for path, _ in found)])
 
     def excerpt(self, path: str, batch: list[bytes], end: Cursor, texts: bool) -> Excerpt:
-        from veery.agents.codex import rollouts, usage
-
-        if not (header := _header(path)):
+        if not (header := rollouts.header(path)):
             return Excerpt(end)
         thread, top = loose.text(header, "id"), _works_for(header)
         has_texts = texts and not top

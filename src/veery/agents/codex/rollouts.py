@@ -39,7 +39,11 @@ def header(path: str) -> Json:
     """A rollout's first entry; empty if the file does not begin as one does. Raises OSError."""
     first = next(loose.objects(lines.forwards(path)), {})
     fields = loose.table(first, "payload") if first.get("type") == "session_meta" else {}
-    return {key: value for key, value in fields.items() if isinstance(value, str)}
+    return {key: value for key, value in fields.items() if _is_kept(key, value)}
+
+
+def _is_kept(key: str, value: object) -> bool:
+    return key == "git" or (isinstance(value, str) and "instructions" not in key)
 
 
 @until_changed
@@ -162,8 +166,22 @@ def passages(path: str) -> Iterator[Passage]:
 
 def id_in(path: str) -> str:
     """The id of the thread that this rollout or lock is for."""
-    found = re.search(rf"({ID})(_{ID})?\.(jsonl|lock)$", path)
+    found = re.search(rf"([0-9a-f-]{{36}})(_{ID})?\.(jsonl|lock)$", path)
     return found[1] if found else ""
+
+
+def day_folders(home: str, thread: str) -> Iterator[str]:
+    """Where the rollouts of a thread and its subagents can be, newest first.
+
+    The time in the id gives the folder of the first. Each edit of an earlier prompt begins
+    another, in the folder of its own day.
+    """
+    if re.fullmatch(ID, thread):
+        made_at = int(thread[:13].replace("-", ""), 16) / 1000
+        days = int(max(time.time() - made_at, 0) // _DAY_S)
+        for later in range(days + 2, -2, -1):  # in whatever time zone
+            moment = time.gmtime(made_at + later * _DAY_S)
+            yield os.path.join(home, time.strftime("sessions/%Y/%m/%d", moment))
 
 
 class Threads:
@@ -186,18 +204,8 @@ class Threads:
         return files.modified_at(os.path.join(self._home, LOCKS, f"{thread}.lock")) or 0
 
     def rollout(self, thread: str) -> str:
-        """A thread's latest rollout; empty before its first prompt.
-
-        The time in the id gives the folder of the first. Each edit of an earlier prompt begins
-        another, in the folder of its own day.
-        """
-        if not re.fullmatch(ID, thread):
-            return ""
-        made_at = int(thread[:13].replace("-", ""), 16) / 1000
-        days = int(max(time.time() - made_at, 0) // _DAY_S)
-        for later in range(days + 2, -2, -1):  # in whatever time zone
-            moment = time.gmtime(made_at + later * _DAY_S)
-            day = os.path.join(self._home, time.strftime("sessions/%Y/%m/%d", moment))
+        """A thread's latest rollout; empty before its first prompt."""
+        for day in day_folders(self._home, thread):
             if day not in self._days:
                 self._days[day] = {}
                 with suppress(OSError):

@@ -50,7 +50,7 @@ def read(path: str) -> Log:
         return Log(os.path.basename(path), path, claim=logs.unreadable(path, error.strerror or ""))
 
 
-def _first_entry(path: str) -> Json:
+def first_entry(path: str) -> Json:
     return next(loose.objects(lines.forwards(path)), {})
 
 
@@ -66,12 +66,12 @@ def can_be_resumed(path: str) -> bool:
                 first = loose.text(entry, "id")
             elif first and entry.get("$rewindTo") == first:
                 first = None
-    return first is not None and "sessionId" in _first_entry(path)
+    return first is not None and "sessionId" in first_entry(path)
 
 
 @until_changed
 def _read(path: str) -> Log:
-    first = _first_entry(path)
+    first = first_entry(path)
     session_id = loose.text(first, "sessionId")
     if not session_id and first.get("type") not in _TYPES and "$set" not in first:
         fault = logs.unreadable(path, "it has no header") if os.path.getsize(path) else None

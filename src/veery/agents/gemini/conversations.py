@@ -11,21 +11,17 @@ from veery.agents.common.conversations import (
     tokens,
     with_passages,
 )
-from veery.agents.gemini import program
+from veery.agents.gemini import chats, program
 from veery.agents.protocols.conversations import Context, Cursor, Excerpt, Family, Request
 from veery.config.settings import Settings
 from veery.model import loose
 from veery.model.loose import Json
 from veery.model.times import parse_iso
-from veery.system import files, lines
+from veery.system import files
 
 _MAX_DOCUMENT = 16 << 20
 _SUFFIXES = (".jsonl", ".json")
 _WINDOW = 1 << 20  # tokens, as Gemini CLI takes it to be
-
-
-def _header(path: str) -> Json:
-    return next(loose.objects(lines.forwards(path)), {})
 
 
 class GeminiConversations(LineConversations):
@@ -38,7 +34,9 @@ class GeminiConversations(LineConversations):
                 yield from stamped(f"{folder}/tmp/{project}/chats", _SUFFIXES, depth)
 
     def family(self, transcript: str) -> Family:
-        session_id = loose.path(_header(transcript), "sessionId") or os.path.basename(transcript)
+        session_id = loose.path(chats.first_entry(transcript), "sessionId") or os.path.basename(
+            transcript
+        )
         inner = os.path.join(os.path.dirname(transcript), os.path.basename(session_id))
         found = [(transcript, files.stamp(transcript)), *stamped(inner, _SUFFIXES, 0)]
         return Family(transcript.rsplit("/", 4)[0], found, [inner, *(path for path, _ in found)])
@@ -54,12 +52,10 @@ class GeminiConversations(LineConversations):
 
     def excerpt(self, path: str, batch: list[bytes], end: Cursor, texts: bool) -> Excerpt:
         wanted = batch if texts else (line for line in batch if b'"tokens"' in line)
-        return _excerpt(path, _header(path), objects(wanted), end)
+        return _excerpt(path, chats.first_entry(path), objects(wanted), end)
 
 
 def _excerpt(path: str, header: Json, entries: list[Json], end: Cursor) -> Excerpt:
-    from veery.agents.gemini import chats
-
     began = parse_iso(header.get("startTime")) or 0
     requests = [found for entry in entries if (found := _request(entry, began))]
     session_id = loose.text(header, "sessionId") or os.path.basename(path)
