@@ -2,7 +2,7 @@
 
 Each is a worker in a worktree, with hooks and the status line, and has had one turn. Counted are
 veery's processes, the tmux server, and all that they and the agents start. VEERY_TEST_SIZES picks
-the sizes, as `5,50`. Fifty agents need about 12 GB.
+the sizes, as `5,15,50`. Fifty agents need about 12 GB.
 """
 
 import os
@@ -26,7 +26,7 @@ def run(box):
         Claude(box, api)
         box.veery("setup", "--statusline", "--yes")
         started = 0
-        for size in map(int, os.environ.get("VEERY_TEST_SIZES", "5,50").split(",")):
+        for size in map(int, os.environ.get("VEERY_TEST_SIZES", "5,15,50").split(",")):
             for number in range(started, started := size):
                 prompt = api.script(say())
                 box.veery("spawn", f"w{number}", "--worktree", "--ready-wait", "--prompt", prompt)

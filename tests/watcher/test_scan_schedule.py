@@ -2,6 +2,7 @@
 
 import random
 import signal
+import time
 from unittest import mock
 
 import psutil
@@ -17,16 +18,16 @@ from veery.watcher.triggers import Wakeup
 
 
 class Follower:
-    def __init__(self, whole):
-        self._schedule, self._whole = scan_schedule.ScanSchedule(1e-9), whole
-        self._schedule.scan(Wakeup())
+    def __init__(self, whole, **options):
+        self.schedule, self._whole = scan_schedule.ScanSchedule(1e-9, **options), whole
+        self.schedule.scan(Wakeup())
 
     def after(self, *files, pids=()):
         """The fleet, and whether that took a whole look."""
         wakeup = Wakeup()
         wakeup.files, wakeup.pids = set(map(str, files)), set(pids)
         self._whole.reset_mock()
-        return self._schedule.scan(wakeup)[0], self._whole.called
+        return self.schedule.scan(wakeup)[0], self._whole.called
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def follow(box, monkeypatch):
     monkeypatch.setattr(scan_schedule, "_MAX_PAUSE_S", 600)
     whole = mock.Mock(wraps=scan_schedule.scan_without_counting)
     monkeypatch.setattr(scan_schedule, "scan_without_counting", whole)
-    return lambda: Follower(whole)
+    return lambda **options: Follower(whole, **options)
 
 
 def told(fleet):
@@ -107,6 +108,22 @@ def test_whatever_else_takes_a_whole_look(box, follow):
     fleet, whole = follower.after(*(box.state / "spool").iterdir())
     assert (len(fleet.agents), whole) == (3, True)
     assert follower.after(box.state / "seen.json")[1]
+
+
+def test_a_thrifty_follower_spares_a_smaller_fleet_only_at_rest(box, follow, monkeypatch):
+    monkeypatch.setattr(scan_schedule, "LARGE_FLEET", 3)
+    monkeypatch.setattr(scan_schedule, "_LARGE_FLEET_AT_REST", 2)
+    agent = StandIn(box, "a").done()
+    assert follow(thrifty=True).after()[1]
+    StandIn(box, "b").done()
+    assert follow().after()[1]
+    monkeypatch.setattr(scan_schedule, "POLL_S", 30)
+    follower = follow(thrifty=True)
+    assert not follower.after()[1]
+    fleet, _ = follower.after(agent.working().presence_file, *(box.state / "spool").glob("*"))
+    assert told(fleet) == told(current_fleet())
+    assert follower.schedule.due <= time.monotonic() + 30
+    assert follower.after()[1]
 
 
 def test_a_poll_sees_ctrl_z_and_a_new_pane(box, follow, monkeypatch):

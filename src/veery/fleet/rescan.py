@@ -142,12 +142,9 @@ def relist_panes(context: ScanContext) -> bool:
 def suspended_or_resumed(fleet: Fleet, context: ScanContext) -> set[int] | None:
     """The pids of such agents; None if a program has been started in a pane without an agent."""
     processes = Processes()
-    for parent in context.unclaimed():
+    live = [(a, found) for a in fleet.agents if a.process and (found := processes.find(a.process))]
+    waiting = {process.parent for _, process in live if not process.suspended}  # for their agents
+    for parent in (each for each in context.unclaimed() if each.pid not in waiting):
         if any(child.started_at > context.now - 1 for child in processes.children(parent.pid)):
             return None
-    return {
-        process.pid
-        for agent in fleet.agents
-        if agent.process and (process := processes.find(agent.process))
-        if process.suspended != (agent.life is Life.SUSPENDED)
-    }
+    return {each.pid for agent, each in live if each.suspended != (agent.life is Life.SUSPENDED)}

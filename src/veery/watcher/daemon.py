@@ -28,7 +28,7 @@ from veery.watcher.timeline import Timeline
 
 def serve() -> None:
     """Watch until there is no more need. The caller holds the watcher's lock."""
-    stream = Stream()
+    stream = Stream(thrifty=True)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stream.stop())
     _allow_many_descriptors()

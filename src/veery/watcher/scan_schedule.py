@@ -1,6 +1,7 @@
 """Decides how much of a large fleet is read again at each scan. A small one is read whole."""
 
 import time
+from collections.abc import Iterable
 
 from veery.agents.protocols.scan_context import ScanContext
 from veery.fleet import rescan
@@ -13,15 +14,16 @@ from veery.watcher.triggers import Wakeup
 
 POLL_S = 4.5  # for what no event tells: Ctrl-Z, start-up dialogs, pane focus, staleness
 LARGE_FLEET = 40  # agents
+_LARGE_FLEET_AT_REST = 10
 _MAX_PAUSE_S = 20.0
-_SLOWDOWN = 5  # where every agent announces its changes
 _MAX_SLOWED_PAUSE_S = 60.0
 
 
 class ScanSchedule:
-    def __init__(self, poll_share: float) -> None:
-        """`poll_share` is the share of a core for whole scans that no event asks for."""
-        self._poll_share = poll_share
+    def __init__(self, poll_share: float, *, thrifty: bool = False) -> None:
+        """`poll_share` is the share of a core for whole scans that no event asks for. `thrifty`
+        makes them rarer, for a reader that shows no git state: no event tells of that."""
+        self._poll_share, self._thrifty = poll_share, thrifty
         self._last: tuple[Fleet, ScanContext] | None = None
         self._whole_due = self._polled_at = 0.0
         self._unsettled: set[int] = set()  # the pids of agents whose other sources may lag
@@ -33,7 +35,11 @@ class ScanSchedule:
 
     @property
     def _is_large(self) -> bool:
-        return self._last is not None and len(self._last[0].agents) >= LARGE_FLEET
+        agents = self._last[0].agents if self._last else ()
+        may_rest = self._thrifty and len(agents) >= _LARGE_FLEET_AT_REST
+        return len(agents) >= LARGE_FLEET or (
+            may_rest and _announce_changes(agents) and not any(agent.is_busy for agent in agents)
+        )
 
     def distrust(self) -> None:
         """Make the next scan without an event a whole one: something may change unannounced."""
@@ -44,14 +50,15 @@ class ScanSchedule:
         narrow = self._is_large and not wakeup.other and (wakeup or began < self._whole_due)
         if narrow and self._last and (fleet := self._rescan(*self._last, wakeup, began)):
             self._last = fleet, self._last[1]
+            if not self._is_large:  # any longer
+                self._whole_due = min(self._whole_due, began + POLL_S)
             return self._last
         cpu_before = time.thread_time()
         self._last = scan_without_counting()
         affordable_s = min((time.thread_time() - cpu_before) / self._poll_share, _MAX_PAUSE_S)
         pause_s = max(POLL_S, affordable_s)
-        live = (agent for agent in self._last[0].agents if agent.life is not Life.DEAD)
-        if self._is_large and all(agent.presence for agent in live):
-            pause_s = min(pause_s * _SLOWDOWN, _MAX_SLOWED_PAUSE_S)
+        if self._is_large and _announce_changes(self._last[0].agents):
+            pause_s = min(pause_s * (10 if self._thrifty else 5), _MAX_SLOWED_PAUSE_S)
         self._whole_due = began + (SETTLE_S if wakeup and self._is_large else pause_s)
         self._polled_at = began
         self._unsettled = set()
@@ -80,6 +87,10 @@ class ScanSchedule:
             if fleet.now - max(claim.at for claim in agent.claims) < SETTLE_S
         }
         return with_last_usage(_with_worktrees(fleet, fresh) if fresh else fleet, context.settings)
+
+
+def _announce_changes(agents: Iterable[Agent]) -> bool:
+    return all(agent.presence for agent in agents if agent.life is not Life.DEAD)
 
 
 def _with_worktrees(fleet: Fleet, fresh: list[Agent]) -> Fleet:

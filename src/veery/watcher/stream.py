@@ -28,9 +28,11 @@ past prompts rejected removed reviews snapshot status-reports turns"""
 class Stream:
     """The scans, to iterate once. Other threads and signal handlers may call `wake` and `stop`."""
 
-    def __init__(self, poll_share: float = 0.025, *, minds_budgets: bool = False) -> None:
-        """`poll_share` is the most of a core that polling takes; beyond that it slows down."""
-        self._schedule = ScanSchedule(poll_share)
+    def __init__(
+        self, poll_share: float = 0.025, *, thrifty: bool = False, minds_budgets: bool = False
+    ) -> None:
+        """`poll_share` and `thrifty` pace the scans that no event asks for: see `ScanSchedule`."""
+        self._schedule = ScanSchedule(poll_share, thrifty=thrifty)
         self._counter = Counter(minds_budgets=minds_budgets)
         self._triggers = Triggers()
         self._stopped = threading.Event()
