@@ -7,7 +7,7 @@ import psutil
 
 from tests.support.sandbox import until
 from tests.support.standin import StandIn, replace, tool_use, user
-from veery.fleet import unchanged
+from veery.fleet import unchanged, verdict
 from veery.fleet.scan import scan_with_context
 from veery.model.wire import fleet_json
 from veery.system import files
@@ -45,6 +45,22 @@ def test_each_kind_of_change_is_seen(box, monkeypatch):
         until(lambda whose=whose: whose.pid in told(only_news=True)[1], "it reused")
         change()
         assert told(only_news=True)[0] == told(only_news=False)[0]
+
+
+def test_a_verdict_that_time_will_change_is_not_kept(box, monkeypatch):
+    monkeypatch.setattr(unchanged, "WORTH_IT_FROM", 1)
+    monkeypatch.setattr(files, "SETTLED_S", 0.02)
+    monkeypatch.setattr(verdict, "SETTLE_S", 600)
+    cut_off = StandIn(box, "cut-off").working().presence("idle")
+    done = StandIn(box, "done").done()
+
+    def reasons():
+        fleet, context = scan_with_context(only_news=True)
+        return done.pid in context.unchanged and {a.pid: a.reason for a in fleet.agents}
+
+    assert until(reasons, "one reused") == {cut_off.pid: None, done.pid: "done"}
+    monkeypatch.setattr(verdict, "SETTLE_S", 0)
+    assert reasons() == {cut_off.pid: "interrupted", done.pid: "done"}
 
 
 def test_processes_are_looked_at_each_time(box, monkeypatch):

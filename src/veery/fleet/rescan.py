@@ -79,7 +79,7 @@ def _read(agents: Sequence[Agent], context: ScanContext) -> list[Agent]:
     own = (agent.program for agent in agents if agent.program in known)
     observed = observe(dict.fromkeys([*programs_in_use(known, context), *own]), context)
     context.now = time.time()
-    found = {each.id: make_agent(name, each, context) for name, each in observed}
+    found = {each.id: make_agent(name, each, context, context.now) for name, each in observed}
     for agent in agents:
         if agent.process and not context.processes.find(agent.process):
             id = agent.process.agent_id

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
+from veery.agents import PROGRAMS
 from veery.agents.protocols.reader import programs_in_use, readers
 from veery.agents.protocols.scan_context import ScanContext
 from veery.config.keys.fleet import DEBUG
@@ -59,13 +60,18 @@ def scan_with_context(
     context.unchanged = unchanged.observations if unchanged else {}
 
     observed = with_former_ids(observe(programs_in_use(known, context), context), context.warn)
-    if unchanged and not (warnings or context.warnings):
-        unchanged.keep(context)
     states = reports.load_all(context.warn)
     now = context.now = time.time()  # later than all the evidence
+    if unchanged and not (warnings or context.warnings):
+        unchanged.keep(context, lambda found, at: make_agent(PROGRAMS[0], found, context, at))
     told = (report for entries in states.values() for report in entries)
     observed += [(reported.PROGRAM, reported.observation(report, now)) for report in told]
-    agents = [make_agent(program, found, context) for program, found in observed]
+    agents = [
+        kept
+        if (kept := unchanged and unchanged.agent_of(found)) and kept.tmux == _place(found, context)
+        else make_agent(program, found, context, now)
+        for program, found in observed
+    ]
     agents = workers.merge(stopped.with_stopped(agents, context), context)
     agents = complete_and_sort(agents, context)
 
@@ -101,10 +107,10 @@ def _log_events(spooled: SpoolReader, fleet: Fleet) -> None:
     log("hooks", *(one_line(line, 500) for line in lines))
 
 
-def make_agent(program: str, found: Observation, context: ScanContext) -> Agent:
-    verdict = judge(found.life, found.claims, context.now, context.stale_after_s)
+def make_agent(program: str, found: Observation, context: ScanContext, now: float) -> Agent:
+    verdict = judge(found.life, found.claims, now, context.stale_after_s)
     times = [*(claim.at for claim in found.claims), found.active_at or verdict.since]
-    active_at, process = min(max(times), context.now), found.process
+    active_at, process = min(max(times), now), found.process
     viewer = context.viewers.get(process.pid) if process else None
     name = found.name or f"{os.path.basename(found.cwd) or program}-{found.id[:3]}"
     # Start-up dialogs all date from the process's start, and differ only in their headings.
@@ -125,7 +131,7 @@ def make_agent(program: str, found: Observation, context: ScanContext) -> Agent:
         tmux=_place(found, context),
         viewer=viewer.id if viewer else None,
     )
-    agent = _with_cause(agent, context.now) if agent.state is State.ERROR else agent
+    agent = _with_cause(agent, now) if agent.state is State.ERROR else agent
     ended = found.life is Life.DEAD
     return agent._replace(since=active_at, subagents=(), background=()) if ended else agent
 

@@ -124,10 +124,8 @@ class Tmux:
 
     def _pane(self, id: str, pid: str, dead: str, shown: str, active: str, *texts: str) -> Pane:
         flags = dead == "1", shown == "1", active == "1"
-        names: Any = texts[:-1]
-        return Pane(self.socket, id, int(pid or 0), *flags, *names)._replace(
-            is_named_by_tmux=texts[-1] in ("1", "on")
-        )
+        rest: Any = (*texts[:-1], texts[-1] in ("1", "on"))
+        return Pane(self.socket, id, int(pid or 0), *flags, *rest)
 
     def script(self, commands: Iterable[str]) -> str:
         """Run any number of command lines in one call. One that fails does not stop the rest."""

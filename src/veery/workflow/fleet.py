@@ -10,7 +10,7 @@ from veery.model.loose import Json
 from veery.model.workflow import Workflow
 from veery.system import files, paths
 from veery.workflow import hook_events, store
-from veery.workflow.state import State, view
+from veery.workflow.state import State, view, views
 
 
 def subagents(agents: Iterable[Agent]) -> list[Json]:
@@ -52,7 +52,8 @@ def with_workflows(fleet: Fleet) -> Fleet:
         if seen or f"{key}.waiting" in stored or f"{key}.json" in stored:
             state = store.read(worktree, warnings.append)
             state = _without_the_dead(state, worktree, agents, warnings.append)
-            shown |= {a.id: view(state, seen, a.session_id or a.id) for a in agents}
+            each = views(state, seen, [a.session_id or a.id for a in agents])
+            shown |= {agent.id: own for agent, own in zip(agents, each, strict=True)}
     whole = (
         agent._replace(workflow=shown.get(agent.id) or None) if shown or agent.workflow else agent
         for agent in fleet.agents

@@ -64,6 +64,17 @@ def view(state: State, subagents: list[Json], caller: str | None) -> Workflow:
     return Workflow(fields)
 
 
+def views(state: State, subagents: list[Json], callers: list[str]) -> list[Workflow]:
+    """The `view` of each caller. Those that own nothing all see the same."""
+    entries = (*state.logged, *state.task_lists, *subagents)
+    owners = {loose.text(entry, "owner") for entry in entries}
+    common = view(state, subagents, " ").json  # which is no owner
+    return [
+        view(state, subagents, each) if each in owners else Workflow(common | {"caller": each})
+        for each in callers
+    ]
+
+
 def _at(entry: Json) -> float:
     return loose.number(entry, "at") or 0
 

@@ -276,7 +276,8 @@ class Scanner:
     ) -> list[Observation]:
         """Agents in panes with neither presence nor hooks: starting, old, or teammates."""
         pids = {*(agent.pid for agent in known), *self._context.unchanged}
-        above = {parent.pid for pid in pids for parent in self._processes.lineage(pid)}
+        parents = {own.parent for pid in pids if (own := self._processes.get(pid))}
+        above = pids | {each.pid for pid in parents for each in self._processes.lineage(pid)}
         is_agent = partial(program.is_agent, processes=self._processes)
         outermost = self._context.in_panes(lambda p: p.pid in pids or is_agent(p))
         bare = [agent for agent in outermost if agent.pid not in above]
