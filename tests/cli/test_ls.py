@@ -117,9 +117,13 @@ def test_an_unknown_command_gets_a_suggestion(call):
 
 def test_ls_json_loads_nothing_heavy(box):
     StandIn(box, session="work").asking()
-    until(lambda: box.json("ls") and '"?"' not in (box.state / "usage.v1.json").read_text())
     script = "import sys, veery.cli.main as m; m.main(['ls', '--json']); print(*sys.modules)"
-    loaded = box.run(sys.executable, "-c", script, env={"VEERY_PROCESS_BACKEND": "native"}).stdout
+
+    def listed():
+        return box.run(sys.executable, "-c", script, env={"VEERY_PROCESS_BACKEND": "native"}).stdout
+
+    until(lambda: listed() and '"?"' not in (box.state / "usage.v1.json").read_text(), "a count")
+    loaded = listed()
     heavy = {"dataclasses", "pathlib", "rich", "shutil", "textual", "tomllib", "wcwidth", "hashlib"}
     assert not heavy & set(loaded.splitlines()[-1].split())
 
