@@ -128,6 +128,8 @@ def test_a_worker_is_stopped_at_its_budget_and_the_queue_at_the_days(box, api, c
     until(lambda: box.json("status", "w")["reason"] == "interrupted", "the interruption")
     stopped = box.json("status", "w")
     assert (stopped["attention"], stopped["detail"]) == ("failed", "it was stopped at its budget")
+    waited = box.veery("wait", "w", code=4).stdout
+    assert waited == "w: interrupted (it was stopped at its budget)\n"
     assert box.json("send", "w", "More", code=4)["error"]["code"] == "over_budget"
     until(lambda: titles()[1:] == ["w has spent its budget"], "the second notification")
 

@@ -32,6 +32,8 @@ class WaitResult(NamedTuple):
 
     def error(self) -> VeeryError | None:
         """The outcome as a failure, for a front end to which it is one."""
+        if self.outcome is Outcome.INTERRUPTED and self.agent.is_stopped_at_budget:
+            return Refused(f"{self.agent.name}: {self.note}", code="over_budget")
         kind = {Outcome.NEEDS_INPUT: Refused, Outcome.FAILED: VeeryError, Outcome.GONE: VeeryError}
         cause = f"{self.agent.name}: {self.outcome.replace('_', ' ')}"
         return kind[self.outcome](cause, code=self.outcome) if self.outcome in kind else None
@@ -106,6 +108,8 @@ def _ended_as(agent: Agent, ending: turn_rules.Ending, turn: Turn | None) -> Wai
         return WaitResult(agent, Outcome.FAILED, f"the prompt was lost: {ending.note}", turn)
     if ending.state is TurnState.INTERRUPTED and agent.has_ended:
         return WaitResult(agent, Outcome.GONE, turn=turn)
+    if ending.state is TurnState.INTERRUPTED and agent.is_stopped_at_budget:
+        return WaitResult(agent, Outcome.INTERRUPTED, agent.detail, turn)
     return WaitResult(agent, Outcome(ending.state), ending.note, turn)
 
 

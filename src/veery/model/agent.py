@@ -13,7 +13,7 @@ from veery.model.queue import QueueState
 from veery.model.sharing import Activity, FileOverlap, Loop
 from veery.model.states import Attention, Reason, State
 from veery.model.turn import Undelivered
-from veery.model.usage import NEARLY_SPENT, DailyBudget, Quota, Usage
+from veery.model.usage import NEARLY_SPENT, STOPPED_AT_BUDGET, DailyBudget, Quota, Usage
 from veery.model.worker import PromptStatus, WorkerInfo
 from veery.model.workflow import Workflow
 
@@ -129,6 +129,10 @@ class Agent(NamedTuple):
     @property
     def is_over_budget(self) -> bool:
         return self._has_spent(1)
+
+    @property
+    def is_stopped_at_budget(self) -> bool:
+        return self.cut_off and self.detail == STOPPED_AT_BUDGET
 
     @property
     def tags(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from veery.model.loose import Json
 from veery.model.times import iso
 
 NEARLY_SPENT = 0.8  # of a budget or a subscription's window
+STOPPED_AT_BUDGET = "it was stopped at its budget"
 ESTIMATES = "Costs are estimates at API prices, and not what a subscriber pays."
 
 

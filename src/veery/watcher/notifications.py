@@ -121,7 +121,7 @@ def _is_muted(agent: Agent | None) -> bool:
 
 
 def _is_wanted(agent: Agent, update: Update) -> bool:
-    if agent.cut_off and agent.is_over_budget:
+    if agent.is_stopped_at_budget:
         return False  # which has been told of
     unattended = agent.headless or (agent.worker and agent.worker.started_by_agent)
     if unattended and agent.attention is Attention.DONE:

@@ -1,8 +1,8 @@
 """Wait until agents stop working, and say how they did.
 
-Exit 0: done. 4: it needs input. 1: failed or gone. 124: timed out. With several targets, a
-failure counts before a need for input. A plain program works until it exits. It waits through
-all that is queued for an agent: its start, its follow-ups and its landing.
+Exit 0: done. 4: it needs input, or a higher budget. 1: failed or gone. 124: timed out. With
+several targets, a failure counts before a need for input. A plain program works until it exits.
+It waits through all that is queued for an agent: its start, its follow-ups and its landing.
 
 examples:
   veery send tax "Add a test" && veery wait tax && veery reply tax
