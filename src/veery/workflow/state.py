@@ -68,11 +68,9 @@ def views(state: State, subagents: list[Json], callers: list[str]) -> list[Workf
     """The `view` of each caller. Those that own nothing all see the same."""
     entries = (*state.logged, *state.task_lists, *subagents)
     owners = {loose.text(entry, "owner") for entry in entries}
-    common = view(state, subagents, " ").json  # which is no owner
-    return [
-        view(state, subagents, each) if each in owners else Workflow(common | {"caller": each})
-        for each in callers
-    ]
+    alike = {each: each if each in owners else " " for each in callers}  # which is no owner
+    shown = {each: view(state, subagents, each).json for each in set(alike.values())}
+    return [Workflow(shown[alike[each]] | {"caller": each}) for each in callers]
 
 
 def _at(entry: Json) -> float:

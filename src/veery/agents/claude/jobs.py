@@ -129,8 +129,7 @@ def _in_panes(
 
 
 def process_of(config_dir: str, job: str) -> Process | None:
-    names = files.names_in(os.path.join(config_dir, "sessions"))
-    pids = (int(name[:-5]) for name in names if name.endswith(".json") and name[:-5].isdecimal())
+    pids = presence.pids_of(files.names_in(os.path.join(config_dir, "sessions")))
     own = (file for pid in pids if (file := presence.read(config_dir, pid)))
     found = (file.process(Processes()) for file in own if file.text("jobId") == job)
     return next(filter(None, found), None)

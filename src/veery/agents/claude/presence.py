@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -66,11 +66,16 @@ class Presence(NamedTuple):
         return claim._replace(note=note)
 
 
+def pids_of(names: Iterable[str]) -> list[int]:
+    """Of the presence files among these names."""
+    return [int(name[:-5]) for name in names if name.endswith(".json") and name[:-5].isdecimal()]
+
+
 def read_all(config_dir: str, context: ScanContext) -> Iterator[Presence]:
     """The folder's presence files, or in a scan of a few processes just theirs."""
     if context.only is None:
         names = files.readable_names_in(os.path.join(config_dir, "sessions"), context.warn)
-        pids = [int(n[:-5]) for n in names if n.endswith(".json") and n[:-5].isdecimal()]
+        pids = pids_of(names)
     else:
         pids = [process.pid for process in context.only]
     return filter(None, (read(config_dir, pid) for pid in pids if pid not in context.unchanged))

@@ -180,10 +180,11 @@ class Scanner:
 
     def _is_of_a_job(self, record: HookRecord) -> bool:
         """A job has an entry of its own, and a process that was kept ready for one needs none."""
+        if not self._jobs or record.pane:
+            return False
         unused = all(e.kind in (Kind.SESSION_START, Kind.SESSION_END) for e in record.events)
         session_id = summary.current_session(record.events)[-1].session_id
-        held = any(job.session_id == session_id for job in self._jobs.values())
-        return bool(self._jobs) and not record.pane and (unused or held)
+        return unused or any(job.session_id == session_id for job in self._jobs.values())
 
     def _observation(
         self, agent: Process, file: Presence | None, record: HookRecord | None, guess: str = ""

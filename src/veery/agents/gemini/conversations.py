@@ -34,9 +34,8 @@ class GeminiConversations(LineConversations):
                 yield from stamped(f"{folder}/tmp/{project}/chats", _SUFFIXES, depth)
 
     def family(self, transcript: str) -> Family:
-        session_id = loose.path(chats.first_entry(transcript), "sessionId") or os.path.basename(
-            transcript
-        )
+        header = chats.first_entry(transcript)
+        session_id = loose.path(header, "sessionId") or os.path.basename(transcript)
         inner = os.path.join(os.path.dirname(transcript), os.path.basename(session_id))
         found = [(transcript, files.stamp(transcript)), *stamped(inner, _SUFFIXES, 0)]
         return Family(transcript.rsplit("/", 4)[0], found, [inner, *(path for path, _ in found)])
