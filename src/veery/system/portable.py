@@ -1,6 +1,8 @@
 """The process back end for systems without `/proc`, on psutil."""
 
 import os
+import sys
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -30,17 +32,23 @@ def pids() -> list[int]:
     return psutil.pids()
 
 
+def _booted_at() -> float:
+    if sys.platform == "linux":  # where psutil knows only the whole second
+        return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+    return psutil.boot_time()
+
+
 def _describe(process: psutil.Process) -> Process | None:
     with process.oneshot():
         status = process.status()
         if status in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
             return None
-        started_at = process.create_time()
+        start = process.create_time() - psutil.boot_time()
         return Process(
-            id=ProcessId(process.pid, round(started_at - psutil.boot_time(), 2), boot_id()),
+            id=ProcessId(process.pid, round(start, 2), boot_id()),
             parent=process.ppid(),
             name=process.name(),
-            started_at=started_at,
+            started_at=_booted_at() + start,
             suspended=status == psutil.STATUS_STOPPED,
         )
 
