@@ -108,6 +108,7 @@ class Unchanged:
             newest = max([max(times) / 1e9, *(child.started_at + 1 for child in children)])
             is_settled = newest < self._began - files.SETTLED_S and found.id not in self._news
             if is_settled and (agent := make(found, context.now)) == make(found, math.inf):
+                self._agents[id(found)] = agent
                 record = records[found.id]._replace(events=()) if found.id in records else None
                 pids = {each.pid for each in children} if minds_children else None
                 agent = agent._replace(unknown_fields={})  # its default cannot be pickled

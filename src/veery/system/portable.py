@@ -32,23 +32,20 @@ def pids() -> list[int]:
     return psutil.pids()
 
 
-def _booted_at() -> float:
-    if sys.platform == "linux":  # where psutil knows only the whole second
-        return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
-    return psutil.boot_time()
-
-
 def _describe(process: psutil.Process) -> Process | None:
     with process.oneshot():
         status = process.status()
         if status in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
             return None
-        start = process.create_time() - psutil.boot_time()
+        started_at = process.create_time()
+        start = started_at - psutil.boot_time()
+        if sys.platform == "linux":  # where psutil knows only the whole second of the boot
+            started_at = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + start
         return Process(
             id=ProcessId(process.pid, round(start, 2), boot_id()),
             parent=process.ppid(),
             name=process.name(),
-            started_at=_booted_at() + start,
+            started_at=started_at,
             suspended=status == psutil.STATUS_STOPPED,
         )
 
