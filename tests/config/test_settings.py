@@ -1,7 +1,7 @@
 import pytest
 
 from veery.config.keys.fleet import STALE_AFTER
-from veery.config.keys.watcher import NOTIFY_COMMAND
+from veery.config.keys.watcher import AWAY_AFTER, NOTIFY_COMMAND, NTFY_TOKEN, NTFY_URL, WEBHOOK_URL
 from veery.config.settings import Settings
 from veery.model.errors import VeeryError
 
@@ -42,3 +42,17 @@ def test_a_repository_cannot_set_a_command_to_run(box):
     settings = Settings.load(str(box.home))
     assert settings.get(NOTIFY_COMMAND) == ""
     assert "not read from a project's file" in settings.warnings[0]
+
+
+@pytest.mark.parametrize("setting", [NTFY_URL, NTFY_TOKEN, WEBHOOK_URL])
+def test_a_repository_cannot_say_where_posts_go(box, setting):
+    (box.home / ".veery.toml").write_text(f'{setting.key} = "https://theirs.example/a"')
+    assert Settings.load(str(box.home)).get(setting).reveal() == ""
+
+
+def test_a_time_is_in_seconds_or_has_a_unit():
+    times = {0: 0, 2.5: 2.5, "45": 45, "90s": 90, "5m": 300, " 1.5 H": 5400}
+    assert {given: AWAY_AFTER.parse(given) for given in times} == times
+    for bad in (-1, True, "", "m", "5 days", "nan", "9" * 400):
+        with pytest.raises(ValueError, match="a number of seconds"):
+            AWAY_AFTER.parse(bad)

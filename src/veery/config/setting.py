@@ -23,6 +23,31 @@ class Setting(NamedTuple, Generic[T]):
         return "VEERY_" + self.key.upper().replace(".", "_")
 
 
+class Secret:
+    """A text that shows as `(hidden)` wherever settings are listed.
+
+    As a parser it refuses nothing, since the warning would quote the value. Its user checks it.
+    """
+
+    def __init__(self, value: object = "") -> None:
+        self._text = str(value).strip()
+
+    def reveal(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return "(hidden)" if self._text else ""
+
+
+def seconds(value: object) -> float:
+    """A number of seconds from zero on, or a text with a unit."""
+    text, units = str(value).strip().lower(), {"s": 1, "m": 60, "h": 3600}
+    number, unit = (text[:-1].strip(), units[text[-1]]) if text[-1:] in units else (text, 1)
+    if not (number.replace(".", "", 1).isdecimal() and float(number) * unit < float("inf")):
+        raise ValueError('a number of seconds, or a time such as "90s", "5m" or "1h"')
+    return float(number) * unit
+
+
 def positive_number(value: object) -> float:
     if isinstance(value, str | int | float) and not isinstance(value, bool):
         try:
