@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from veery.diagnose import agents, environment, features, hooks, keys
+from veery.diagnose import agents, environment, features, hooks, keys, posts
 from veery.diagnose.finding import Finding, Status, Subject
 from veery.model.errors import VeeryError
 from veery.model.loose import Json
@@ -19,6 +19,7 @@ CHECKS: tuple[tuple[str, Check], ...] = (
     ("state_folder", hooks.state_folder),
     ("payloads", hooks.set_aside_payloads),
     ("watcher", features.watcher),
+    ("notify", posts.channels),
     ("statusline", features.status_line),
     ("mcp", features.mcp_server),
     ("team", features.teams),

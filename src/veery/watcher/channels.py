@@ -1,4 +1,4 @@
-"""The ways in which a notification reaches the user."""
+"""The ways in which a notification reaches the user on this machine."""
 
 import html
 import json
@@ -23,13 +23,18 @@ _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (i
 
 class Notification(NamedTuple):
     event: str
-    title: str  # who and where
-    body: str  # for what
+    headline: str  # who, and the kind of wait
+    body: str  # for what; it can hold a prompt or a command
     agent: Agent | None = None
+    where: str = ""
+
+    @property
+    def title(self) -> str:
+        return one_line(f"{self.headline} ({self.where})" if self.where else self.headline)
 
 
 def send(notification: Notification, settings: Settings, attached: Sequence[Client]) -> None:
-    event, title, body, agent = notification
+    title, body, agent = notification.title, notification.body, notification.agent
     channels: dict[str, Callable[[], None]] = {
         "tmux": lambda: tmux.show_message(attached, f"{title}: {body}" if body else title),
         "bell": lambda: tmux.ring_bell(attached),
@@ -37,7 +42,12 @@ def send(notification: Notification, settings: Settings, attached: Sequence[Clie
     }
     chosen = [channels[name] for name in channels if name in settings.get(NOTIFY_CHANNELS)]
     if command := settings.get(NOTIFY_COMMAND):
-        fields = {"version": wire.VERSION, "event": event, "title": title, "body": body}
+        fields = {
+            "version": wire.VERSION,
+            "event": notification.event,
+            "title": title,
+            "body": body,
+        }
         line = json.dumps(fields | (wire.agent_json(agent) if agent else {})) + "\n"
         chosen.append(lambda: _run(["/bin/sh", "-c", command], line.encode()))
     for channel in chosen:
