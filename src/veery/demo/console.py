@@ -8,7 +8,7 @@ import sys
 import textwrap
 import time
 import tty
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from veery.model.errors import Warn
 from veery.model.text import plain
@@ -74,10 +74,7 @@ class Console:
         if key[0] == "\r" and self._draft.strip():
             submitted, self._draft = self._draft, ""
             return submitted
-        if key[0] in ("\x7f", "\x15"):
-            self._draft = self._draft[:-1] if key[0] == "\x7f" else ""
-        else:
-            self._draft += key[1].replace("\r", "\n") if key[1] else key[0] * key[0].isprintable()
+        self._draft = _typed(self._draft, key)
         return None
 
     def prompt(self) -> str:
@@ -93,20 +90,35 @@ class Console:
                 self._queue.append(queued)
                 self._on_queued(queued)
 
-    def choose(self, heading: str, options: Sequence[str]) -> int:
-        """Show a menu, and return the chosen option. Escape raises Cancelled."""
-        at = 0
+    def choose(
+        self, heading: str, options: Sequence[str], descriptions: Mapping[str, str] | None = None
+    ) -> str:
+        """Show a menu, and return the chosen option. Escape raises Cancelled.
+
+        One with descriptions is a question, and has one more option, which takes words.
+        """
+        at, words = 0, ""
         while True:
-            menu = [
-                (f" {'❯' if n == at else ' '} {n + 1}. {option}", BLUE if n == at else "0")
-                for n, option in enumerate(options)
-            ]
-            self._draw([("-", ""), (heading, BOLD), ("", "0"), *menu])
-            key = pressed[0] if (pressed := self._key(None)) else ""
-            if key == "\x1b":
+            labels = [*options, *[words or "Type something."] * bool(descriptions)]
+            menu = [("-", ""), (heading, BOLD), ("", "0")]
+            for n, label in enumerate(labels):
+                menu += [(f" {'❯' if n == at else ' '} {n + 1}. {label}", BLUE if n == at else "0")]
+                if descriptions and n < len(options):
+                    menu += [(f"      {descriptions[label]}", DIM)]
+            self._draw(menu)
+            if (key := self._key(None)) is None or key[0] == "\x1b":
                 raise Cancelled
-            if key == "\r":
-                return at
-            if key in map(str, range(1, len(options) + 1)):
-                return int(key) - 1
-            at = (at + (key in _DOWN) - (key in _UP)) % len(options)
+            if key[0] == "\r" and (words or at < len(options)):
+                return labels[at]
+            if at == len(options):
+                words = plain(_typed(words, key))
+            elif key[0] in map(str, range(1, len(options) + 1)):
+                return options[int(key[0]) - 1]
+            at = (at + (key[0] in _DOWN) - (key[0] in _UP)) % len(labels)
+
+
+def _typed(text: str, key: re.Match[str]) -> str:
+    """The text after this key."""
+    if key[0] in ("\x7f", "\x15"):
+        return text[:-1] if key[0] == "\x7f" else ""
+    return text + (key[1].replace("\r", "\n") if key[1] else key[0] * key[0].isprintable())

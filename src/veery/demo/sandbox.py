@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import signal
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -11,14 +12,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from veery.agents import simulator
-from veery.demo import scenarios
+from veery.demo.scenarios import FOLLOW_UP, SCENARIOS, Scenario
 from veery.model.errors import VeeryError
 from veery.system import files, programs
 from veery.system.processes import Processes
 
 LABEL = "demo: simulated agents"
 _TERMINAL = "TERM COLORTERM TERMINFO TERMINFO_DIRS NO_COLOR LANG LC_ALL LC_CTYPE TZ"
-_CONFIG = 'project_dirs = ["~/code"]\nnotify.channels = []\n'
+_CONFIG = 'project_dirs = ["~/code"]\nnotify.channels = []\nworktree.check_after_turn = true\n'
 _GIT = "[user]\nname = demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n"
 # The user's own tmux would take the prefix key, so the way back has a key of its own.
 _TMUX = """bind -n C-q detach-client
@@ -27,10 +28,13 @@ set -g status-right 'simulated · ctrl+q returns to the dashboard'
 """
 
 
+def _install(path: str, command: list[str]) -> None:
+    files.write_atomic(path, f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n'.encode(), mode=0o700)
+
+
 def install_simulator(folder: str) -> None:
     """Make the agent program's command, in `folder`, start a simulated agent."""
-    script = f'#!/bin/sh\nexec {shlex.join(programs.veery_command("_simulate"))} "$@"\n'
-    files.write_atomic(f"{folder}/{simulator().command}", script.encode(), mode=0o700)
+    _install(f"{folder}/{simulator().command}", programs.veery_command("_simulate"))
 
 
 class Sandbox:
@@ -55,26 +59,29 @@ class Sandbox:
 
     def build(self) -> None:
         install_simulator(f"{self.home}/bin")
+        _install(f"{self.home}/bin/python3", [sys.executable])
         for name in ("tmux", "git"):
             if not (found := shutil.which(name)):
                 raise VeeryError(f"the demo needs {name}", f"Install {name} and try again.")
             os.symlink(os.path.abspath(found), f"{self.home}/bin/{name}")
         written = {".config/veery/config.toml": _CONFIG, ".gitconfig": _GIT, ".tmux.conf": _TMUX}
-        for project, contents in scenarios.PROJECTS.items():
-            written |= {f"code/{project}/{name}": text for name, text in contents.items()}
         for path, text in written.items():
             files.write_atomic(f"{self.home}/{path}", text.encode(), mode=0o644)
-        for project in scenarios.PROJECTS:
-            start = "git init -q && git add . && git commit -qm Start"
-            self._run("/bin/sh", "-c", start, cwd=f"{self.home}/code/{project}")
-        self._veery("setup", "--yes", "--agent", simulator().command)
+        waiting = [each for each in SCENARIOS if "--after" in each.options]
         with ThreadPoolExecutor(3) as pool:
-            list(pool.map(self._spawn, scenarios.SCENARIOS))
+            prepared = pool.submit(self._run, sys.executable, "-EPm", "veery.demo.prepare")
+            self._veery("setup", "--yes", "--agent", simulator().command)
+            prepared.result()
+            list(pool.map(self._spawn, (each for each in SCENARIOS if each not in waiting)))
+            queued = pool.map(self._spawn, waiting)
+            self._veery("send", *FOLLOW_UP, "--queue")
+            list(queued)
 
-    def _spawn(self, scenario: scenarios.Scenario) -> None:
+    def _spawn(self, scenario: Scenario) -> None:
         where = ("--worktree", "--branch", scenario.branch, "--session", scenario.project)
+        task = ("--prompt", scenario.prompt, *scenario.options)
         folder = f"{self.home}/code/{scenario.project}"
-        self._veery("spawn", scenario.name, *where, "--prompt", scenario.prompt, cwd=folder)
+        self._veery("spawn", scenario.name, *where, *task, cwd=folder)
 
     def destroy(self) -> None:
         """End the processes that have this home, which were all started here, and delete it."""
