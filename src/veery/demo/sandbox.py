@@ -8,11 +8,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from veery.agents import simulator
-from veery.demo.scenarios import FOLLOW_UP, SCENARIOS, Scenario
 from veery.model.errors import VeeryError
 from veery.system import files, programs
 from veery.system.processes import Processes
@@ -49,13 +47,10 @@ class Sandbox:
             "GIT_CONFIG_NOSYSTEM": "1",
         }
 
-    def _run(self, *command: str, cwd: str | None = None) -> None:
-        done = programs.run(command, timeout_s=120, cwd=cwd or self.home, env=self.env)
+    def _run(self, *command: str) -> None:
+        done = programs.run(command, timeout_s=120, cwd=self.home, env=self.env)
         if done.code:
             raise VeeryError(f"the demo could not be set up: {done.err.strip()}")
-
-    def _veery(self, *arguments: str, cwd: str | None = None) -> None:
-        self._run(*programs.veery_command(*arguments), cwd=cwd)
 
     def build(self) -> None:
         install_simulator(f"{self.home}/bin")
@@ -67,21 +62,8 @@ class Sandbox:
         written = {".config/veery/config.toml": _CONFIG, ".gitconfig": _GIT, ".tmux.conf": _TMUX}
         for path, text in written.items():
             files.write_atomic(f"{self.home}/{path}", text.encode(), mode=0o644)
-        waiting = [each for each in SCENARIOS if "--after" in each.options]
-        with ThreadPoolExecutor(3) as pool:
-            prepared = pool.submit(self._run, sys.executable, "-EPm", "veery.demo.prepare")
-            self._veery("setup", "--yes", "--agent", simulator().command)
-            prepared.result()
-            list(pool.map(self._spawn, (each for each in SCENARIOS if each not in waiting)))
-            queued = pool.map(self._spawn, waiting)
-            self._veery("send", *FOLLOW_UP, "--queue")
-            list(queued)
-
-    def _spawn(self, scenario: Scenario) -> None:
-        where = ("--worktree", "--branch", scenario.branch, "--session", scenario.project)
-        task = ("--prompt", scenario.prompt, *scenario.options)
-        folder = f"{self.home}/code/{scenario.project}"
-        self._veery("spawn", scenario.name, *where, *task, cwd=folder)
+        self._run(*programs.veery_command("setup", "--yes", "--agent", simulator().command))
+        self._run(sys.executable, "-E", "-P", "-m", "veery.demo.prepare")
 
     def destroy(self) -> None:
         """End the processes that have this home, which were all started here, and delete it."""

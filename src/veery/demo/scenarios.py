@@ -14,7 +14,9 @@ class Scenario(NamedTuple):
     branch: str
     prompt: str
     steps: list[Step]
-    options: tuple[str, ...] = ()  # for `spawn`
+    model: str = OPUS
+    budget: float | None = None
+    after: tuple[str, ...] = ()  # it starts once these have landed, and then lands too
 
 
 def passed(tests: int) -> str:
@@ -201,25 +203,24 @@ _DARK_MODE: list[Step] = [
     ("say", "The site now turns dark when the system does."),
 ]
 
-_BUDGET, _SONNET = ("--budget", "5"), ("--model", SONNET)
 SCENARIOS = (
     Scenario("rounding", "shop", "fix/rounding", "Totals are sometimes a cent off", _ROUNDING),
-    Scenario("coupons", "shop", "feat/coupons", "Let coupons expire", _COUPONS, _SONNET),
+    Scenario("coupons", "shop", "feat/coupons", "Let coupons expire", _COUPONS, SONNET),
     Scenario(
         "sales-tax",
         "shop",
         "feat/sales-tax",
         "Add sales tax to the cart, by country",
         _SALES_TAX,
-        _BUDGET,
+        budget=5,
     ),
     Scenario("search", "shop", "feat/search", "Make the search tolerate typos", _SEARCH),
     Scenario(
         "retries", "billing", "feat/retries", "Retry invoices that could not be sent", _RETRIES
     ),
-    Scenario("upgrade", "billing", "chore/upgrade", "Upgrade the PDF library", _UPGRADE, _SONNET),
+    Scenario("upgrade", "billing", "chore/upgrade", "Upgrade the PDF library", _UPGRADE, SONNET),
     Scenario(
-        "pricing", "website", "feat/pricing", "Add yearly plans, two months free", _PRICING, _SONNET
+        "pricing", "website", "feat/pricing", "Add yearly plans, two months free", _PRICING, SONNET
     ),
     Scenario("dark-mode", "website", "feat/dark-mode", "Give the site a dark mode", _DARK_MODE),
     Scenario(
@@ -228,7 +229,7 @@ SCENARIOS = (
         "chore/audit",
         "Check last year's invoices against the ledger",
         _AUDIT,
-        ("--after", "shop/rounding", "--land"),
+        after=("shop/rounding",),
     ),
 )
 FOLLOW_UP = ("sales-tax", "Add the rates of Austria and the Netherlands")
