@@ -43,14 +43,19 @@ def fetch(name):
             unfinished.rename(_folder(name))
 
 
+def fetched(name):
+    executable = _folder(name) / "node_modules" / _package(name) / PINS[name]["executable"]
+    require(executable.exists(), f"{name} is not fetched: scripts/test does that, with npm")
+    return executable
+
+
 def provide(box, name):
     """Put the program on the sandbox's PATH, or skip the test if it may not run here."""
-    executable = _folder(name) / "node_modules" / _package(name) / PINS[name]["executable"]
     require(
         os.environ.get("VEERY_TEST_ISOLATED"),
         f"{name} runs only without a network: use scripts/test, with `unshare` and `ip` working",
     )
-    require(executable.exists(), f"{name} is not fetched: scripts/test does that, with npm")
+    executable = fetched(name)
     require(shutil.which("tmux", path=box.env["PATH"]), "tmux is not installed")
     if not (box.bin / name).exists():
         (box.bin / name).symlink_to(executable)

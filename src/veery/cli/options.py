@@ -28,6 +28,16 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", metavar="TARGET", help="a name, an id or its start, or a pane id")
 
 
+def add_port(parser: argparse.ArgumentParser, default: int) -> None:
+    def port(word: str) -> int:
+        if not (word.isdecimal() and int(word) <= 65535):
+            raise argparse.ArgumentTypeError(f"{word!r} is not a port")
+        return int(word)
+
+    about = f"of the page (default {default}); 0 takes a free one"
+    parser.add_argument("--port", metavar="N", type=port, default=default, help=about)
+
+
 def parse_state(word: str) -> State:
     word = word.strip().lower()
     if word == "waiting":

@@ -13,7 +13,7 @@ from veery.model.errors import UsageError
 # Under each heading of the help: the daily commands, and the others.
 GROUPS = {
     "See who needs you": (
-        "ls peek next",
+        "ls peek next web",
         "dashboard status why attach seen mute timeline history project",
     ),
     "Start and drive agents": (

@@ -11,18 +11,19 @@ from rich.text import Text
 from textual.app import App
 
 from veery.dashboard.actor import Actor, run
-from veery.dashboard.background import off_thread
 from veery.dashboard.dialogs import Choice, PromptForm
 from veery.dashboard.questions import QuestionsForm
 from veery.dashboard.worker_form import NewWorker, WorkerForm
 from veery.model.agent import Agent
 from veery.model.answers import ALLOW, DENY
 from veery.model.errors import VeeryError
-from veery.model.states import Reason, State
+from veery.model.states import Reason
 from veery.model.text import one_line, plain
+from veery.operations import consequences
 from veery.operations.answer import answer
 from veery.operations.attach import attach
-from veery.operations.clean import Consent, WouldLose, delete, kill, would_lose
+from veery.operations.background import off_thread
+from veery.operations.clean import Consent, WouldLose, delete, end, would_lose
 from veery.operations.interrupt import interrupt
 from veery.operations.peek import Dialog, peek, peek_screen
 from veery.operations.respawn import respawn
@@ -46,7 +47,7 @@ class Actions(Actor):
     async def answer(self, agent: Agent) -> None:
         if not (dialog := (await off_thread(lambda: peek(agent))).dialog):
             raise VeeryError(f"{agent.target} has no dialog open")
-        text = Text(plain(dialog.text).expandtabs(4))
+        text = Text(plain(dialog.call).expandtabs(4))
         if not (dialog.whole or dialog.is_form):  # then only its own screen has it all
             screen = (await off_thread(lambda: peek_screen(agent))).screen or ""
             text = Text(plain(screen).strip("\n")) or text
@@ -91,31 +92,19 @@ class Actions(Actor):
             self._tell(f"{agent.target}: {queued.describe()}")
 
     async def interrupt(self, agent: Agent) -> None:
-        text = "What it is doing now is cut off. Its conversation and its files stay."
-        if await self._confirm(f"Interrupt {agent.target}?", text, "Interrupt"):
+        if await self._confirm(f"Interrupt {agent.target}?", consequences.INTERRUPT, "Interrupt"):
             cut_off, name = await run(interrupt, agent), agent.target
             self._tell(f"interrupted {name}" if cut_off else f"{name} was not working")
 
     async def kill(self, agent: Agent) -> None:
-        text = f"{_ending(agent)} Its files and its conversation stay."
-        if not await self._confirm(f"Kill {agent.target}?", text, "Kill"):
-            return
-        if not agent.worker:
-            self._tell((await run(delete, agent)).describe("deleted", agent.target))
-        elif (await run(kill, [agent]))[0]:
-            self._tell(f"killed {agent.target}")
-        else:
-            self._tell(f"{agent.target} had ended already")
+        if await self._confirm(f"Kill {agent.target}?", consequences.of_kill(agent), "Kill"):
+            self._tell(await run(end, agent))
 
     async def delete(self, agent: Agent) -> None:
         losses = await off_thread(lambda: would_lose(agent))
-        lines = [_ending(agent), "Its record and its log are removed." if agent.worker else ""]
-        if agent.worker and agent.worker.worktree:
-            lines.append(f"Its worktree {paths.tilde(agent.worker.worktree)} is removed.")
-            lines += ["This would be lost:" if losses else "No work is lost: veery would refuse."]
-        text = "\n".join([*filter(None, lines), *(f"  {loss}" for loss in losses)])
+        text = consequences.of_delete(agent, losses)
         verb = "Delete, and lose that" if losses else "Delete"
-        if await self._confirm(f"Delete {agent.target}?", text or "It leaves the list.", verb):
+        if await self._confirm(f"Delete {agent.target}?", text, verb):
             try:
                 done = await run(delete, agent, Consent(losses))
             except WouldLose:  # it has done more since the question was put
@@ -126,7 +115,7 @@ class Actions(Actor):
     async def respawn(self, agent: Agent) -> None:
         if not agent.worker:
             raise VeeryError(f"veery did not start {agent.target}, so it cannot start it again")
-        text = Text(f"{_ending(agent)} It starts again with the same command and folder.".strip())
+        text = Text(consequences.of_respawn(agent))
         choices = {"y": "Resume the conversation", "f": "Start afresh", "n": "Cancel"}
         choices = choices if agent.program else {"y": "Respawn", "n": "Cancel"}
         key = await self._app.push_screen_wait(Choice(f"Respawn {agent.target}?", text, choices))
@@ -167,13 +156,6 @@ def _answers(dialog: Dialog) -> dict[str, str]:
     keys = {"y": "Allow", "n": "Deny"} if dialog.takes_allow else {"n": "Dismiss"}
     of_a_call = dialog.reason in (Reason.PERMISSION, Reason.PLAN)
     return keys | {"t": "Deny, and say why"} if of_a_call else keys
-
-
-def _ending(agent: Agent) -> str:
-    if agent.pid is None or agent.state is State.STOPPED:
-        return ""
-    lost = ", and the turn in progress is lost" if agent.is_busy else ""
-    return f"Its processes are ended{lost}."
 
 
 def _offer(

@@ -8,9 +8,9 @@ from typing import ParamSpec, TypeVar
 from rich.text import Text
 from textual.app import App, SuspendNotSupported
 
-from veery.dashboard.background import off_thread
 from veery.dashboard.dialogs import Choice
 from veery.model.text import plain, visible
+from veery.operations.background import off_thread
 from veery.operations.delegate import run_detached
 from veery.operations.spawn import Unapproved
 from veery.system.signals import ctrl_c_is_for_a_child

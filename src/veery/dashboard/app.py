@@ -18,7 +18,6 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from veery.dashboard import banners, board, keys
-from veery.dashboard.background import off_thread
 from veery.dashboard.board import Board
 from veery.dashboard.detail import Detail
 from veery.dashboard.feed import Feed
@@ -31,6 +30,7 @@ from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import Attention
 from veery.model.text import plain
+from veery.operations.background import off_thread
 
 
 class Driver(LinuxDriver):

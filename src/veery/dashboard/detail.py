@@ -11,7 +11,6 @@ from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
 from veery.dashboard import lines
-from veery.dashboard.background import off_thread
 from veery.dashboard.board import Row
 from veery.dashboard.diff_view import DiffView
 from veery.dashboard.palette import Palette, palette
@@ -21,6 +20,7 @@ from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.states import State
 from veery.model.text import one_line, plain
+from veery.operations.background import off_thread
 from veery.system.paths import tilde
 
 _SETTLE_S = 0.08  # so that holding an arrow key reads nothing

@@ -65,8 +65,7 @@ class DiffRows:
         lines = section.lines()
         below: dict[int, list[Row]] = {-1: []}
         for comment in comments:
-            if span := comment.find(lines):
-                self.comments[comment] = comment.on(lines[span.start : span.stop])
+            span, self.comments[comment] = comment.find(lines), comment.moved_within(lines)
             remarks = _remarks(file, comment, is_placed=bool(span) or not comment.quote)
             below.setdefault(span[-1] if span else -1, []).extend(remarks)
         code = (

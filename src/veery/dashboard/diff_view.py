@@ -12,13 +12,13 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from veery.dashboard import diff_lines, keys
-from veery.dashboard.background import off_thread
 from veery.dashboard.diff_rows import Code, DiffRows, Heading, Listed, Row
 from veery.dashboard.palette import palette
 from veery.model.agent import Agent
 from veery.model.comments import Comment
 from veery.model.errors import VeeryError
 from veery.model.text import count, one_line
+from veery.operations.background import off_thread
 from veery.operations.diff import Diff, diff
 
 _NOTHING = DiffRows(Diff("", "", (), ""))

@@ -10,12 +10,11 @@ from veery.dashboard import colleagues
 from veery.dashboard.board import Board
 from veery.model.agent import Fleet
 from veery.model.errors import ignore
+from veery.operations.follow import Follower
 from veery.operations.queue.keep_going import keep_going
 from veery.operations.watcher import ensure_watcher
 from veery.overview import project_status, projects
-from veery.remote import hosts
 from veery.store.logs import log_crash
-from veery.watcher.stream import Stream
 
 _PROJECTS_EVERY_S = 20.0
 _PROJECTS_SHARE = 0.01  # of the time: searching many large repositories is slow
@@ -26,8 +25,7 @@ class Feed:
 
     def __init__(self, publish: Callable[[Board], object]) -> None:
         self._publish = publish
-        self._stream = Stream(poll_share=0.007)
-        self._hosts = hosts.Hosts(self._stream.wake)
+        self._stream = Follower()
         self._projects: tuple[project_status.ProjectStatus, ...] = ()
         self._fleet = Fleet((), (), (), 0)
         self._hooks_missing = False
@@ -48,7 +46,6 @@ class Feed:
         self._stopped.set()
         self._again.set()
         self._stream.stop()
-        self._hosts.close()
 
     def join(self) -> None:
         self._thread.join()
@@ -57,18 +54,16 @@ class Feed:
         slow: threading.Thread | None = None
         board = Board()
         try:
-            for fleet, context in self._stream:
+            for fleet, agents, warnings, context in self._stream:
                 if self._stopped.is_set():
                     break
                 self._fleet = fleet
-                asked = self._hosts.current(context.settings)
-                troubles = (hosts.trouble(host, fleet.now) for host in asked)
                 in_tmux = "TMUX" in os.environ and not context.unanswered
                 team, notices = colleagues.load(fleet.now)
                 board = Board(
-                    hosts.merged(fleet, asked).agents if asked else fleet.agents,
+                    agents,
                     self._projects,
-                    (*filter(None, troubles), *fleet.warnings, *notices),
+                    (*warnings, *notices),
                     self._hooks_missing,
                     in_popup=in_tmux and context.pane_of(os.getpid()) is None,
                     colleagues=team,
@@ -83,7 +78,6 @@ class Feed:
             notice = f"no longer live, after a bug in veery: see {log_crash(error)}"
             self._publish(board._replace(notices=(notice,)))
         finally:
-            self._hosts.close()
             if slow:
                 slow.join()
 

@@ -12,13 +12,13 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList, Static
 
 from veery.dashboard.actor import Actor, run
-from veery.dashboard.background import off_thread
 from veery.dashboard.dialogs import Choice, Dialog
 from veery.dashboard.palette import Palette, palette
 from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.text import count, one_line
 from veery.model.times import moment
+from veery.operations.background import off_thread
 from veery.operations.history import Found, history
 from veery.operations.resume.resume import resume, resume_lost
 from veery.system.paths import tilde

@@ -10,12 +10,12 @@ from textual.binding import Binding, BindingType
 from textual.widgets import OptionList, Static
 
 from veery.dashboard.actor import Actor, run
-from veery.dashboard.background import off_thread
 from veery.dashboard.dialogs import Dialog, PromptForm
 from veery.dashboard.palette import Palette, palette
 from veery.model.errors import VeeryError
 from veery.model.queue import Step
 from veery.model.text import one_line, plain
+from veery.operations.background import off_thread
 from veery.operations.queue import edit
 from veery.operations.queue.edit import Item
 

@@ -1,6 +1,5 @@
 """Draws each tab of the detail pane. Its text may be another host's, so none is trusted."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from rich.text import Text
 from veery.dashboard.palette import Palette
 from veery.model.agent import Agent
 from veery.model.phases import SHAPES
-from veery.model.text import one_line, plain
+from veery.model.text import coloured, one_line, plain
 from veery.model.times import clock, duration, parse_iso
 from veery.operations.peek import peek, peek_screen
 from veery.operations.timeline import timeline
@@ -28,9 +27,7 @@ def _safe(text: str) -> str:
 def _screen(agent: Agent, colours: Palette, width: int) -> Text:
     if (screen := peek_screen(agent).screen) is None:
         return Text("It is in no tmux pane.", colours.muted)
-    parts = re.split(r"(\x1b\[[0-9;:]*m)", screen)
-    only_colours = "".join(part if n % 2 else plain(part) for n, part in enumerate(parts))
-    text = Text.from_ansi(only_colours)
+    text = Text.from_ansi(coloured(screen))
     text.spans = [part._replace(style=_on_theme(part.style)) for part in text.spans]
     return text
 

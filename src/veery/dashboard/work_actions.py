@@ -5,7 +5,6 @@ from functools import partial
 from textual.app import App
 
 from veery.dashboard.actor import Actor, run
-from veery.dashboard.background import off_thread
 from veery.dashboard.dialogs import MergeForm, PromptForm
 from veery.dashboard.diff_lines import file_list
 from veery.dashboard.diff_view import DiffView
@@ -16,6 +15,7 @@ from veery.model.agent import Agent
 from veery.model.errors import VeeryError
 from veery.model.text import count, one_line
 from veery.operations import check, review, visit
+from veery.operations.background import off_thread
 from veery.operations.diff import diff
 from veery.operations.land.queue import USUAL_FIXES, Options, land
 from veery.operations.merge import merge

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from veery.config.keys import worktrees
 from veery.config.settings import Settings
@@ -44,8 +45,10 @@ def main() -> None:
     for project, contents in PROJECTS.items():
         _make_project(f"{code}/{project}", contents)
     write_conversations(code)
-    for scenario in SCENARIOS:
-        _spawn(scenario, code)
+    with ThreadPoolExecutor(3) as pool:
+        for waits in (False, True):
+            some = (each for each in SCENARIOS if bool(each.after) is waits)
+            list(pool.map(lambda each: _spawn(each, code), some))
     name, prompt = FOLLOW_UP
     send_later(find_agent(name), prompt)
 

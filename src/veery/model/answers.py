@@ -16,6 +16,7 @@ class Question(NamedTuple):
     options: tuple[str, ...] = ()
     multiple: bool = False  # its options are check boxes
     placeholder: str = ""  # what its field for words shows, where the model has chosen that
+    descriptions: tuple[str, ...] = ()  # of the options
 
 
 class Pick(NamedTuple):

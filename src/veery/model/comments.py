@@ -33,6 +33,10 @@ class Comment(NamedTuple):
         removed = bool(code) and not kept
         return Comment(self.path, self.text, numbers[0], numbers[-1], removed, quote, len(code))
 
+    def moved_within(self, lines: Sequence[Line]) -> "Comment":
+        """With the numbers that its lines now have in its file's diff, if they are there."""
+        return self.on(lines[span.start : span.stop]) if (span := self.find(lines)) else self
+
     def find(self, lines: Sequence[Line]) -> range | None:
         """Where its lines now are in its file's diff: the nearest place that reads the same."""
         code = [at for at, line in enumerate(lines) if line.is_code]

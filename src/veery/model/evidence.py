@@ -94,3 +94,5 @@ class PendingCall(NamedTuple):
 
     text: str = ""  # its command, question or plan
     options: tuple[str, ...] = ()  # the answers that a question offers
+    edit: str = ""  # what it would write, as the lines of a diff
+    arguments: str = ""  # all its others, as `name: value`

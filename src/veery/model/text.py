@@ -23,6 +23,17 @@ def visible(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
+def unhidden(code: str) -> str:
+    """Like `visible`, with the tabs left as they are."""
+    return code if code.isprintable() else "\t".join(map(visible, code.split("\t")))
+
+
+def coloured(screen: str) -> str:
+    """Like `plain`, with the codes for colours left in."""
+    parts = re.split(r"(\x1b\[[0-9;:]*m)", screen)
+    return "".join(part if n % 2 else plain(part) for n, part in enumerate(parts))
+
+
 def one_line(text: str, limit: int = DETAIL_LENGTH) -> str:
     """Plain text on one line, of at most `limit` characters."""
     if len(text) <= limit and text.isprintable():

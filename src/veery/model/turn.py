@@ -70,6 +70,14 @@ class LoggedTurn(NamedTuple):
     transcript: str = ""
 
 
+class Message(NamedTuple):
+    """One part of a conversation."""
+
+    role: str  # prompt, reply, call, result, note, or end for the cause of a failure
+    text: str
+    at: str | None = None
+
+
 class Undelivered(NamedTuple):
     """A prompt that has not arrived."""
 

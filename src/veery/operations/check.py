@@ -1,6 +1,8 @@
 """Runs the project's check on an agent's work."""
 
 from collections.abc import Collection
+from contextlib import suppress
+from typing import NamedTuple
 
 from veery.model.agent import Agent
 from veery.model.codec import to_json
@@ -10,14 +12,22 @@ from veery.model.text import plain
 from veery.model.times import duration
 from veery.operations.topics import topic_of
 from veery.remote.ssh import call
+from veery.system import files
 from veery.system.signals import like_ctrl_c
-from veery.worktrees import checks, records, state
+from veery.worktrees import checks, populate, records, state
 from veery.worktrees.checks import Checked
 from veery.worktrees.merge import draft
 from veery.worktrees.topic import Topic
 from veery.worktrees.uncommitted import uncommitted
 
-__all__ = ["CheckFailed", "Checked", "check", "describe"]
+__all__ = ["CheckFailed", "CheckLog", "Checked", "check", "check_log", "describe"]
+
+_LOG_LINES = 1000
+
+
+class CheckLog(NamedTuple):
+    command: str = ""  # empty if no check has run
+    output: str = ""
 
 
 class CheckFailed(VeeryError):
@@ -67,6 +77,19 @@ def _run(topic: Topic, recipe: checks.Recipe, report: Warn) -> Checked:
         return checks.run(topic, recipe, commit, report, commit, "")
     finally:
         state.refresh_quietly(topic)
+
+
+def check_log(target: Agent | str) -> CheckLog:
+    """The end of what the last check has printed, or the one that is running."""
+    if isinstance(target, Agent) and target.host:
+        return call(target, CheckLog, "check", "--log")
+    worktree = topic_of(target).path
+    if (run := records.load(worktree).run) is None:
+        return CheckLog()
+    lines = []
+    with suppress(FileNotFoundError), files.open_regular(records.log_file(worktree)) as log:
+        lines = populate.last_lines(log, _LOG_LINES)
+    return CheckLog(run.command, "\n".join(lines))
 
 
 def check_unattended(worktree: str, base: str) -> None:

@@ -30,7 +30,17 @@ from veery.worktrees.losses import NO_CONSENT, Consent, Loss, WouldLose, losses_
 from veery.worktrees.remove import remove
 from veery.worktrees.topic import at, followed, is_its_own, worktree_of
 
-__all__ = ["Cleaned", "Consent", "Loss", "WouldLose", "clean", "delete", "kill", "would_lose"]
+__all__ = [
+    "Cleaned",
+    "Consent",
+    "Loss",
+    "WouldLose",
+    "clean",
+    "delete",
+    "end",
+    "kill",
+    "would_lose",
+]
 
 
 class Cleaned(NamedTuple):
@@ -53,6 +63,13 @@ def kill(workers: Sequence[Agent]) -> list[bool]:
         end_landing(worker.id)
     alive = terminate.kill([worker.id for worker in workers if not worker.host])
     return [call(w, bool, "kill", field="killed") if w.host else w.id in alive for w in workers]
+
+
+def end(agent: Agent) -> str:
+    """Kill a worker, or delete any other agent, which has no record to keep. Says what was done."""
+    if not agent.worker:
+        return delete(agent).describe("deleted", agent.target)
+    return f"killed {agent.target}" if kill([agent])[0] else f"{agent.target} had ended already"
 
 
 def end_landing(worker_id: str) -> None:

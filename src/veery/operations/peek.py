@@ -1,9 +1,11 @@
 """Shows one agent closely: its conversation's end, its dialog and its pane."""
 
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from veery.agents.protocols.dialogs import dialogs_for
+from veery.agents.protocols.driver import driver_for
 from veery.agents.protocols.reader import readers
 from veery.config.settings import Settings
 from veery.model.agent import Agent
@@ -11,7 +13,8 @@ from veery.model.answers import Question, listing, numbered
 from veery.model.errors import VeeryError
 from veery.model.evidence import PendingCall
 from veery.model.states import Reason, State
-from veery.model.text import plain
+from veery.model.text import plain, unhidden
+from veery.model.turn import Message
 from veery.operations.answer import settled
 from veery.operations.answer_by_hook import held_dialog
 from veery.operations.dialog_keys import in_front, shown_page
@@ -19,6 +22,8 @@ from veery.operations.logs import logs
 from veery.operations.turns import latest_reply
 from veery.remote.ssh import call
 from veery.system import tmux
+
+_RESULT_LENGTH = 2000  # characters
 
 
 class Dialog(NamedTuple):
@@ -29,17 +34,23 @@ class Dialog(NamedTuple):
     options: tuple[str, ...]  # as `answer` counts them
     questions: tuple[Question, ...] = ()  # all of a form; `options` are of the page that shows
     takes_allow: bool = True
+    edit: str = ""  # this and the next are as in a `PendingCall`
+    arguments: str = ""
 
     @property
     def is_form(self) -> bool:
         """Whether one number would not answer all of it."""
         return len(self.questions) > 1 or any(each.multiple for each in self.questions)
 
+    @property
+    def call(self) -> str:
+        return "\n".join(filter(None, [self.text, self.arguments, self.edit]))
+
     def numbered(self) -> str:
         """The text, with the numbered options below it."""
         if self.is_form:
             return listing(self.questions)
-        return "\n".join(filter(None, [self.text, numbered(self.options)]))
+        return "\n".join(filter(None, [self.call, numbered(self.options)]))
 
 
 class Peek(NamedTuple):
@@ -50,6 +61,11 @@ class Peek(NamedTuple):
 
 class Screen(NamedTuple):
     screen: str | None  # with its colour codes
+
+
+class Conversation(NamedTuple):
+    messages: tuple[Message, ...]  # oldest first
+    has_earlier: bool = False
 
 
 def peek(agent: Agent) -> Peek:
@@ -76,14 +92,23 @@ def _dialog(agent: Agent) -> Dialog:
         if dialogs and (page := shown_page(agent, dialogs)).options:
             options = options if page.first > 1 and options else page.options  # it has scrolled
             allows = dialogs.allowing(page, agent.reason) is not None
-    text, whole = plain(call.text or agent.detail), bool(call.text)
-    safe = tuple(
-        Question(plain(each.text), tuple(map(plain, each.options)), each.multiple)
-        for each in questions
-    )
+    show = unhidden if agent.reason is Reason.PERMISSION else plain
     return Dialog(
-        agent.dialog_id, agent.reason, text, whole, tuple(map(plain, options)), safe, allows
+        agent.dialog_id,
+        agent.reason,
+        show(call.text or agent.detail),
+        whole=bool(call.text),
+        options=tuple(map(plain, options)),
+        questions=tuple(map(_plain_question, questions)),
+        takes_allow=allows,
+        edit=unhidden(call.edit),
+        arguments=unhidden(call.arguments),
     )
+
+
+def _plain_question(asked: Question) -> Question:
+    options, about = tuple(map(plain, asked.options)), tuple(map(plain, asked.descriptions))
+    return Question(plain(asked.text), options, asked.multiple, descriptions=about)
 
 
 def peek_screen(agent: Agent) -> Screen:
@@ -95,3 +120,20 @@ def peek_screen(agent: Agent) -> Screen:
         with suppress(tmux.TmuxError):
             return Screen(tmux.Tmux(agent.tmux.socket).run(capture).rstrip())
     return Screen("\n".join(next(logs(agent), [])[-200:]) if agent.worker else None)
+
+
+def peek_conversation(agent: Agent, limit: int) -> Conversation:
+    """The latest messages. A tool's result is shortened."""
+    if agent.host:
+        return call(agent, Conversation, "peek", f"--messages={limit}")
+    driver, found = driver_for(agent.program), list[Message]()
+    with suppress(OSError):
+        if driver and agent.transcript:
+            found += islice(driver.messages(agent.transcript), limit + 1)
+    return Conversation(tuple(map(_plain_message, reversed(found[:limit]))), len(found) > limit)
+
+
+def _plain_message(message: Message) -> Message:
+    is_cut = message.role == "result" and len(message.text) > _RESULT_LENGTH
+    text = f"{message.text[:_RESULT_LENGTH]}…" if is_cut else message.text
+    return message._replace(text=plain(text))

@@ -6,6 +6,7 @@ import threading
 from veery.config.settings import Settings
 from veery.fleet.targets import resolve, resolve_or_folder
 from veery.model.agent import Agent
+from veery.model.checkout import Checkout
 from veery.model.errors import NoSuchTarget, UsageError, Warn, ignore
 from veery.operations.queue.keep_going import keep_going
 from veery.operations.targets import scan_for
@@ -46,6 +47,14 @@ def list_projects(warn: Warn = ignore) -> list[ProjectStatus]:
     fleet, settings = with_features(scan_for([], warn), warn), Settings.load()
     listed = projects.listed(settings, warn)
     return [project_status.status_or_cause(path, fleet, settings) for path in listed]
+
+
+def known_projects() -> list[Checkout]:
+    """Where a task can start: the listed projects, those of the agents, and the current one."""
+    here = checkout.locate(paths.current_folder() or paths.home())
+    folders = [here.project_path] * bool(here.git_dir) + projects.listed(Settings.load(), ignore)
+    folders += sorted({agent.project_path for agent in scan_for([]).agents if agent.checkout})
+    return [checkout.locate(path) for path in dict.fromkeys(folders) if os.path.isdir(path)]
 
 
 def _project_path(path: str) -> str:

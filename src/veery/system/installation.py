@@ -9,7 +9,17 @@ import sys
 
 import veery
 
-_FRONT_ENDS = ("__main__", "api", "cli", "dashboard", "demo", "diagnose", "mcp", "statusline")
+_FRONT_ENDS = (
+    "__main__",
+    "api",
+    "cli",
+    "dashboard",
+    "demo",
+    "diagnose",
+    "mcp",
+    "statusline",
+    "web",
+)
 
 
 def _stamp() -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ from itertools import chain
 from veery.agents.claude import subagents, transcript, turn
 from veery.agents.claude.events import CALL_SUBJECTS, call_summary
 from veery.agents.claude.folders import read_dirs
-from veery.agents.common import logs, payloads
+from veery.agents.common import calls, logs, payloads
 from veery.agents.common.logs import timestamp
 from veery.config.settings import Settings
 from veery.model import loose
@@ -22,15 +22,15 @@ def pending_call(agent: Agent) -> PendingCall:
     asks = agent.state is State.WAITING and os.path.exists(agent.transcript)
     if call := _asked_about(agent) if asks else None:
         whole = payloads.describe(call.tool, call.arguments, CALL_SUBJECTS)
-        return PendingCall(text=whole, options=payloads.options(call.arguments))
+        return calls.pending(call.tool, call.arguments, whole)
     return PendingCall()
 
 
 def _asked_about(agent: Agent) -> turn.Call | None:
     children = subagents.subagents(agent.transcript, 0)
     threads = [turn.read(agent.transcript), *(sub.turn for sub in children if sub.working)]
-    calls = [call for thread in threads for call in thread.pending]
-    same = (call for call in calls if call_summary(call.tool, call.arguments) == agent.detail)
+    pending = [call for thread in threads for call in thread.pending]
+    same = (call for call in pending if call_summary(call.tool, call.arguments) == agent.detail)
     return max(same, key=lambda call: short_id(agent.id, call.id) == agent.dialog_id, default=None)
 
 

@@ -19,6 +19,8 @@ from veery.agents.protocols.driver import (
 )
 from veery.model import loose
 from veery.model.agent import Agent
+from veery.model.times import iso
+from veery.model.turn import Message
 from veery.system import lines
 
 T = TypeVar("T")
@@ -72,6 +74,11 @@ class CommonDriver(Driver):
             if passage.role is Role.PROMPT and holds(passage.text, sent.digest):
                 return PromptReceipt(Receipt.DELIVERED, at)
         return None
+
+    def messages(self, transcript: str) -> Iterator[Message]:
+        for each in self.passages(transcript):
+            if text := ": ".join(filter(None, (each.heading, each.text.strip("\n")))):
+                yield Message(each.role.name.lower(), text, iso(each.at or None))
 
     def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
         found, position = lines.whole_from(transcript, position)

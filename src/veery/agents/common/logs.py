@@ -46,7 +46,7 @@ class Passage(NamedTuple):
     role: Role
     text: str
     at: float
-    options: tuple[str, ...] = ()  # the answers that a call offers
+    call: tuple[str, Json] | None = None  # its tool and arguments
     message: str = ""  # an id that the parts of one reply share
     heading: str = ""  # of a call, to show before its text
     ending: TurnState | None = None  # of an END
@@ -57,7 +57,7 @@ def timestamp(entry: Json) -> float:
 
 
 def call_passage(tool: str, arguments: Json, at: float) -> Passage:
-    return Passage(Role.CALL, payloads.describe(tool, arguments), at, payloads.options(arguments))
+    return Passage(Role.CALL, payloads.describe(tool, arguments), at, (tool, arguments))
 
 
 def start(at: float) -> Passage:
@@ -127,11 +127,11 @@ def turns(newest_first: Iterable[Passage]) -> Iterator[LoggedTurn]:
 
 def pending_call(newest_first: Iterable[Passage]) -> PendingCall:
     """The last call, unless it has had its result."""
+    from veery.agents.common import calls  # which a scan does without
+
     ends = (p for p in newest_first if p.role in (Role.CALL, Role.RESULT, Role.PROMPT))
-    call = next(ends, None)
-    return (
-        PendingCall(call.text, call.options) if call and call.role is Role.CALL else PendingCall()
-    )
+    last = next(ends, None)
+    return calls.pending(*last.call, last.text) if last and last.call else PendingCall()
 
 
 def render(passages: Iterable[Passage]) -> list[str]:

@@ -98,12 +98,14 @@ def questions(arguments: Json) -> tuple[Question, ...]:
 
 
 def _question(asked: Json) -> Question:
-    labels = tuple(loose.text(option, "label") for option in loose.tables(asked, "options"))
+    offered = loose.tables(asked, "options")
+    labels = tuple(loose.text(option, "label") for option in offered)
     return Question(
         loose.text(asked, "question"),
         {"yesno": ("Yes", "No"), "text": ()}.get(loose.text(asked, "type"), labels),
         True in (asked.get("multiSelect"), asked.get("multiple")),
         loose.text(asked, "placeholder"),
+        tuple(loose.text(option, "description") for option in offered),
     )
 
 

@@ -1,6 +1,6 @@
 """How veery starts an agent program and types into it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, StrEnum
 from typing import NamedTuple, Protocol
 
@@ -9,6 +9,7 @@ from veery.agents.protocols.roles import Roles
 from veery.config.settings import Settings
 from veery.model.agent import Agent
 from veery.model.process import Process
+from veery.model.turn import Message
 from veery.model.worker import Conversation
 from veery.system.processes import Processes
 
@@ -193,6 +194,9 @@ class Driver(Starter, Protocol):
     def stop_job(self, job: str, config_dir: str) -> bool:
         """Have a background job stopped. Returns whether it had a process."""
         return False
+
+    def messages(self, transcript: str) -> Iterator[Message]:
+        """A conversation, newest first and as it was written. Raises OSError."""
 
     def render_transcript(self, transcript: str, position: int) -> tuple[list[str], int]:
         """A conversation as lines to read, from `position` (first 0), and the next position."""

@@ -1,4 +1,4 @@
-"""Keeps I/O off the UI thread."""
+"""Keeps an operation off the thread of a front end's event loop."""
 
 import asyncio
 import threading

@@ -1,0 +1,1 @@
+"""`veery web`: the page in `static/`, and the server behind it."""
