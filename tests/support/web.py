@@ -69,7 +69,7 @@ class Server:
         return items
 
     def dialog(self, id):
-        return self.items(lambda items: "shown" in items.get(f"dialog:{id}", {}))[f"dialog:{id}"]
+        return self.items(lambda items: "shown" in items.get(f"card:{id}", {}))[f"card:{id}"]
 
     def view(self, name, **parameters):
         answer = self.request("GET", f"/api/view/{name}?{urlencode(parameters)}")

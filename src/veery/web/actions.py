@@ -30,7 +30,7 @@ from veery.operations.resume.resume import resume
 from veery.operations.spawn import spawn
 from veery.operations.status import known_projects
 from veery.system import paths
-from veery.web import dialogs, rows
+from veery.web import cards, rows
 from veery.web.review import comment_id, renumbered
 
 P = ParamSpec("P")
@@ -47,7 +47,7 @@ class Unconfirmed(Refused):
 
 def _confirm(agreed: Agreed, heading: str, text: str, verb: str, *, is_code: bool = False) -> None:
     """A yes holds for just these words. So the page never sends a command, or what to lose."""
-    if (token := dialogs.fingerprint((heading, text))) not in agreed:
+    if (token := cards.fingerprint((heading, text))) not in agreed:
         raise Unconfirmed(heading, text=unhidden(text), verb=verb, is_code=is_code, token=token)
 
 
@@ -71,7 +71,7 @@ def _approving(agreed: Agreed, operation: Callable[..., T]) -> T:
 
 def answer(agent: Agent, shown: str, choices: list[str], text: str | None = None) -> str:
     dialog = peek(agent).dialog
-    if dialog is None or dialogs.fingerprint(dialog) != shown:
+    if dialog is None or cards.fingerprint(dialog) != shown:
         what = "has closed" if dialog is None else "has changed"
         cause = f"the dialog of {agent.target} {what} since it was shown; nothing was answered"
         raise Refused(cause, code="dialog_changed")

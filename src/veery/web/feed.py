@@ -17,16 +17,16 @@ from veery.operations.follow import Follower, Scan
 from veery.operations.queue.keep_going import keep_going
 from veery.operations.watcher import ensure_watcher
 from veery.store.logs import log_crash
-from veery.web import dialogs, rows
+from veery.web import cards, rows
 
 _TENDING_S = 20.0
 _LOOKS_AFTER_S = (1, 4)  # at a new dialog, which its pane may draw late
 _LOOK_AFTER_FAILURE_S = 15
-_LOOKS_AT_ONCE = 3  # for each host
+_LOOKS_AT_ONCE = 3  # for each host, and for dialogs apart from replies
 
 
 class Feed:
-    """Items are `fleet`, and `agent:ID`, `dialog:ID` and `work:ID`. Use it on the event loop."""
+    """Items are `fleet`, and `agent:ID`, `card:ID` and `work:ID`. Use it on the event loop."""
 
     def __init__(self) -> None:
         self.items: dict[str, str] = {}  # as JSON
@@ -36,7 +36,7 @@ class Feed:
         self._follower = Follower()
         self._thread: threading.Thread | None = None
         self._looks: dict[str, asyncio.Task[None]] = {}
-        self._looking = defaultdict[str | None, asyncio.Semaphore](
+        self._looking = defaultdict[object, asyncio.Semaphore](
             lambda: asyncio.Semaphore(_LOOKS_AT_ONCE)
         )
 
@@ -63,7 +63,7 @@ class Feed:
         self._announce()
 
     def refresh(self, agent_id: str = "") -> None:
-        """Read the fleet again, and that agent's dialog."""
+        """Read the fleet again, and that agent's card."""
         self._follower.wake()
         if agent_id in self.agents:
             self._look_at(self.agents[agent_id])
@@ -99,35 +99,41 @@ class Feed:
         before, self.agents = self.agents, {id: agent for id, (agent, _, _) in known.items()}
         for id in before.keys() - known.keys():
             del self.items[f"agent:{id}"]
-            self._look_at(before[id]._replace(state=State.STOPPED))
+            self._drop_card(id)
         for id, (agent, _, row) in known.items():
             self.items[f"agent:{id}"] = row
             old = before.get(id)
-            if (old and old.dialog_id) != agent.dialog_id:
-                self.items.pop(f"dialog:{id}", None)
-                self._look_at(agent)
-            elif old and agent.dialog_id and old.detail != agent.detail:
+            if (old and cards.subject(old)) != cards.subject(agent):
+                if old and old.dialog_id != agent.dialog_id:
+                    self._drop_card(id)
                 self._look_at(agent)
         self.scanned_at = scan.fleet.now
         notices = [one_line(warning, 400) for warning in scan.warnings]
         self.put("fleet", {"notices": notices, "limits": rows.limits(scan.fleet)})
 
-    def _look_at(self, agent: Agent) -> None:
-        if earlier := self._looks.pop(agent.id, None):
-            earlier.cancel()
-        if agent.state is State.WAITING:
-            self._looks[agent.id] = asyncio.create_task(self._read_dialog(agent))
-        else:
-            self.items.pop(f"dialog:{agent.id}", None)
+    def _drop_card(self, id: str) -> None:
+        self._stop_looking(id)
+        self.items.pop(f"card:{id}", None)
 
-    async def _read_dialog(self, agent: Agent) -> None:
-        for pause_s in itertools.chain(_LOOKS_AFTER_S, itertools.repeat(None)):
+    def _stop_looking(self, id: str) -> None:
+        if look := self._looks.pop(id, None):
+            look.cancel()
+
+    def _look_at(self, agent: Agent) -> None:
+        if cards.subject(agent) is None:
+            return self._drop_card(agent.id)
+        self._stop_looking(agent.id)
+        self._looks[agent.id] = asyncio.create_task(self._read_card(agent))
+
+    async def _read_card(self, agent: Agent) -> None:
+        is_dialog = agent.state is State.WAITING
+        for pause_s in itertools.chain(_LOOKS_AFTER_S * is_dialog, itertools.repeat(None)):
             try:
-                async with self._looking[agent.host]:
-                    shown = await off_thread(lambda: dialogs.card(agent))
+                async with self._looking[agent.host, is_dialog]:
+                    shown = await off_thread(lambda: cards.card(agent))
             except VeeryError as error:
                 shown, pause_s = {"error": plain(str(error))}, pause_s or _LOOK_AFTER_FAILURE_S
-            self.put(f"dialog:{agent.id}", shown)
+            self.put(f"card:{agent.id}", shown)
             if pause_s is None:
                 return
             await asyncio.sleep(pause_s)

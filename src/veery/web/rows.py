@@ -48,6 +48,7 @@ def agent_row(agent: Agent, now: float) -> Json:
         "labels": wording.labels(agent),
         "subagents": [one_line(f"{each.type}: {each.description}") for each in agent.subagents],
         "waits": bool(agent.queue),
+        "paused": agent.queue and agent.queue.paused,
         "worker": bool(agent.worker),
         "remote": bool(agent.host),
         "can": _possible(agent),

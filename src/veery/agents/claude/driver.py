@@ -42,7 +42,7 @@ _TAKES_ENTER = "enter to (submit|confirm)|-- INSERT -- .* to submit"
 
 class ClaudeDriver(CommonDriver):
     completion_signs = "@/:#"
-    parse = staticmethod(passages_of)
+    passages, parse = staticmethod(passages), staticmethod(passages_of)
     bindings = staticmethod(keymap.bindings)
     start_command = ("claude",)
 

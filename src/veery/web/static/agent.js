@@ -1,7 +1,7 @@
 // An agent's page: its actions, its tabs, its dialog, and the box for a prompt.
 
 import { dialogCard } from "./card.js";
-import { diffTab } from "./diff.js";
+import { diffTab, sendCommentsButton } from "./diff.js";
 import { h } from "./dom.js";
 import { land } from "./land.js";
 import { failure } from "./overlays.js";
@@ -65,7 +65,11 @@ export function agentPage({ id, tab }) {
       shown !== "conversation" && isAsking && link("a.notice", agentAddress(id), { replace: true }, "It waits for your answer. Show it."),
       TABS[shown][1](agent),
       shown === "conversation" && isAsking && dialogCard(agent)),
-    !state.about.read_only && h("footer.dock", null, actions(agent), agent.can.has("send") && composer(agent)));
+    !state.about.read_only &&
+      h("footer.dock", null,
+        shown === "diff" && sendCommentsButton(agent),
+        actions(agent),
+        agent.can.has("send") && composer(agent)));
 }
 
 /** Only opening the page counts as having seen its end: a page that is left open does not. */

@@ -28,7 +28,8 @@ function isMoving(id, situation) {
 export function cards(agents) {
   let situation = "";
   return agents.map((agent) => {
-    situation += ` ${agent.id} ${state.dialog.get(agent.id)?.shown}`;
+    const card = state.card.get(agent.id);
+    situation += ` ${agent.id} ${card?.shown ?? Boolean(card)}`;
     const off = isMoving(agent.id, situation);
     const body = agent.attention === "blocked" ? asking(agent, off) : finished(agent, off);
     return frame(agent, link("a.name", agentAddress(agent.id), null, agent.name), body);
@@ -37,12 +38,12 @@ export function cards(agents) {
 
 /** The same on the agent's own page. */
 export function dialogCard(agent) {
-  const off = isMoving(agent.id, state.dialog.get(agent.id)?.shown ?? "");
+  const off = isMoving(agent.id, state.card.get(agent.id)?.shown ?? "");
   return frame(agent, null, asking(agent, off));
 }
 
 function frame(agent, name, body) {
-  const kind = KINDS[state.dialog.get(agent.id)?.reason] ?? kindOf(agent);
+  const kind = KINDS[state.card.get(agent.id)?.reason] ?? kindOf(agent);
   return h("article.card", { key: agent.id, class: agent.attention, "aria-label": `${agent.name}: ${kind}` },
     h("header", null,
       h("span.badge", null, kind),
@@ -60,10 +61,11 @@ function kindOf({ attention, status }) {
 function finished(agent, off) {
   const key = `prompt ${agent.id}`;
   const send = () => sendPrompt(agent, "send");
+  const reply = state.card.get(agent.id)?.reply;
   const isTyping = agent.can.has("send") && draft(key).trim();
   const markSeen = () => act(`seen ${agent.id}`, "seen", { agent: agent.id });
   return [
-    agent.detail && h("p.wrap", null, agent.detail),
+    reply ? h("div.markdown", null, tree(reply)) : agent.detail && h("p.wrap", null, agent.detail),
     facts(agent),
     agent.can.has("send") && textBox(key, `Reply to ${agent.name}`, send),
     h("div.buttons", null,
@@ -75,7 +77,7 @@ function finished(agent, off) {
 }
 
 function asking(agent, off) {
-  const dialog = state.dialog.get(agent.id);
+  const dialog = state.card.get(agent.id);
   if (!dialog?.shown) {
     const why = dialog?.error && failure({ message: dialog.error });
     return [h("pre.code", null, agent.detail ?? "…"), why || h("p.loading", null, "Reading the dialog…")];

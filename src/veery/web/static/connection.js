@@ -29,7 +29,7 @@ function hangUp() {
 function take({ about, now, scanned_at, items }) {
   if (about) {
     if (state.about.build && state.about.build !== about.build) return location.reload();
-    Object.assign(state, { about, agent: new Map(), dialog: new Map(), work: new Map() });
+    Object.assign(state, { about, agent: new Map(), card: new Map(), work: new Map() });
   }
   for (const [key, item] of Object.entries(items)) {
     const [, kind, id] = key.match(/^(\w+):?(.*)$/s);

@@ -12,27 +12,35 @@ const SIGNS = { "+": "added", "-": "removed", "@": "hunk", "\\": "hunk" };
 // with the index of the first. Lines are found again by their text, as the agent may edit meanwhile.
 const editingKey = (agent) => `editing ${agent.id}`;
 const wordsKey = (agent) => `comment ${agent.id}`;
+const openedKey = (agent) => `opened ${agent.id}`;
+const onlyNewKey = (agent) => `only-new ${agent.id}`;
+
+const changes = (agent) =>
+  follow("diff", agent, 4, { opened: draft(openedKey(agent)), only_new: draft(onlyNewKey(agent), false) });
+
+export function sendCommentsButton(agent) {
+  const { comments, snapshot } = changes(agent) ?? {};
+  const id = `send-comments ${agent.id}`;
+  const send = () => act(id, "send-comments", { agent: agent.id, snapshot });
+  const off = draft(editingKey(agent)) || !agent.can.has("send");
+  return comments && button("button.primary", `Send ${count(comments, "comment")}`, send, { id, off });
+}
 
 export function diffTab(agent) {
-  const [openedKey, newKey] = [`opened ${agent.id}`, `only-new ${agent.id}`];
-  const options = { opened: draft(openedKey), only_new: draft(newKey, false) };
-  const data = follow("diff", agent, 4, options);
+  const [data, onlyNew] = [changes(agent), draft(onlyNewKey(agent))];
   const editing = draft(editingKey(agent), null);
-  const open = (file) => setDraft(openedKey, `${options.opened},${file.key}`);
-  const id = `send-comments ${agent.id}`;
-  const send = () => act(id, "send-comments", { agent: agent.id, snapshot: data.snapshot });
+  const open = (file) => setDraft(openedKey(agent), `${draft(openedKey(agent))},${file.key}`);
   const isAdrift = editing && !editing.id && !data?.files?.some((f) => f.path === editing.path && f.lines);
   return [
-    (data?.was_reviewed || options.only_new) && tick(newKey, "Only what is new since my last comments"),
-    loaded(data, ({ base, files, more_files, elsewhere, comments }) => [
+    (data?.was_reviewed || onlyNew) && tick(onlyNewKey(agent), "Only what is new since my last comments"),
+    loaded(data, ({ base, files, more_files, elsewhere }) => [
       files.length
         ? h("p.muted", null, `${count(files.length + more_files, "file")} against ${base}.`, !state.about.read_only && " Tap a line to comment.")
-        : empty(options.only_new ? "Nothing new" : `No changes against ${base}`),
+        : empty(onlyNew ? "Nothing new" : `No changes against ${base}`),
       elsewhere.map((each) => remark(agent, each, editing)),
       isAdrift && editor(agent, editing),
       files.map((file) => fileBox(agent, file, editing, open)),
       more_files && h("p.muted", null, `${count(more_files, "more file")}: \`veery diff\` shows them all.`),
-      comments && button("button.primary.floating", `Send ${count(comments, "comment")}`, send, { id, off: editing || !agent.can.has("send") }),
     ]),
   ];
 }

@@ -35,13 +35,13 @@ let announced = null; // the agents that needed you at the last drawing
 let followed = null; // the element whose end the page has last kept in view
 
 function navigation(page, needing) {
-  const numbers = { "": needing.length, queue: [...state.agent.values()].filter((a) => a.waits).length };
+  const numbers = { "": needing.length, queue: [...state.agent.values()].filter((a) => a.paused).length };
   const entry = ([name, [label, picture]]) =>
     !(name === "new" && state.about.read_only) &&
     link("a", `/${name}`, { class: picture, "aria-current": name === page && "page" },
       icon(picture),
       h("span", null, label),
-      numbers[name] && h("span.number", { class: !name && "urgent" }, `${numbers[name]}`));
+      numbers[name] && h("span.number.urgent", null, `${numbers[name]}`));
   return h("nav.main", { "aria-label": "Main" },
     h("span.brand", null, h("img", { src: "/static/icon.svg", alt: "" }), "veery"),
     Object.entries(PAGES).map(entry));

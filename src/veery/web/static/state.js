@@ -7,7 +7,7 @@ export const state = {
   about: {},
   fleet: null, // this and the next three are the server's items
   agent: new Map(),
-  dialog: new Map(),
+  card: new Map(),
   work: new Map(),
   clockOffset: 0,
   heardAt: 0,

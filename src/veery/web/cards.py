@@ -1,14 +1,16 @@
-"""What a card shows of an agent's dialog."""
+"""What the card of an agent shows: its dialog, or the reply with which it has finished."""
 
 import hashlib
 
 from veery.model.agent import Agent
 from veery.model.codec import to_json
 from veery.model.loose import Json
-from veery.model.states import Reason
+from veery.model.states import Reason, State
 from veery.operations.peek import peek, peek_screen
 from veery.web import markup
 from veery.web.screen import screen
+
+_REPLY_LENGTH = 600  # characters
 
 
 def fingerprint(shown: object) -> str:
@@ -16,8 +18,19 @@ def fingerprint(shown: object) -> str:
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:24]
 
 
+def subject(agent: Agent) -> tuple[object, ...] | None:
+    """What its card is about, if it has one. The card is read again when this changes."""
+    if agent.state is State.WAITING:
+        return agent.dialog_id, agent.detail
+    return (agent.since, agent.detail) if agent.attention == "done" else None
+
+
 def card(agent: Agent) -> Json | None:
-    if (dialog := peek(agent).dialog) is None:
+    _, reply, dialog = peek(agent)
+    if agent.state is not State.WAITING:
+        start = reply[:_REPLY_LENGTH] + "…" * (len(reply) > _REPLY_LENGTH)
+        return {"reply": markup.markdown(start)} if reply else None
+    if dialog is None:
         return None
     shown: Json = to_json(dialog) | {"shown": fingerprint(dialog)}
     if dialog.reason == Reason.PLAN and dialog.whole:
