@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import settings
 from tests.support.api import ScriptedApi
+from tests.support.browser import chromium
 from tests.support.claude import Claude
 from tests.support.others import EVERY
 
@@ -21,6 +22,12 @@ def pytest_collection_modifyitems(items):
 def api():
     with ScriptedApi() as server:
         yield server
+
+
+@pytest.fixture
+def browser(box):
+    with chromium() as started:
+        yield started
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The system's Chromium, driven by Playwright, at the size of a phone or of a desktop."""
 
 import contextlib
+import re
 import shutil
 
 from playwright.sync_api import expect, sync_playwright
@@ -12,7 +13,7 @@ SIZES = {
     "phone": {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True},
     "desktop": {"viewport": {"width": 1440, "height": 900}},
 }
-_TIMEOUT_MS = 60_000
+_TIMEOUT_MS = 15_000
 _AXE = "axe.run({resultTypes: ['violations']}).then((found) => found.violations)"
 
 
@@ -46,13 +47,25 @@ class Visitor:
         return (within or self.page).get_by_role("button", name=name, exact=True)
 
     def follow(self, name):
-        self.page.get_by_role("link", name=name).first.click()
+        """The link whose name starts with these words."""
+        self.page.get_by_role("link", name=re.compile(f"^{re.escape(name)}(?!\\w)")).first.click()
+
+    def press(self, name, within=None):
+        """It waits while the button is off."""
+        self.button(name, within).click()
+
+    def write(self, label, text, within=None):
+        (within or self.page).get_by_role("textbox", name=label, exact=True).fill(text)
 
     def tab(self, name):
         self.page.locator(".tabs").get_by_role("link", name=name).click()
 
-    def card(self, name):
-        return self.page.get_by_role("article", name=f"{name}:")
+    def card(self, name, *texts):
+        """Once it has these texts."""
+        card = self.page.get_by_role("article", name=f"{name}:")
+        for text in texts:
+            expect(card).to_contain_text(text)
+        return card
 
     def see(self, text, where="main"):
         expect(self.page.locator(where)).to_contain_text(text)
@@ -64,7 +77,7 @@ class Visitor:
         """Say yes to the question, which has these texts."""
         for text in texts:
             self.see(text, "dialog")
-        self.button(verb, self.page.get_by_role("dialog")).click()
+        self.press(verb, self.page.get_by_role("dialog"))
 
     def audit(self):
         """No serious finding of axe, nothing wider than the screen, and no error so far."""

@@ -1,8 +1,12 @@
 """A real `veery web` in a sandbox, and a plain client that speaks to it as the page does."""
 
+import contextlib
+import functools
 import http.client
 import itertools
 import json
+import os
+import socket
 import subprocess
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
@@ -21,7 +25,8 @@ class Answer(NamedTuple):
 
 
 class Server:
-    def __init__(self, box, *options, port=0, command=("web",)):
+    def __init__(self, box, *options, port=0, command=("web",), trust=None):
+        """`trust` is an SSL context, for one that has a certificate."""
         words = ["veery", *command, "--json", f"--port={port}", *options]
         self.process = box.start(*words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         line = self.process.stdout.readline()
@@ -29,14 +34,24 @@ class Server:
         self.link = json.loads(line)["url"]
         parts = urlsplit(self.link)
         self.secret, self.port = parts.fragment, port or parts.port
-        self.origin = f"http://127.0.0.1:{self.port}"
-        self.cookie = self._run = None
+        self.origin = f"{'https' if trust else 'http'}://127.0.0.1:{self.port}"
+        self.cookie, self._run, self._trust = None, None, trust
+
+    @staticmethod
+    def free_port():
+        """One below those that the system hands out, so that no other test takes it meanwhile."""
+        for port in range(20_000 + os.getpid() % 1000 * 10, 32_000):
+            with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+                return port
+        raise AssertionError("no port is free")
 
     def request(self, method, path, body=None, **headers):
         """From the page's origin and with its cookie, unless a header is given as None."""
         headers = {"Origin": self.origin, "Cookie": self.cookie} | headers
         sent = {name.replace("_", "-"): value for name, value in headers.items() if value}
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        secure = functools.partial(http.client.HTTPSConnection, context=self._trust)
+        kind = secure if self._trust else http.client.HTTPConnection
+        connection = kind("127.0.0.1", self.port, timeout=60)
         try:
             connection.request(method, path, body, sent)
             response = connection.getresponse()
@@ -67,6 +82,14 @@ class Server:
 
             until(arrived, "such items", explain=lambda: items)
         return items
+
+    def agent(self, name):
+        """Its id, once it is listed."""
+
+        def ids(items):
+            return [key for key, item in items.items() if item and item.get("name") == name]
+
+        return ids(self.items(ids))[0].removeprefix("agent:")
 
     def dialog(self, id):
         return self.items(lambda items: "shown" in items.get(f"card:{id}", {}))[f"card:{id}"]

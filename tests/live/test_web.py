@@ -1,0 +1,214 @@
+"""Each job of the web page, in a browser, with the real programs behind it."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.api import Hold, say, tool
+from tests.support.browser import Visitor
+from tests.support.claude import bash, question
+from tests.support.forms import WITH_CHECK_BOXES, choice, form
+from tests.support.sandbox import until
+from tests.support.web import Server
+
+LONG = "echo ran >>../runs # " + "and so on " * 60 + "to its end"
+REPLY = "The rate is **19**:\n\n```python\nRATE = 19\n```"
+
+
+def heard(api, text):
+    until(lambda: any(text in turn.said for turn in api.turns), f"the model hear {text!r}", 90)
+
+
+@pytest.mark.parametrize(("size", "scheme"), [("phone", "light"), ("desktop", "dark")])
+def test_a_task_from_its_start_to_its_landing(claude, box, call, browser, size, scheme):
+    (box.cwd / ".veery.toml").write_text('worktree.check = "cat tax.py"')
+    box.run("sh", "-c", "git add . && git commit -qm Check")
+    call("project", "add", box.cwd)
+    if size == "phone":  # so the other does without hooks
+        call("setup", "--yes", "--agent", "claude")
+    server = Server(box)
+    user = Visitor(browser, server.link, size, color_scheme=scheme)
+    assert user.page.url == f"{server.origin}/"
+    user.see("No agents yet")
+    user.audit()
+    for job in (start, answer, review, send_queue_and_interrupt, plan, kill, land, look_back):
+        job(user, claude.api, box)
+    assert all(url.startswith(server.origin) for url in user.requests)
+    assert not [url for url in user.requests if server.secret in url]
+
+
+def worktree(box):
+    return Path(box.json("status", "tax")["cwd"])
+
+
+def start(user, api, box):
+    write = lambda request: tool("Write", file_path=f"{folder()}/tax.py", content="RATE = 19\n")  # noqa: E731
+    folder = lambda: next(box.home.glob(".local/share/veery/worktrees/*/tax"))  # noqa: E731
+    steps = (question("Which rate?", "Seven", "Nineteen"), write, bash(LONG), bash("rm cart.py"))
+    user.follow("New task")
+    user.write("Task", api.script(*steps, say(REPLY), cue="Add the tax"))
+    user.write("Name", "tax")
+    user.audit()
+    user.press("Start")
+    user.card("tax", "Which rate?")
+    user.audit()
+
+
+def answer(user, api, box):
+    user.page.go_back()
+    user.follow("Agents")
+    expect(user.page).to_have_title("(1) veery")
+    user.press("Nineteen Take Nineteen")
+    card = user.card("tax", "tax.py", "+RATE = 19")
+    assert '"Nineteen' in json.dumps(api.turns[-1].body["messages"][-2:]).replace("\\", "")
+    user.audit()
+    user.press("Allow", card)
+    user.button("Allow", user.card("tax", LONG)).dblclick()
+    user.write("Deny, and say what to do instead", "Keep the cart", user.card("tax", "rm cart.py"))
+    user.press("Deny with reason")
+    expect(user.card("tax", "Done").locator("strong")).to_have_text("19")
+    heard(api, "Keep the cart")
+    assert (worktree(box) / "../runs").read_text() == "ran\n"
+    assert (worktree(box) / "cart.py").exists()
+    user.audit()
+
+
+def review(user, api, box):
+    api.script(say("It is the law."), cue="Why not 20?")
+    user.follow("Review")
+    expect(user.page).to_have_title("tax · veery")
+    user.page.get_by_text("RATE = 19").click()
+    user.write("Comment", "Why not 20?")
+    user.audit()
+    user.press("Keep comment")
+    user.press("Send 1 comment")
+    user.agree("Send", "tax.py:1", "Why not 20?")
+    heard(api, "Why not 20?")
+    shown = {"Pane": "It is the law.", "Timeline": "blocked", "Evidence": "presence"}
+    for tab, text in (shown | {"Chat": "It is the law."}).items():
+        user.tab(tab)
+        user.see(text, ".tab")
+        user.audit()
+    expect(user.page.locator(".reply pre")).to_have_text("RATE = 19")
+
+
+def send_queue_and_interrupt(user, api, box):
+    user.write("Message", api.script(say().held(before=(thinking := Hold()))))
+    user.press("Send")
+    until(thinking.arrived, "the request")
+    expect(user.page.get_by_role("textbox", name="Message")).to_have_value("")
+    for text in ("One more thing", "Never mind"):
+        user.write("Message", text)
+        user.press("Queue")
+        expect(user.page.get_by_role("textbox", name="Message")).to_have_value("")
+    address = user.page.url
+    user.page.goto(address.partition("/agent/")[0] + "/queue")
+    user.see("Never mind")
+    user.audit()
+    user.button("Move up").last.click()
+    expect(user.page.locator("main li").first).to_contain_text("Never mind")
+    user.button("Drop").first.click()
+    user.agree("Drop", "Never mind")
+    expect(user.page.locator("main li")).to_have_count(1)
+    user.press("Edit")
+    user.write("Prompt", api.script(say("Rounded."), cue="Round it"))
+    user.agree("Keep")
+    user.see("Round it")
+    user.follow("tax")
+    user.press("Interrupt")
+    user.agree("Interrupt", "cut off")
+    user.told("interrupted tax")
+    user.page.go_back()
+    user.press("Continue")
+    user.see("Nothing waits")
+    user.page.go_forward()
+    user.see("Rounded.", ".tab")
+    assert not any("Never mind" in turn.said for turn in api.turns)
+
+
+def plan(user, api, box):
+    def write_plan(request):
+        file = Path(re.findall(r"/[^\s\"]*/plans/[\w-]+\.md", json.dumps(request.body))[-1])
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("# Steps\n\n1. Keep `RATE`\n2. Stop")
+        return tool("ExitPlanMode")
+
+    user.write("Message", api.script(tool("EnterPlanMode"), write_plan, say("As planned.")))
+    user.press("Send")
+    card = user.card("tax", "Plan", "Stop")
+    expect(card.locator("ol code")).to_have_text("RATE")
+    user.audit()
+    user.press("Allow")
+    user.see("As planned.", ".tab")
+    user.see("idle", ".identity")
+
+
+def kill(user, api, box):
+    user.press("Delete")
+    user.see("untracked: tax.py", "dialog")
+    user.audit()
+    user.page.keyboard.press("Escape")
+    user.press("Kill")
+    user.agree("Kill", "Its files and its conversation stay")
+    user.see("stopped", ".identity")
+    assert (worktree(box) / "tax.py").exists()
+    user.press("Resume")
+    user.see("idle", ".identity")
+
+
+def land(user, api, box):
+    user.tab("Check")
+    user.press("Run check")
+    user.agree("Run it", "cat tax.py")
+    user.see("$ cat tax.py\nRATE = 19")
+    user.see("check passed")
+    user.audit()
+    user.press("Land")
+    user.write("Commit message", "Tax the cart")
+    user.audit()
+    user.agree("Land", "tax.py", "its worktree is removed")
+    user.see("landed tax")
+    user.see("no longer listed")
+    assert (box.cwd / "tax.py").read_text() == "RATE = 19\n"
+    assert "Tax the cart" in box.git("log", "--format=%s")
+
+
+def look_back(user, api, box):
+    user.follow("Look in the history")
+    user.follow("Usage")
+    cost = box.json("usage")["total"]["cost_usd"]
+    user.see(f"${cost:.2f}", ".figures")
+    expect(user.page.get_by_role("img", name="Cost by day")).to_be_visible()
+    user.audit()
+    user.follow("History")
+    user.page.get_by_role("searchbox").fill("nowhere")
+    user.see("Nothing found")
+    user.page.get_by_role("searchbox").fill("law")
+    user.see("It is the law.")
+    user.audit()
+    user.press("Resume")
+    user.see("As planned.", ".tab")
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini", "opencode"])
+def test_another_programs_form_edit_and_conversation(provide, api, box, call, browser, name):
+    program, boxes = provide(name), name in WITH_CHECK_BOXES
+    asked = choice("Store?", "Files", "Tables"), choice("Check?", "Lint", "Types", multiple=boxes)
+    steps = (form(name, *asked), program.write(box.cwd / "tax.py", "RATE = 19"), say(REPLY))
+    call("spawn", "w", "--agent", name, "--prompt", api.script(*steps))
+    user = Visitor(browser, Server(box).link)
+    card = user.card("w", "Store?", "Take Types")
+    card.get_by_label("Tables").check()
+    card.get_by_label("Your own words").last.fill("Fuzzing, too")
+    user.audit()
+    user.press("Answer")
+    user.press("Allow", user.card("w", "tax.py", "+RATE = 19"))
+    user.card("w", "Done", "The rate is 19")
+    heard(api, "Fuzzing, too")
+    assert (box.cwd / "tax.py").read_text() == "RATE = 19\n"
+    user.follow("w")
+    expect(user.page.locator(".reply pre")).to_have_text("RATE = 19")
+    user.audit()
