@@ -3,11 +3,12 @@
 import json
 import re
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.api import Hold, say, tool
+from tests.support.api import Hold, fail, say, tool
 from tests.support.browser import Visitor
 from tests.support.claude import bash, question
 from tests.support.forms import WITH_CHECK_BOXES, choice, form
@@ -34,19 +35,20 @@ def test_a_task_from_its_start_to_its_landing(claude, box, call, browser, size, 
     assert user.page.url == f"{server.origin}/"
     user.see("No agents yet")
     user.audit()
-    for job in (start, answer, review, send_queue_and_interrupt, plan, kill, land, look_back):
+    for job in (start, answer, review, interrupt, queue, plan, kill, land, look_back):
         job(user, claude.api, box)
     assert all(url.startswith(server.origin) for url in user.requests)
     assert not [url for url in user.requests if server.secret in url]
 
 
 def worktree(box):
-    return Path(box.json("status", "tax")["cwd"])
+    return next(box.home.glob(".local/share/veery/worktrees/*/tax"))
 
 
 def start(user, api, box):
-    write = lambda request: tool("Write", file_path=f"{folder()}/tax.py", content="RATE = 19\n")  # noqa: E731
-    folder = lambda: next(box.home.glob(".local/share/veery/worktrees/*/tax"))  # noqa: E731
+    def write(request):
+        return tool("Write", file_path=f"{worktree(box)}/tax.py", content="RATE = 19\n")
+
     steps = (question("Which rate?", "Seven", "Nineteen"), write, bash(LONG), bash("rm cart.py"))
     user.follow("New task")
     user.write("Task", api.script(*steps, say(REPLY), cue="Add the tax"))
@@ -80,7 +82,7 @@ def review(user, api, box):
     api.script(say("It is the law."), cue="Why not 20?")
     user.follow("Review")
     expect(user.page).to_have_title("tax · veery")
-    user.page.get_by_text("RATE = 19").click()
+    user.press("Comment on line 1")
     user.write("Comment", "Why not 20?")
     user.audit()
     user.press("Keep comment")
@@ -95,17 +97,33 @@ def review(user, api, box):
     expect(user.page.locator(".reply pre")).to_have_text("RATE = 19")
 
 
-def send_queue_and_interrupt(user, api, box):
-    user.write("Message", api.script(say().held(before=(thinking := Hold()))))
-    user.press("Send")
-    until(thinking.arrived, "the request")
+def message(user, text, button="Send"):
+    user.write("Message", text)
+    user.press(button)
+
+
+def has_gone(user):
     expect(user.page.get_by_role("textbox", name="Message")).to_have_value("")
+
+
+def interrupt(user, api, box):
+    message(user, api.script(say().held(before=(thinking := Hold())), cue="Think long"))
+    until(thinking.arrived, "the request")
+    has_gone(user)
+    user.press("Interrupt")
+    user.agree("Interrupt", "cut off")
+    user.told("interrupted tax")
+    user.see("idle", ".identity")
+
+
+def queue(user, api, box):
+    message(user, api.script(fail().held(before=(thinking := Hold()))))
+    user.agree("Erase, and send", "Think long")
+    has_gone(user)
     for text in ("One more thing", "Never mind"):
-        user.write("Message", text)
-        user.press("Queue")
-        expect(user.page.get_by_role("textbox", name="Message")).to_have_value("")
-    address = user.page.url
-    user.page.goto(address.partition("/agent/")[0] + "/queue")
+        message(user, text, "Queue")
+        has_gone(user)
+    user.page.goto(urljoin(user.page.url, "/queue"))
     user.see("Never mind")
     user.audit()
     user.button("Move up").last.click()
@@ -117,14 +135,10 @@ def send_queue_and_interrupt(user, api, box):
     user.write("Prompt", api.script(say("Rounded."), cue="Round it"))
     user.agree("Keep")
     user.see("Round it")
-    user.follow("tax")
-    user.press("Interrupt")
-    user.agree("Interrupt", "cut off")
-    user.told("interrupted tax")
-    user.page.go_back()
+    thinking.release()
     user.press("Continue")
     user.see("Nothing waits")
-    user.page.go_forward()
+    user.page.go_back()
     user.see("Rounded.", ".tab")
     assert not any("Never mind" in turn.said for turn in api.turns)
 
@@ -136,8 +150,7 @@ def plan(user, api, box):
         file.write_text("# Steps\n\n1. Keep `RATE`\n2. Stop")
         return tool("ExitPlanMode")
 
-    user.write("Message", api.script(tool("EnterPlanMode"), write_plan, say("As planned.")))
-    user.press("Send")
+    message(user, api.script(tool("EnterPlanMode"), write_plan, say("As planned.")))
     card = user.card("tax", "Plan", "Stop")
     expect(card.locator("ol code")).to_have_text("RATE")
     user.audit()
@@ -196,6 +209,8 @@ def look_back(user, api, box):
 @pytest.mark.parametrize("name", ["codex", "gemini", "opencode"])
 def test_another_programs_form_edit_and_conversation(provide, api, box, call, browser, name):
     program, boxes = provide(name), name in WITH_CHECK_BOXES
+    if name != "gemini":
+        program.ask_before_edits()
     asked = choice("Store?", "Files", "Tables"), choice("Check?", "Lint", "Types", multiple=boxes)
     steps = (form(name, *asked), program.write(box.cwd / "tax.py", "RATE = 19"), say(REPLY))
     call("spawn", "w", "--agent", name, "--prompt", api.script(*steps))

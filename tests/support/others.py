@@ -67,6 +67,10 @@ class Codex(Program):
         with (self.config / "config.toml").open("a") as config:
             config.write(f'\n[mcp_servers.{name}]\ncommand = "{command}"\n')
 
+    def ask_before_edits(self):
+        file = self.config / "config.toml"
+        file.write_text(f'sandbox_mode = "read-only"\n{file.read_text()}')
+
     def close(self):
         """The daemon keeps its socket outside the home folder."""
         for link in self.box.home.glob("*/app-server-control/*.sock"):
@@ -148,6 +152,9 @@ class OpenCode(Program):
     def add_server(self, name, command):
         server = {"type": "local", "command": [command]}
         merge_into(self.config / "opencode.json", {"mcp": {name: server}})
+
+    def ask_before_edits(self):
+        merge_into(self.config / "opencode.json", {"permission": {"bash": "ask", "edit": "ask"}})
 
     def shell(self, command):
         return tool("bash", command=command, description="Run a command")

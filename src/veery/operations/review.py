@@ -33,11 +33,13 @@ def mark_reviewed(agent: Agent, snapshot: str, sent: Sequence[Comment] = ()) -> 
     _change(agent, lambda review: Review(_without(review, sent), snapshot or review.snapshot))
 
 
-def send_comments(agent: Agent, comments: dict[Comment, Comment], snapshot: str) -> Sent:
+def send_comments(
+    agent: Agent, comments: dict[Comment, Comment], snapshot: str, *, force: bool = False
+) -> Sent:
     """Send them as one prompt, which ends the review. They stay unless the agent has it.
 
     `comments` gives for each stored one the same with the numbers that its lines have now.
     """
-    sent = send_or_raise(agent, prompt(comments.values()))
+    sent = send_or_raise(agent, prompt(comments.values()), force=force)
     mark_reviewed(agent, snapshot, list(comments))
     return sent

@@ -76,9 +76,11 @@ def send(
     return Sent(Receipt(turn.receipt or Receipt.UNCONFIRMED), turn.id, successor is not None)
 
 
-def send_or_raise(agent: Agent, text: str, *, timeout_s: float | None = None) -> Sent:
+def send_or_raise(
+    agent: Agent, text: str, *, force: bool = False, timeout_s: float | None = None
+) -> Sent:
     """Like `send`, and raises unless the agent has the prompt, or gets it after its dialog."""
-    sent = send(agent, text, timeout_s=timeout_s)
+    sent = send(agent, text, force=force, timeout_s=timeout_s)
     if sent.receipt is Receipt.UNCONFIRMED and not sent.held:
         raise unconfirmed(agent, sent)
     return sent

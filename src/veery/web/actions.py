@@ -84,10 +84,21 @@ def _require_prompts(agent: Agent) -> None:
         raise Refused(f"{agent.target} takes no prompts from this page")
 
 
-def send(agent: Agent, text: str) -> str:
-    _require_prompts(agent)
-    sent = _run(sending.send_or_raise, agent, text)
+def _typing(agent: Agent, agreed: Agreed, operation: Callable[..., sending.Sent]) -> str:
+    """An interrupted prompt can come back as a draft, which nobody at a phone could erase."""
+    try:
+        sent = _run(operation)
+    except Refused as refusal:
+        if refusal.code != "draft_present":
+            raise
+        _confirm(agreed, "Erase its draft?", refusal.cause, "Erase, and send")
+        sent = _run(operation, force=True)
     return f"{agent.target}: {'it goes in after the dialog' if sent.held else sent.receipt}"
+
+
+def send(agent: Agent, text: str, agreed: Agreed = ()) -> str:
+    _require_prompts(agent)
+    return _typing(agent, agreed, partial(sending.send_or_raise, agent, text))
 
 
 def queue(agent: Agent, text: str) -> str:
@@ -188,7 +199,7 @@ def send_comments(agent: Agent, snapshot: str, agreed: Agreed = ()) -> str:
         raise VeeryError("there are no comments to send")
     heading = f"Send {count(len(written), 'comment')} to {agent.target}?"
     _confirm(agreed, heading, comments.prompt(written.values()), "Send", is_code=True)
-    return f"{agent.target}: {_run(review.send_comments, agent, written, snapshot).receipt}"
+    return _typing(agent, agreed, partial(review.send_comments, agent, written, snapshot))
 
 
 def start(
