@@ -20,7 +20,7 @@ REPLY = "The rate is **19**:\n\n```python\nRATE = 19\n```"
 
 
 def heard(api, text):
-    until(lambda: any(text in turn.said for turn in api.turns), f"the model hear {text!r}", 90)
+    until(lambda: text in json.dumps(api.turns[-1].body), f"the model hear {text!r}")
 
 
 @pytest.mark.parametrize(("size", "scheme"), [("phone", "light"), ("desktop", "dark")])
@@ -183,7 +183,7 @@ def land(user, api, box):
     user.write("Commit message", "Tax the cart")
     user.audit()
     user.agree("Land", "tax.py", "its worktree is removed")
-    user.see("landed tax")
+    user.see("on main")
     user.see("no longer listed")
     assert (box.cwd / "tax.py").read_text() == "RATE = 19\n"
     assert "Tax the cart" in box.git("log", "--format=%s")
@@ -192,7 +192,7 @@ def land(user, api, box):
 def look_back(user, api, box):
     user.follow("Look in the history")
     user.follow("Usage")
-    cost = box.json("usage")["total"]["cost_usd"]
+    cost = box.json("usage")["totals"]["cost_usd"]
     user.see(f"${cost:.2f}", ".figures")
     expect(user.page.get_by_role("img", name="Cost by day")).to_be_visible()
     user.audit()

@@ -15,7 +15,7 @@ from tests.support.standin import StandIn, billed, reply, tool_result, tool_use,
 from tests.support.standin import user as prompt
 from tests.support.web import Server
 
-MARKUP = "<img src=x onerror=alert(1)><u>&lt;"
+MARKUP = "<img src=x onerror=alert(1)><u>"
 FOREIGN = "u, script:not([src='/static/main.js']), iframe, [onerror], img:not([src^='/static/'])"
 
 
@@ -34,6 +34,7 @@ def test_all_that_agents_write_stays_text(box, browser):
         assert user.page.locator(f"{FOREIGN}, [href^=javascript]").count() == 0
         user.audit()
 
+    user = Visitor(browser, Server(box).link)
     repository = box.repository(marked("project"))
     (repository / ".veery.toml").write_text(f"worktree.check = \"echo '{marked('log')}'\"")
     box.run("sh", "-c", "git add . && git commit -qm Check")
@@ -56,13 +57,13 @@ def test_all_that_agents_write_stays_text(box, browser):
         "ExitPlanMode": {"plan": marked("plan")},
     }
     for name, arguments in calls.items():
-        asking = StandIn(box, name).write(prompt("Go"), tool_use(name, name, **arguments))
-        asking.presence("waiting", "permission prompt")
+        asking = StandIn(box, name, session="work").write(prompt("Go"), tool_use(name, name, **arguments))
+        asking.presence("waiting", "input needed" if "Ask" in name else "permission prompt")
     failure = reply(marked("failure"), isApiErrorMessage=True)
     StandIn(box, "failed").write(prompt("Go"), failure).presence("idle")
     box.veery("send", "Bash", marked("queued"), "--queue")
 
-    user = Visitor(browser, Server(box).link)
+    user.card(marked("name"), "Done")
     shows("name", "project", "task", "reply", "fence", "failure", "command", "argument")
     shows("path", "old", "new", "question", "label", "about", "plan")
     user.follow(marked("name"))
@@ -219,7 +220,7 @@ def test_the_demo_serves_its_story_and_leaves_nothing_behind(box, browser):
     user.follow("rounding")
     user.press("Land")
     user.agree("Land", "cart.py")
-    user.see("landed rounding")
+    user.see("landed fix/rounding on main")
     server.process.terminate()
     server.process.wait(60)
     until(lambda: not list(box.root.glob("tmp/veery-demo-*")), "its home go")

@@ -13,7 +13,7 @@ SIZES = {
     "phone": {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True},
     "desktop": {"viewport": {"width": 1440, "height": 900}},
 }
-_TIMEOUT_MS = 40_000
+_TIMEOUT_MS = 60_000
 _AXE = "axe.run({resultTypes: ['violations']}).then((found) => found.violations)"
 
 

@@ -53,9 +53,9 @@ function lost(connection) {
   pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS);
 }
 
+/** Whatever `navigator.onLine` says: a machine without a network still reaches itself. */
 async function reconnect() {
   clearTimeout(retry);
-  if (!navigator.onLine) return lost("offline");
   try {
     const { status } = await fetch("/api/session", { signal: AbortSignal.timeout(SILENT_MS) });
     if (status === 204) connect();
