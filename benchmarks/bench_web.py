@@ -8,7 +8,6 @@ import time
 from benchmarks import fleets
 from benchmarks.measuring import Figure, percentile
 from tests.support.browser import Visitor, chromium
-from tests.support.sandbox import until
 from tests.support.web import Server
 
 AGENTS, PAGES, ROUNDS = 200, 10, 60
@@ -23,8 +22,9 @@ WATCH = """([name, text]) => {
   });
   observer.observe(document.body, { childList: true, characterData: true, subtree: true });
 }"""
-SHOWN_AT = """() => new Promise(function look(resolve) {
-  window.shownAt ? resolve(window.shownAt) : setTimeout(look, 100, resolve);
+SHOWN_AT = """() => new Promise(function look(resolve, reject, tries = 300) {
+  if (window.shownAt) resolve(window.shownAt);
+  else tries ? setTimeout(look, 100, resolve, reject, tries - 1) : reject("it never showed");
 })"""
 
 
@@ -74,8 +74,7 @@ def run(box):
     box.repository()
     server = Server(box).log_in()
     agents = fleets.grow(box, [], AGENTS)
-    cards = lambda items: sum(key.startswith("card:") for key in items)  # noqa: E731
-    until(lambda: cards(server.items()) == AGENTS * 3 // 4, "each card", 120)
+    server.items(lambda items: sum(key.startswith("card:") for key in items) == AGENTS * 3 // 4)
     with chromium() as browser:
         yield first_load(browser, server)
         sizes = ["phone", "desktop"] * (PAGES // 2)

@@ -20,6 +20,7 @@ from veery.store.logs import log_crash
 from veery.web import cards, rows
 
 _TENDING_S = 20.0
+_POLL_S = 10.0  # in a large fleet, for what no event tells, such as Ctrl-Z
 _LOOKS_AFTER_S = (1, 4)  # at a new dialog, which its pane may draw late
 _LOOK_AFTER_FAILURE_S = 15
 _LOOKS_AT_ONCE = 3  # for each host, and for dialogs apart from replies
@@ -33,7 +34,8 @@ class Feed:
         self.agents: dict[str, Agent] = {}
         self.scanned_at = time.time()
         self.changed = asyncio.Event()  # a new one takes its place each time
-        self._follower = Follower()
+        self._announced: dict[str, str] = {}
+        self._follower = Follower(_POLL_S)
         self._thread: threading.Thread | None = None
         self._looks: dict[str, asyncio.Task[None]] = {}
         self._looking = defaultdict[object, asyncio.Semaphore](
@@ -69,8 +71,10 @@ class Feed:
             self._look_at(self.agents[agent_id])
 
     def _announce(self) -> None:
-        self.changed.set()
-        self.changed = asyncio.Event()
+        if self.items != self._announced:
+            self._announced = dict(self.items)
+            self.changed.set()
+            self.changed = asyncio.Event()
 
     def _follow(self, loop: asyncio.AbstractEventLoop) -> None:
         """In a thread of its own. An agent's words change with it, and with the minute."""

@@ -12,7 +12,9 @@ def takes_prompts(agent: Agent) -> bool:
 
 
 def _possible(agent: Agent) -> str:
+    place = agent.checkout
     has_work = agent.git is not None or bool(agent.worker and agent.worker.worktree)
+    has_work |= bool(place and place.worktree != place.project_path)
     actions = {
         "send": takes_prompts(agent),
         "interrupt": agent.is_busy,

@@ -1,7 +1,9 @@
 """Starts the server, and tells its link."""
 
+import asyncio
 import ssl
 from collections.abc import Callable
+from types import FrameType
 from typing import NamedTuple
 
 import uvicorn
@@ -29,6 +31,23 @@ class Options(NamedTuple):
     label: str = ""
 
 
+class _QuietServer(uvicorn.Server):
+    """It waits for a signal, where uvicorn's own wakes ten times a second to look for one."""
+
+    _wake: Callable[[], object] | None = None
+
+    async def main_loop(self) -> None:
+        signalled, loop = asyncio.Event(), asyncio.get_running_loop()
+        self._wake = lambda: loop.call_soon_threadsafe(signalled.set)
+        if not self.should_exit:
+            await signalled.wait()
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        if self._wake:
+            self._wake()
+
+
 def serve(options: Options, announce: Callable[[str, bool], object], warn: Warn) -> None:
     """Serve until a signal comes, unless a server with the same options does so already.
 
@@ -54,6 +73,7 @@ def serve(options: Options, announce: Callable[[str, bool], object], warn: Warn)
         ssl_keyfile=options.key or None,
         ws="websockets-sansio",
         ws_max_size=1024,
+        ws_ping_interval=60,
         lifespan="on",
         limit_concurrency=MAX_CONNECTIONS,
         timeout_graceful_shutdown=1,
@@ -67,7 +87,7 @@ def serve(options: Options, announce: Callable[[str, bool], object], warn: Warn)
     installation.import_all()
     with socket, web.serving((address, options.read_only), address.origin):
         announce(access.link(), False)
-        uvicorn.Server(config).run([socket])
+        _QuietServer(config).run([socket])
 
 
 def _check_certificate(options: Options) -> None:

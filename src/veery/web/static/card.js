@@ -5,42 +5,47 @@ import { failure, sentence } from "./overlays.js";
 import { age, button, clearDraft, textBox } from "./parts.js";
 import { act } from "./requests.js";
 import { agentAddress, link } from "./router.js";
-import { draft, redraw, setDraft, state } from "./state.js";
-import { facts, sendPrompt } from "./summary.js";
+import { canAct, draft, redraw, setDraft, state } from "./state.js";
+import { circumstances, facts, sendPrompt } from "./summary.js";
 
 const STEADY_MS = 500;
 const KINDS = { permission: "Permission", question: "Question", plan: "Plan", startup: "Start-up" };
 const SIGNS = { "+": "added", "-": "removed" };
 const places = new Map();
+let steadying;
 
 /**
  * When a card is answered, the next takes its place under the thumb. So a card takes no tap for a
  * moment after `situation`, which is all that it and those above it show, has changed.
  */
-function isMoving(id, situation) {
+function steadied(card, id, situation) {
   if (places.get(id)?.situation !== situation) {
     places.set(id, { situation, since: performance.now() });
-    setTimeout(redraw, STEADY_MS + 10);
+    clearTimeout(steadying);
+    steadying = setTimeout(redraw, STEADY_MS + 10);
   }
-  return performance.now() - places.get(id).since < STEADY_MS;
+  const isMoving = performance.now() - places.get(id).since < STEADY_MS;
+  return isMoving ? { ...card, attributes: { ...card.attributes, "data-moving": true } } : card;
 }
 
+const listed = once((agent) => {
+  const body = agent.attention === "blocked" ? asking(agent) : finished(agent);
+  return frame(agent, link("a.name", agentAddress(agent.id), null, agent.name), body);
+});
+
 export function cards(agents) {
+  const controls = [state.edits, canAct(), ...state.busy].join();
   let situation = "";
   return agents.map((agent) => {
     const card = state.card.get(agent.id);
     situation += ` ${agent.id} ${card?.shown ?? Boolean(card)}`;
-    const off = isMoving(agent.id, situation);
-    const body = agent.attention === "blocked" ? asking(agent, off) : finished(agent, off);
-    return frame(agent, link("a.name", agentAddress(agent.id), null, agent.name), body);
+    return steadied(listed(agent, card, controls, ...circumstances(agent)), agent.id, situation);
   });
 }
 
 /** The same on the agent's own page. */
-export function dialogCard(agent) {
-  const off = isMoving(agent.id, state.card.get(agent.id)?.shown ?? "");
-  return frame(agent, null, asking(agent, off));
-}
+export const dialogCard = (agent) =>
+  steadied(frame(agent, null, asking(agent)), agent.id, state.card.get(agent.id)?.shown ?? "");
 
 function frame(agent, name, body) {
   const kind = KINDS[state.card.get(agent.id)?.reason] ?? kindOf(agent);
@@ -58,7 +63,7 @@ function kindOf({ attention, status }) {
   return attention === "done" ? "Done" : status.startsWith("limited") ? "Limit" : "Failed";
 }
 
-function finished(agent, off) {
+function finished(agent) {
   const key = `prompt ${agent.id}`;
   const send = () => sendPrompt(agent, "send");
   const reply = state.card.get(agent.id)?.reply;
@@ -69,14 +74,14 @@ function finished(agent, off) {
     facts(agent),
     agent.can.has("send") && textBox(key, `Reply to ${agent.name}`, send),
     h("div.buttons", null,
-      button("button", "Mark seen", markSeen, { id: `seen ${agent.id}`, off }),
+      button("button", "Mark seen", markSeen, { id: `seen ${agent.id}` }),
       isTyping
-        ? button("button.primary", "Send", send, { id: key, off })
+        ? button("button.primary", "Send", send, { id: key })
         : link("a.button", agentAddress(agent.id, agent.git && "diff"), null, agent.git ? "Review" : "Open")),
   ];
 }
 
-function asking(agent, off) {
+function asking(agent) {
   const dialog = state.card.get(agent.id);
   if (!dialog?.shown) {
     const why = dialog?.error && failure({ message: dialog.error });
@@ -88,8 +93,9 @@ function asking(agent, off) {
     if (done && words) clearDraft(id, words);
     return done;
   };
+  // With this key, a button that has the focus does not pass it on to the next dialog's.
   const choice = (spec, label, run, isOff = false) =>
-    button(spec, label, run, { off: off || isOff || state.busy.has(id) });
+    button(spec, label, run, { key: dialog.shown, off: isOff || state.busy.has(id) });
   const questions = dialog.questions ?? [];
   const isForm = questions.length > 1 || questions.some((each) => each.multiple);
   const ways = isForm ? form : dialog.reason === "question" ? question : menu;

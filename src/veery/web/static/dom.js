@@ -18,10 +18,17 @@ export function h(spec, attributes, ...children) {
   return { tag, id: `${spec} ${key ?? ""}`, attributes: rest, children: kept };
 }
 
-/** Remembers what `describe` has made of an object, which is then not compared again. */
+/**
+ * Remembers what `describe` has made of an object, which is then not compared again, for as long
+ * as the further arguments stay the same.
+ */
 export function once(describe) {
   const known = new WeakMap();
-  return (data) => known.get(data) ?? known.set(data, describe(data)).get(data);
+  return (data, ...rest) => {
+    const isKnown = known.get(data)?.rest.every((each, index) => each === rest[index]);
+    if (!isKnown) known.set(data, { rest, description: describe(data, ...rest) });
+    return known.get(data).description;
+  };
 }
 
 /** A tree from the server: Markdown, code or a screen. */
@@ -67,7 +74,7 @@ function update(node, wanted) {
   const before = drawn.get(node);
   if (before === wanted) return;
   drawn.set(node, wanted);
-  patch(node, wanted.children);
+  if (wanted.children !== before?.children) patch(node, wanted.children);
   for (const name in { ...before?.attributes, ...wanted.attributes }) {
     const value = wanted.attributes[name];
     if (PROPERTIES.has(name)) {

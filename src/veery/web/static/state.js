@@ -11,6 +11,7 @@ export const state = {
   work: new Map(),
   clockOffset: 0,
   heardAt: 0,
+  edits: 0, // how often a draft has changed
   busy: new Set(), // the actions that are under way
   toasts: [],
   modal: null,
@@ -44,6 +45,7 @@ export const draft = (key, otherwise = "") => drafts[key] ?? otherwise;
 
 export function setDraft(key, value) {
   drafts[key] = value;
+  state.edits++;
   redraw();
   try {
     sessionStorage.setItem(DRAFTS, JSON.stringify(drafts));

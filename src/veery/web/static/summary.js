@@ -1,6 +1,6 @@
 // An agent in a few lines, as the list, the cards and its own page have it.
 
-import { h } from "./dom.js";
+import { h, once } from "./dom.js";
 import { age, clearDraft, dot } from "./parts.js";
 import { act } from "./requests.js";
 import { agentAddress, link } from "./router.js";
@@ -8,7 +8,6 @@ import { draft, state } from "./state.js";
 
 const URGENCY = ["blocked", "failed", "done"];
 const DOING = { check: "checking…", land: "landing…" };
-const rows = new WeakMap();
 
 /** Those that are blocked come first. Within each kind the oldest does. */
 export const needingYou = () =>
@@ -29,15 +28,11 @@ export function facts(agent) {
   return h("div.facts", null, chips);
 }
 
-/** It is described anew only when something in it has changed. */
-export function row(agent, isCurrent = false) {
-  const version = [age(agent.since), isCurrent, state.work.get(agent.id)?.doing].join();
-  if (rows.get(agent)?.version !== version) rows.set(agent, { version, row: describe(agent, isCurrent) });
-  return rows.get(agent).row;
-}
+/** What an agent's description depends on, besides the agent. */
+export const circumstances = (agent) => [age(agent.since), state.work.get(agent.id)];
 
-function describe(agent, isCurrent) {
-  return h("li", { key: agent.id },
+const row = once((agent, isCurrent) =>
+  h("li", { key: agent.id },
     link("a.row", agentAddress(agent.id), { "aria-current": isCurrent && "page" },
       dot(agent),
       h("div.top", null,
@@ -47,8 +42,7 @@ function describe(agent, isCurrent) {
       agent.task && h("p.task.clip", null, agent.task),
       agent.detail && h("p.detail.clip", null, agent.detail),
       agent.subagents?.map((text) => h("p.detail.clip", null, `└ ${text}`)),
-      facts(agent)));
-}
+      facts(agent))));
 
 /** By name, so that no row moves when its state changes. */
 export function byProject(agents, current) {
@@ -58,7 +52,7 @@ export function byProject(agents, current) {
   return [...projects].map(([project, members]) =>
     h("section.project", { key: project },
       h("h2.section", null, h("span.clip", null, project), h("span.number", null, `${members.length}`)),
-      h("ul.rows", null, members.map((agent) => row(agent, agent.id === current)))));
+      h("ul.rows", null, members.map((agent) => row(agent, agent.id === current, ...circumstances(agent))))));
 }
 
 const { compare } = new Intl.Collator([], { numeric: true });
