@@ -57,7 +57,9 @@ def test_all_that_agents_write_stays_text(box, browser):
         "ExitPlanMode": {"plan": marked("plan")},
     }
     for name, arguments in calls.items():
-        asking = StandIn(box, name, session="work").write(prompt("Go"), tool_use(name, name, **arguments))
+        asking = StandIn(box, name, session="work").write(
+            prompt("Go"), tool_use(name, name, **arguments)
+        )
         asking.presence("waiting", "input needed" if "Ask" in name else "permission prompt")
     failure = reply(marked("failure"), isApiErrorMessage=True)
     StandIn(box, "failed").write(prompt("Go"), failure).presence("idle")

@@ -163,10 +163,10 @@ def test_a_held_post_outlives_the_watcher_and_the_focus_and_comes_once(box, post
     Viewer(box)
     assert Update(*(scan := scan_overview())).in_focus(scan[0].agents[0])
     assert posted(Notifications()) == []
-    assert posted(Notifications(), 3000) == []
+    assert posted(task := Notifications(), 3000) == [] and task.holds_posts
     monkeypatch.setenv("VEERY_NOTIFY_POST_DETAIL", "true")
     assert posted(task := Notifications(), 3601) == ["Bash: npm test"]
-    assert posted(task, 9000) == posted(Notifications(), 9000) == []
+    assert posted(task, 9000) == posted(Notifications(), 9000) == [] and not task.holds_posts
 
 
 def test_a_wait_that_ends_in_time_is_not_posted(box, posted, call):

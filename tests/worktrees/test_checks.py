@@ -20,6 +20,7 @@ def test_a_result_is_of_that_exact_tree(box, call, check, tree, sh, shown):
     check("cat a; touch litter; test ! -e run.log && grep -q good a")
     sh("echo good >a; echo >run.log", tree)
     assert "Pass --yes" in call("check", "tax", code=4).stderr
+    assert call("check", "tax", "--log").stdout == "No check has run.\n"
     call("check", "tax", "--approve", "other", code=4)
     assert "the check passed" in call("check", "tax", input="y\n").stdout
     assert (shown()["check"], shown()["ready"], os.path.exists(f"{tree}/litter")) == (

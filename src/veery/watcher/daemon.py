@@ -69,13 +69,14 @@ class _Queues(Task):
 
 def _watch(stream: Stream) -> None:
     needed_at = time.monotonic()
-    tasks = [Focus(), Marks(), Notifications(), Snapshots(), Timeline()]
+    tasks = [Focus(), Marks(), notifications := Notifications(), Snapshots(), Timeline()]
     tasks += [Sharing(), GitStates(), Pruning(), _Queues()]
     hosts = Hosts(stream.wake)
     try:
         for fleet, context in stream:
             remote = [agent for host in hosts.current(context.settings) for agent in host.agents]
-            if any(map(_is_live, (*fleet.agents, *remote))) or has_team():
+            is_needed = notifications.holds_posts or has_team()
+            if is_needed or any(map(_is_live, (*fleet.agents, *remote))):
                 needed_at = time.monotonic()
             left = needed_at + context.settings.get(IDLE_MINUTES) * 60 - time.monotonic()
             if left < 0 or control.is_held() or not _is_announced() or installation.is_changed():

@@ -48,6 +48,8 @@ _FORMAT = Format("notified.json", _Notified)
 
 
 class Notifications(Task):
+    holds_posts = False  # for which the watcher has to stay
+
     def __init__(self) -> None:
         self._notified, self._limits, self._budgets, held = _FORMAT.load() or _Notified({})
         self._held = dict(held)
@@ -70,6 +72,7 @@ class Notifications(Task):
         costs = [budgets[key] for key in sorted(spent) if not _is_muted(budgets[key].agent)]
         waits = [_about(agent) for agent in due if self._announces(agent, update)]
         unanswered, next_post_s = self._release(agents, update)
+        self.holds_posts = bool(next_post_s)
         if spent or due or self._held != held_before:
             self._record(due, update)
         for each in (*costs, *waits):

@@ -29,6 +29,7 @@ from veery.operations.respawn import respawn
 from veery.operations.resume.resume import resume
 from veery.operations.spawn import spawn
 from veery.operations.status import known_projects
+from veery.operations.targets import find_agent
 from veery.system import paths
 from veery.web import cards, rows
 from veery.web.review import comment_id, renumbered
@@ -229,16 +230,23 @@ def resume_past(id: str, fork: bool = False, agreed: Agreed = ()) -> tuple[str, 
     return resumed.describe(), resumed.id
 
 
+def _waiting(item: str) -> edit.Item:
+    for each in edit.list_queue():
+        if each.id == item:
+            return each
+    raise NoSuchTarget("this no longer waits")
+
+
 def drop_queued(item: str, agreed: Agreed = ()) -> str:
-    found = next((each for each in edit.list_queue() if each.id == item), None)
-    if found is None:
-        raise NoSuchTarget("this no longer waits")
+    found = _waiting(item)
     text = f"{found.name} is deleted.\n" * (found.kind is Step.START) + (found.text or found.why)
     _confirm(agreed, f"Drop the {found.kind} of {visible(found.name)}?", text, "Drop")
     return _run(edit.drop, item)[0].describe("drop")
 
 
 def edit_queued(item: str, text: str) -> str:
+    if not rows.is_agent_program(agent := find_agent(_waiting(item).agent_id)):
+        raise Refused(f"{agent.target} takes no prompts from this page")
     return _run(edit.edit, item, text).describe("edit")
 
 

@@ -6,9 +6,13 @@ from veery.model.loose import Json
 from veery.model.text import one_line
 
 
+def is_agent_program(agent: Agent) -> bool:
+    """What is typed into any other, such as a shell, could be a command line."""
+    return agent.program not in ("", "reported")
+
+
 def takes_prompts(agent: Agent) -> bool:
-    """What is typed into a plain program, such as a shell, could be a command line."""
-    return agent.program not in ("", "reported") and not (agent.has_ended or agent.headless)
+    return is_agent_program(agent) and not (agent.has_ended or agent.headless)
 
 
 def _possible(agent: Agent) -> str:
