@@ -15,7 +15,7 @@ from veery.dashboard.app import Dashboard
 from veery.demo.sandbox import LABEL, demo_sandbox
 
 DOCS = Path(__file__).parents[1] / "docs"
-FRAME = "width: 390px; border: 1px solid #8886; border-radius: 24px"
+FRAME = "width: 390px; border: 2px solid #8886; border-radius: 24px"
 
 
 async def take(app):

@@ -8,7 +8,7 @@ from tests.support.standin import StandIn
 from veery import api
 from veery.cli.parser import command_names
 
-FRONT_ENDS = {"completion", "dashboard", "demo", "mcp", "statusline"}
+FRONT_ENDS = {"completion", "dashboard", "demo", "mcp", "statusline", "web"}
 OTHER_NAMES = {"ls": "agents", "log": "log_phase", "next": "next_agent", "project": "projects"}
 
 

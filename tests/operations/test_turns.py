@@ -38,6 +38,9 @@ def test_each_prompt_has_its_own_reply(box, call):
     call("wait", agent.name, "--turn", second, "--timeout", 0, code=124)
     agent.write(reply("Second."), turn_end()).write(user("By hand"), reply("Third."), turn_end())
     agent.presence("idle")
+    latest = ask(call, "peek", agent.name, "--messages", 2)
+    told = [(each["role"], each["text"]) for each in latest["messages"]]
+    assert (told, latest["has_earlier"]) == ([("prompt", "By hand"), ("reply", "Third.")], True)
     replies = [
         ask(call, "reply", agent.name, *(["--turn", t] if t else [])) for t in (first, second, "")
     ]

@@ -3,19 +3,16 @@
 import contextlib
 import functools
 import http.client
-import itertools
 import json
 import os
 import socket
 import subprocess
 from typing import NamedTuple
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from websockets.sync.client import connect
 
 from tests.support.sandbox import until
-
-_serial = itertools.count()
 
 
 class Answer(NamedTuple):
@@ -35,7 +32,7 @@ class Server:
         parts = urlsplit(self.link)
         self.secret, self.port = parts.fragment, port or parts.port
         self.origin = f"{'https' if trust else 'http'}://127.0.0.1:{self.port}"
-        self.cookie, self._run, self._trust = None, None, trust
+        self.cookie, self._trust = None, trust
 
     @staticmethod
     def free_port():
@@ -69,57 +66,19 @@ class Server:
         url, cookie = f"ws://127.0.0.1:{self.port}/api/stream", {"Cookie": self.cookie}
         return connect(url, origin=self.origin, additional_headers=cookie, proxy=None)
 
-    def items(self, condition=lambda items: "fleet" in items):
+    def items(self, condition):
         """The stream's items, once they meet the condition."""
         items = {}
         with self.stream() as stream:
 
             def arrived():
-                message = json.loads(stream.recv(30))
-                self._run = message.get("about", {}).get("run", self._run)
-                items.update(message["items"])
+                items.update(json.loads(stream.recv(30))["items"])
                 return condition({key: item for key, item in items.items() if item})
 
             until(arrived, "such items", explain=lambda: items)
         return items
 
-    def agent(self, name):
-        """Its id, once it is listed."""
-
-        def ids(items):
-            return [key for key, item in items.items() if item and item.get("name") == name]
-
-        return ids(self.items(ids))[0].removeprefix("agent:")
-
-    def dialog(self, id):
-        return self.items(lambda items: "shown" in items.get(f"card:{id}", {}))[f"card:{id}"]
-
-    def view(self, name, **parameters):
-        answer = self.request("GET", f"/api/view/{name}?{urlencode(parameters)}")
+    def view(self, name):
+        answer = self.request("GET", f"/api/view/{name}")
         assert answer.status == 200, answer
         return json.loads(answer.text)
-
-    def new_key(self):
-        if self._run is None:
-            self.items()
-        return f"{self._run}.{next(_serial)}"
-
-    def do(self, action, /, key=None, **fields):
-        key = key or self.new_key()
-
-        def outcome():
-            body = json.dumps(fields)
-            answer = self.request("POST", f"/api/do/{action}", body, Idempotency_Key=key)
-            assert answer.status == 200, answer
-            return "pending" not in (found := json.loads(answer.text)) and found
-
-        return until(outcome, f"the end of {action}", 120)
-
-    def agree(self, action, /, **fields):
-        """Say yes to each question. Returns the questions' texts, and the outcome."""
-        asked = []
-        while "ask" in (
-            outcome := self.do(action, **fields, agreed=[each["token"] for each in asked])
-        ):
-            asked.append(outcome["ask"])
-        return [each["text"] for each in asked], outcome

@@ -112,7 +112,7 @@ def a_proxy_and_a_tunnel_get_through(server):
 
 
 def input_has_limits(server):
-    key = {"Idempotency_Key": server.new_key()}
+    key = {"Idempotency_Key": "any"}
     for path, limit in (("/login", app.MAX_LOGIN_BODY), ("/api/do/send", app.MAX_BODY)):
         assert server.request("POST", path, Content_Length=str(limit + 1), **key).status == 413
     for body in ("", "[", "[" * 100_000, "[]", '{"agent": 1}', '{"agent": "a", "command": "ls"}'):

@@ -33,6 +33,7 @@ def test_a_result_is_of_that_exact_tree(box, call, check, tree, sh, shown):
     failed = json.loads(call("check", "tax", "--json", code=1).stdout)
     assert (failed["error"]["code"], Path(failed["log"]).read_text()) == ("check_failed", "bad\n")
     assert (shown()["check"], shown()["ready"]) == ("failed", False)
+    assert call("check", "tax", "--log").stdout.endswith("grep -q good a\nbad\n")
 
 
 @pytest.mark.parametrize(

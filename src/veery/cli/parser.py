@@ -13,8 +13,8 @@ from veery.model.errors import UsageError
 # Under each heading of the help: the daily commands, and the others.
 GROUPS = {
     "See who needs you": (
-        "ls peek next web",
-        "dashboard status why attach seen mute timeline history project",
+        "ls peek next",
+        "dashboard web status why attach seen mute timeline history",
     ),
     "Start and drive agents": (
         "spawn send answer wait",
@@ -25,7 +25,7 @@ GROUPS = {
         "check merge path clean overlaps usage budget",
     ),
     "Share what is going on": ("", "activity broadcast team mcp workflow log report summary watch"),
-    "Set up": ("", "setup demo diagnose config statusline watcher completion"),
+    "Set up": ("", "setup demo diagnose config project statusline watcher completion"),
 }
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from veery.agents.protocols.scan_context import ScanContext
 from veery.model.agent import Agent, Fleet
 from veery.remote import hosts
-from veery.watcher.scan_schedule import POLL_S
 from veery.watcher.stream import Stream
 
 
@@ -20,8 +19,8 @@ class Scan(NamedTuple):
 class Follower:
     """The scans, to iterate once. Other threads may call `wake` and `stop`."""
 
-    def __init__(self, poll_s: float = POLL_S) -> None:
-        self._stream = Stream(0.007, poll_s=poll_s)
+    def __init__(self, slowness: float = 1) -> None:
+        self._stream = Stream(0.007, slowness=slowness)
         self._hosts = hosts.Hosts(self._stream.wake)
 
     def wake(self) -> None:

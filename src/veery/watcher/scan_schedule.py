@@ -20,11 +20,11 @@ _MAX_SLOWED_PAUSE_S = 60.0
 
 
 class ScanSchedule:
-    def __init__(self, poll_share: float, *, thrifty: bool = False, poll_s: float = POLL_S) -> None:
+    def __init__(self, poll_share: float, *, thrifty: bool = False, slowness: float = 1) -> None:
         """`poll_share` is the share of a core for whole scans that no event asks for. `thrifty`
         makes them rarer, for a reader that shows no git state: no event tells of that.
-        A large fleet is looked over every `poll_s` between them."""
-        self._poll_share, self._thrifty, self._poll_s = poll_share, thrifty, poll_s
+        `slowness` stretches the time between the polls of a large fleet."""
+        self._poll_share, self._thrifty, self._slowness = poll_share, thrifty, slowness
         self._last: tuple[Fleet, ScanContext] | None = None
         self._whole_due = self._polled_at = 0.0
         self._unsettled: set[int] = set()  # the pids of agents whose other sources may lag
@@ -32,7 +32,7 @@ class ScanSchedule:
     @property
     def due(self) -> float:
         """The time of the next scan if nothing happens."""
-        return self._polled_at + self._poll_s if self._is_large else self._whole_due
+        return self._polled_at + POLL_S * self._slowness if self._is_large else self._whole_due
 
     @property
     def _is_large(self) -> bool:
@@ -71,7 +71,7 @@ class ScanSchedule:
         pids = {*wakeup.pids, *self._unsettled}
         if now > self._whole_due + _MAX_PAUSE_S:  # there has been news all the time
             return None
-        if now - self._polled_at >= self._poll_s:
+        if now - self._polled_at >= POLL_S * self._slowness:
             self._polled_at = now
             paused = rescan.suspended_or_resumed(fleet, context)
             if paused is None or not rescan.relist_panes(context):

@@ -13,7 +13,7 @@ from veery.model.agent import Agent, Fleet
 from veery.model.evidence import Life, Source
 from veery.system import files, paths
 from veery.watcher.counter import Counter
-from veery.watcher.scan_schedule import POLL_S, ScanSchedule
+from veery.watcher.scan_schedule import ScanSchedule
 from veery.watcher.triggers import Triggers
 
 _FALLBACK_POLL_S = 1.0
@@ -33,11 +33,11 @@ class Stream:
         poll_share: float = 0.025,
         *,
         thrifty: bool = False,
-        poll_s: float = POLL_S,
+        slowness: float = 1,
         minds_budgets: bool = False,
     ) -> None:
         """The first three pace the scans that no event asks for: see `ScanSchedule`."""
-        self._schedule = ScanSchedule(poll_share, thrifty=thrifty, poll_s=poll_s)
+        self._schedule = ScanSchedule(poll_share, thrifty=thrifty, slowness=slowness)
         self._counter = Counter(minds_budgets=minds_budgets)
         self._triggers = Triggers()
         self._stopped = threading.Event()

@@ -43,8 +43,6 @@ _UNAPPROVED = {"setup_unapproved": "set-up", "check_unapproved": "check"}
 class Unconfirmed(Refused):
     """The page is to ask this, and then to repeat its request with the token."""
 
-    code = "ask"
-
 
 def _confirm(agreed: Agreed, heading: str, text: str, verb: str, *, is_code: bool = False) -> None:
     """A yes holds for just these words. So the page never sends a command, or what to lose."""

@@ -20,7 +20,6 @@ from veery.store.logs import log_crash
 from veery.web import cards, rows
 
 _TENDING_S = 20.0
-_POLL_S = 10.0  # in a large fleet, for what no event tells, such as Ctrl-Z
 _LOOKS_AFTER_S = (1, 4)  # at a new dialog, which its pane may draw late
 _LOOK_AFTER_FAILURE_S = 15
 _LOOKS_AT_ONCE = 3  # for each host, and for dialogs apart from replies
@@ -35,7 +34,7 @@ class Feed:
         self.scanned_at = time.time()
         self.changed = asyncio.Event()  # a new one takes its place each time
         self._announced: dict[str, str] = {}
-        self._follower = Follower(_POLL_S)
+        self._follower = Follower(slowness=2)  # it runs all day, mostly for nobody
         self._thread: threading.Thread | None = None
         self._looks: dict[str, asyncio.Task[None]] = {}
         self._looking = defaultdict[object, asyncio.Semaphore](
@@ -125,9 +124,10 @@ class Feed:
 
     def _look_at(self, agent: Agent) -> None:
         if cards.subject(agent) is None:
-            return self._drop_card(agent.id)
-        self._stop_looking(agent.id)
-        self._looks[agent.id] = asyncio.create_task(self._read_card(agent))
+            self._drop_card(agent.id)
+        else:
+            self._stop_looking(agent.id)
+            self._looks[agent.id] = asyncio.create_task(self._read_card(agent))
 
     async def _read_card(self, agent: Agent) -> None:
         is_dialog = agent.state is State.WAITING

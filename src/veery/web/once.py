@@ -30,7 +30,7 @@ class Once:
     def _make_room(self, key: str) -> None:
         if not key.startswith(f"{self.run}."):
             cause = "veery web has been started again, and does not know whether this was done"
-            raise Refused(cause, "Look before you try again.", code="restarted")
+            raise Refused(cause, "Look before you try again.")
         if sum(not task.done() for task in self._tasks.values()) >= MAX_RUNNING:
             raise Refused(f"{MAX_RUNNING} actions are under way", "Try again when one has ended.")
         if len(self._tasks) >= MAX_REMEMBERED:

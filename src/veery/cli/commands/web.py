@@ -1,4 +1,4 @@
-"""Serve a page on which to see, answer, review and land, from a phone or a browser.
+"""Serve a page to see, answer, review and land from a phone or a browser.
 
 Whoever has the link that it prints can approve shell commands. If the same server runs already,
 it only prints that one's link.
