@@ -104,15 +104,15 @@ def test_it_updates_around_the_user_and_knows_when_it_is_out_of_date(box, browse
     expect(page.locator(".card h3")).to_have_text(["first", "second"])
     expect(page).to_have_title("(2) veery")
 
-    words.press_sequentially("Not yt")
+    words.press_sequentially("Not\nyt")
     page.keyboard.press("ArrowLeft")
     page.evaluate("scrollTo(0, 350)")
     top = words.bounding_box()["y"]
     first.write(tool_result("any")).working()
     expect(page).to_have_title("(1) veery")
     page.keyboard.type("e")
-    expect(words).to_have_value("Not yet")
-    assert abs(words.bounding_box()["y"] - top) < 2 or page.evaluate("scrollY") == 0
+    expect(words).to_have_value("Not\nyet")
+    assert abs(words.bounding_box()["y"] - top) < 2 and page.evaluate("scrollY") < 350
 
     page.get_by_role("link", name="other-11").scroll_into_view_if_needed()
     scrolled = page.evaluate("scrollY")
@@ -120,7 +120,7 @@ def test_it_updates_around_the_user_and_knows_when_it_is_out_of_date(box, browse
     expect(page.get_by_role("heading", level=1)).to_be_focused()
     user.tab("Evidence")
     page.go_back()
-    expect(words).to_have_value("Not yet")
+    expect(words).to_have_value("Not\nyet")
     assert page.evaluate("scrollY") == scrolled > 0
     user.audit()
 
@@ -143,7 +143,7 @@ def test_it_updates_around_the_user_and_knows_when_it_is_out_of_date(box, browse
     user.card("first", "make four")
     expect(allow).to_be_enabled()
     page.reload()
-    expect(words).to_have_value("Not yet")
+    expect(words).to_have_value("Not\nyet")
 
     box.veery("web", "--port", port, "--rotate")
     first.done()
@@ -206,6 +206,8 @@ def test_a_read_only_page_shows_and_offers_nothing(box, browser):
     user.card("asking", "make one")
     assert user.page.locator("button:not(.back), textarea").count() == 0
     user.audit()
+    user.page.goto(f"{server.origin}/agent/%E0")
+    user.see("no longer listed")
     session = user.context.new_cdp_session(user.page)
     manifest = session.send("Page.getAppManifest")
     assert manifest["errors"] == [] and json.loads(manifest["data"])["display"] == "standalone"

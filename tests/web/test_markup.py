@@ -62,6 +62,7 @@ def test_highlighting_keeps_the_text(line, language):
     ("shown", "text"),
     [
         ("\x1b[31ma\x1b[0m <b>\n\x1b[1;44mc", "a <b>\nc"),
+        ("a\n\n \n\x1b[31m \n\n\nb", "a\n\n \nb"),
         ("\x1b[31ma\nb\x1b[32mc\x1b[39md", "a\nbcd"),
         ("\x1b]8;;javascript:a()\x1b\\b\x1b]8;;\x1b\\\x1b[2J\x07", "b"),
         ("\x1b[38;2;999;0;0ma\x1b[4:3mb\x1b[38;5mc", "abc"),

@@ -1,6 +1,5 @@
 """Turns a terminal's screen into a tree for the page, as `markup` does with Markdown."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -18,9 +17,12 @@ _MIN_CONTRAST = 4.6
 
 
 def screen(shown: str) -> list[Node]:
-    """A pane's rows, in their colours."""
-    text = Text.from_ansi(re.sub(r"\n{4,}", "\n\n\n", coloured(shown).strip("\n")))
-    return list(_runs(text))
+    """A pane's rows, in their colours. Of many empty ones, two are left."""
+    rows: list[Text] = []
+    for row in Text.from_ansi(coloured(shown).strip("\n")).split("\n"):
+        if any(each.plain.strip() for each in (*rows[-2:], row)):
+            rows.append(row)
+    return list(_runs(Text("\n").join(rows)))
 
 
 def _runs(text: Text) -> Iterator[Node]:

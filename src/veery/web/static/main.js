@@ -10,6 +10,7 @@ import { clock, icon } from "./parts.js";
 import { queuePage } from "./queue.js";
 import { readViews } from "./requests.js";
 import { link, route, settle } from "./router.js";
+import { keepingPlace } from "./scroll.js";
 import { startPage } from "./start.js";
 import { drawWith, redraw, state } from "./state.js";
 import { byProject, needingYou } from "./summary.js";
@@ -28,11 +29,9 @@ const TROUBLES = {
   crowded: "Too many pages are open.",
   "signed-out": "Signed out: the link has been replaced.",
 };
-const NEAR_END_PX = 60;
 const wide = matchMedia("(min-width: 1100px)");
 
 let announced = null; // the agents that needed you at the last drawing
-let followed = null; // the element whose end the page has last kept in view
 
 function navigation(page, needing) {
   const numbers = { "": needing.length, queue: [...state.agent.values()].filter((a) => a.paused).length };
@@ -49,7 +48,7 @@ function navigation(page, needing) {
 
 function trouble() {
   const text = TROUBLES[state.connection];
-  const since = state.heardAt ? ` This is how it was at ${clock(state.heardAt)}, and actions are off.` : "";
+  const since = state.heardAt ? ` As of ${clock(state.heardAt)}; actions are off.` : "";
   const signIn = state.connection === "signed-out" && h("a", { href: "/login" }, "Sign in");
   return h("div.trouble", { role: "alert" }, text && h("p", null, h("strong", null, text), since, " ", signIn));
 }
@@ -73,8 +72,6 @@ function content(at) {
 
 function draw() {
   const [at, needing] = [route(), needingYou()];
-  const page = document.documentElement;
-  const wasAtEnd = page.scrollHeight - scrollY - innerHeight < NEAR_END_PX;
   const name = at.page === "agent" ? state.agent.get(at.id)?.name : at.page && PAGES[at.page][0];
   const isOff = TROUBLES[state.connection] && "offline";
   document.title = (needing.length ? `(${needing.length}) ` : "") + [name, isOff, "veery"].filter(Boolean).join(" · ");
@@ -88,12 +85,8 @@ function draw() {
     toasts(),
     h("p.hidden", { role: "status" }, state.announcement),
     modal());
-  patch(document.getElementById("app"), [app]);
+  keepingPlace(() => patch(document.getElementById("app"), [app]));
   settle();
-  // A conversation or a log opens at its end, and stays there until the user scrolls away.
-  const follows = document.querySelector(".follows");
-  if (follows && (wasAtEnd || follows !== followed)) scrollTo(0, page.scrollHeight);
-  followed = follows;
   readViews();
 }
 

@@ -14,10 +14,10 @@ export function failure({ message, fix }) {
   return [h("p.wrap", null, message), fix && h("p.wrap.muted", null, fix)];
 }
 
-/** A failure stays until it is closed. */
+/** A failure stays until it is closed. Other news makes way for the next. */
 export function toast({ told, error }) {
   const entry = { key: serial++, told, error };
-  state.toasts = [...state.toasts, entry].slice(-MAX_TOASTS);
+  state.toasts = [...state.toasts.filter((each) => each.error), entry].slice(-MAX_TOASTS);
   if (!error) setTimeout(() => dismiss(entry), TOLD_FOR_MS);
   redraw();
 }

@@ -58,7 +58,8 @@ export function textBox(key, label, submit, attributes) {
     event.preventDefault();
     if (draft(key).trim()) submit?.();
   };
-  const named = { "aria-label": label, placeholder: label, rows: "1" };
+  const rows = `${draft(key).split("\n").length}`; // for browsers without `field-sizing`
+  const named = { "aria-label": label, placeholder: label, rows };
   return h("textarea", { ...bound(key), ...named, onkeydown, ...attributes });
 }
 

@@ -5,7 +5,7 @@ import { ask, toast } from "./overlays.js";
 import { canAct, redraw, state } from "./state.js";
 
 const PAUSE_MS = 300;
-const GIVE_UP_MS = 120_000; // of trying, while the page is awake
+const GIVE_UP_MS = 120_000; // or it could act hours later, when a phone wakes
 
 const views = new Map();
 let wanted = new Set();
@@ -97,15 +97,15 @@ async function post(name, fields) {
   const key = `${state.about.run}.${crypto.getRandomValues(new Uint32Array(3)).join("-")}`;
   const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
   const request = { method: "POST", headers, body: JSON.stringify(fields) };
-  for (let failures = 0; failures * PAUSE_MS < GIVE_UP_MS; failures++) {
-    if (state.connection === "signed-out") break;
+  let deadline = Date.now() + GIVE_UP_MS;
+  while (Date.now() < deadline && state.connection !== "signed-out") {
     try {
       const signal = AbortSignal.timeout(60_000);
       const response = canAct() && (await fetch(`/api/do/${name}`, { ...request, signal }));
       if (response && response.status <= 500) {
         const outcome = await outcomeOf(response);
         if (!outcome.pending) return outcome;
-        failures = 0;
+        deadline = Infinity; // it has arrived, so asking again can start nothing
       }
     } catch {} // it may have arrived
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));

@@ -11,8 +11,8 @@ if (!history.state) history.replaceState({ entry: Math.random(), depth: 0 }, "")
 
 export function route() {
   const [, page, ...rest] = location.pathname.split("/");
-  const tab = new URLSearchParams(location.search).get("tab");
-  return { page, id: decodeURIComponent(rest.join("/")), tab };
+  const id = new URLSearchParams(`id=${rest.join("/")}`).get("id"); // which never throws
+  return { page, id, tab: new URLSearchParams(location.search).get("tab") };
 }
 
 export const agentAddress = (id, tab) =>
