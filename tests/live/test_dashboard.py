@@ -27,7 +27,9 @@ def test_new_worker_allow_merge_and_delete(claude, box, call):
         await user.until(lambda: user.app.agent.detail.startswith("Bash: "), "the call")
         await user.press("a")
         await user.see("y  Allow")
-        assert user.app.screen.text.plain == "Bash: echo noted >NOTES.md"
+        assert (
+            user.app.screen.text.plain == "Bash: echo noted >NOTES.md\ndescription: Run a command"
+        )
         await user.press("y")
         await user.see("idle: done")
         await user.press("m")

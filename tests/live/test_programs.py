@@ -16,7 +16,9 @@ from tests.support.others import EVERY
 from tests.support.terminal import Job
 from tests.support.truth import expect
 from tests.support.workers import Crew, is_alive
+from veery.operations.targets import find_agent
 from veery.store import journal
+from veery.web import cards, views
 from veery.workers import keyboard
 
 MANUAL = Path(__file__).parents[2] / "docs/agents.md"
@@ -89,10 +91,15 @@ def test_a_whole_life(box, api, call, crew, provide, name):
     )
     assert call("send", "w", api.script(*replies)).stdout == "delivered\n"
     if (asking := waited(call, code=4))["reason"] == "permission":
+        assert "+0.2" in cards.card(find_agent("w"))["edit"]
         call("answer", "w", "allow")
     expect(pane, "waiting_for_input/question", "Which rate?")
     assert "High" in call("answer", "w", "2").stdout
     assert waited(call)["detail"] == "Set."
+    shown = [
+        (each["role"], each["body"]) for each in views.conversation(find_agent("w"))["messages"]
+    ]
+    assert ("reply", [["p", {}, "Set."]]) in shown and {"prompt", "call"} <= dict(shown).keys()
     works.append("Questions")
     assert [e.files for e, _ in journal.after() if e.files] == [(str(file),)]
     works.append("Edited files, for activity and overlaps")

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.support.api import Hold, fail, say, tool
 from tests.support.browser import Visitor
 from tests.support.claude import bash, question
-from tests.support.forms import WITH_CHECK_BOXES, choice, form
+from tests.support.forms import choice, form
 from tests.support.sandbox import until
 from tests.support.web import Server
 
@@ -206,14 +206,11 @@ def look_back(user, api, box):
     user.see("As planned.", ".tab")
 
 
-@pytest.mark.parametrize("name", ["codex", "gemini", "opencode"])
-def test_another_programs_form_edit_and_conversation(provide, api, box, call, browser, name):
-    program, boxes = provide(name), name in WITH_CHECK_BOXES
-    if name != "gemini":
-        program.ask_before_edits()
-    asked = choice("Store?", "Files", "Tables"), choice("Check?", "Lint", "Types", multiple=boxes)
-    steps = (form(name, *asked), program.write(box.cwd / "tax.py", "RATE = 19"), say(REPLY))
-    call("spawn", "w", "--agent", name, "--prompt", api.script(*steps))
+def test_codexs_form_edit_and_conversation(provide, api, box, call, browser):
+    (program := provide("codex")).ask_before_edits()
+    asked = choice("Store?", "Files", "Tables"), choice("Check?", "Lint", "Types")
+    steps = (form("codex", *asked), program.write(box.cwd / "tax.py", "RATE = 19"), say(REPLY))
+    call("spawn", "w", "--agent", "codex", "--prompt", api.script(*steps))
     user = Visitor(browser, Server(box).link)
     card = user.card("w", "Store?", "Take Types")
     card.get_by_label("Tables").check()

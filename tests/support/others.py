@@ -153,9 +153,6 @@ class OpenCode(Program):
         server = {"type": "local", "command": [command]}
         merge_into(self.config / "opencode.json", {"mcp": {name: server}})
 
-    def ask_before_edits(self):
-        merge_into(self.config / "opencode.json", {"permission": {"bash": "ask", "edit": "ask"}})
-
     def shell(self, command):
         return tool("bash", command=command, description="Run a command")
 
