@@ -136,6 +136,7 @@ def test_claude_at_its_limit(box, api, provide):
     assert [event["limit"]["kind"] for event in events if event["limit"]] == ["five_hour"]
 
 
+@pytest.mark.long
 def test_five_agents_come_back_after_the_server_is_killed(box, api, provide):
     programs = {name: provide(name) for name in ("claude", "codex", "gemini", "opencode")}
     windows, cues = {"one": "claude", "two": "codex", "three": "gemini"}, {}

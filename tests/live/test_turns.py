@@ -36,6 +36,7 @@ def pane_of(program, crew):
     return program.adopt(entry["tmux"]["pane"], entry["pid"])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "steps"), [("claude", 30), ("codex", 12), ("gemini", 10), ("opencode", 10)]
 )

@@ -34,6 +34,7 @@ def agrees(box, name, expected):
     return found()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", EVERY)
 def test_through_a_subagent_a_new_conversation_a_resume_and_a_fork(box, api, provide, name):
     program = provide(name)
