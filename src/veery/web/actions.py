@@ -169,17 +169,20 @@ def _stored_comment(agent: Agent, id: str) -> Comment:
     raise NoSuchTarget("this comment has been changed or sent meanwhile")
 
 
-def comment(agent: Agent, path: str, lines: list[Line], text: str) -> str:
-    """`path` and `lines` are only quoted."""
+def _comment_text(text: str) -> str:
     if not text.strip():
         raise UsageError("the comment is empty")
-    review.replace_comment(agent, None, Comment(path, text).on(lines))
+    return text
+
+
+def comment(agent: Agent, path: str, lines: list[Line], text: str) -> str:
+    """`path` and `lines` are only quoted."""
+    review.replace_comment(agent, None, Comment(path, _comment_text(text)).on(lines))
     return ""
 
 
 def reword_comment(agent: Agent, id: str, text: str) -> str:
-    if not text.strip():
-        raise UsageError("the comment is empty")
+    text = _comment_text(text)
     old = _stored_comment(agent, id)
     review.replace_comment(agent, old, old._replace(text=text))
     return ""

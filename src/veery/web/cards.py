@@ -32,7 +32,7 @@ def card(agent: Agent) -> Json | None:
         return {"reply": markup.markdown(start)} if reply else None
     if dialog is None:
         return None
-    shown: Json = to_json(dialog) | {"shown": fingerprint(dialog)}
+    shown: Json = to_json(dialog) | {"shown": fingerprint(dialog), "is_form": dialog.is_form}
     if dialog.reason == Reason.PLAN and dialog.whole:
         shown |= {"text": "", "plan": markup.markdown(dialog.text)}
     if not (dialog.whole or dialog.questions):  # then only its own screen has it all

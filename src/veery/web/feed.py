@@ -29,11 +29,11 @@ class Feed:
     """Items are `fleet`, and `agent:ID`, `card:ID` and `work:ID`. Use it on the event loop."""
 
     def __init__(self) -> None:
-        self.items: dict[str, str] = {}  # as JSON
+        self.items: dict[str, str] = {}  # as JSON; never changed, only replaced
         self.agents: dict[str, Agent] = {}
         self.scanned_at = time.time()
         self.changed = asyncio.Event()  # a new one takes its place each time
-        self._announced: dict[str, str] = {}
+        self._items: dict[str, str] = {}  # the next, in the making
         self._follower = Follower(slowness=2)  # it runs all day, mostly for nobody
         self._thread: threading.Thread | None = None
         self._looks: dict[str, asyncio.Task[None]] = {}
@@ -58,9 +58,9 @@ class Feed:
 
     def put(self, key: str, value: Json | None) -> None:
         if value is None:
-            self.items.pop(key, None)
+            self._items.pop(key, None)
         else:
-            self.items[key] = _encode(value)
+            self._items[key] = _encode(value)
         self._announce()
 
     def refresh(self, agent_id: str = "") -> None:
@@ -70,8 +70,8 @@ class Feed:
             self._look_at(self.agents[agent_id])
 
     def _announce(self) -> None:
-        if self.items != self._announced:
-            self._announced = dict(self.items)
+        if self._items != self.items:
+            self.items = dict(self._items)
             self.changed.set()
             self.changed = asyncio.Event()
 
@@ -101,10 +101,10 @@ class Feed:
     def _take(self, scan: Scan, known: dict[str, tuple[Agent, int, str]]) -> None:
         before, self.agents = self.agents, {id: agent for id, (agent, _, _) in known.items()}
         for id in before.keys() - known.keys():
-            del self.items[f"agent:{id}"]
+            del self._items[f"agent:{id}"]
             self._drop_card(id)
         for id, (agent, _, row) in known.items():
-            self.items[f"agent:{id}"] = row
+            self._items[f"agent:{id}"] = row
             old = before.get(id)
             if (old and cards.subject(old)) != cards.subject(agent):
                 if old and old.dialog_id != agent.dialog_id:
@@ -116,7 +116,7 @@ class Feed:
 
     def _drop_card(self, id: str) -> None:
         self._stop_looking(id)
-        self.items.pop(f"card:{id}", None)
+        self._items.pop(f"card:{id}", None)
 
     def _stop_looking(self, id: str) -> None:
         if look := self._looks.pop(id, None):

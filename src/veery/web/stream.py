@@ -42,7 +42,7 @@ class Streams:
         feed, sent, sent_at, about = self._feed, dict[str, str](), 0.0, {"about": self._about}
         with suppress(WebSocketDisconnect, RuntimeError):  # the page has gone meanwhile
             while self._access.admits(socket):
-                changed, items = feed.changed, dict(feed.items)
+                changed, items = feed.changed, feed.items
                 if items != sent or time.monotonic() - sent_at >= HEARTBEAT_S:
                     times = {"now": time.time(), "scanned_at": feed.scanned_at}
                     await socket.send_text(_message(about | times, sent, items))

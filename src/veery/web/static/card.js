@@ -96,11 +96,9 @@ function asking(agent) {
   // With this key, a button that has the focus does not pass it on to the next dialog's.
   const choice = (spec, label, run, isOff = false) =>
     button(spec, label, run, { key: dialog.shown, off: isOff || state.busy.has(id) });
-  const questions = dialog.questions ?? [];
-  const isForm = questions.length > 1 || questions.some((each) => each.multiple);
-  const ways = isForm ? form : dialog.reason === "question" ? question : menu;
+  const ways = dialog.is_form ? form : dialog.reason === "question" ? question : menu;
   return [
-    !isForm && subject(dialog),
+    !dialog.is_form && subject(dialog),
     ways({ dialog, key: id, answer, choice }),
     state.busy.has(id) && h("p.loading", null, "Answering…"),
   ];

@@ -37,7 +37,7 @@ function navigation(page, needing) {
   const numbers = { "": needing.length, queue: [...state.agent.values()].filter((a) => a.paused).length };
   const entry = ([name, [label, picture]]) =>
     !(name === "new" && state.about.read_only) &&
-    link("a", `/${name}`, { class: picture, "aria-current": name === page && "page" },
+    link("a", `/${name}`, { "aria-current": name === page && "page" },
       icon(picture),
       h("span", null, label),
       numbers[name] && h("span.number.urgent", null, `${numbers[name]}`));
