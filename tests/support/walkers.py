@@ -104,6 +104,18 @@ class Walker:
     def _submit(self, text):
         self.agent.submit(text)
 
+    def _submit_until(self, text, is_taken):
+        """For a program that can ignore an Enter, and does not show when."""
+
+        def enter():
+            self.agent.press("Enter")
+            time.sleep(0.3)
+            return is_taken(self.agent.screen())
+
+        self.agent.paste(text)
+        self.agent.see_no(self.program.prompt)
+        self.agent.until(enter)
+
     def prompt(self):
         self.model.expect()
         self._submit(f"{_word()} {self.model.cue}")
@@ -194,13 +206,8 @@ class GeminiWalker(Walker):
 
     def _submit(self, text):
         """It takes an Enter that it reads soon after a paste, by its own clock, for a new line."""
-        self.agent.paste(text)
-        self.agent.see_no(self.program.prompt)
-        self.agent.until(lambda: self.agent.press("Enter") or self._has_taken_it())
-
-    def _has_taken_it(self):
-        time.sleep(0.3)
-        return self.program.prompt in self.agent.screen() or not psutil.pid_exists(self.pid)
+        empty = self.program.prompt
+        self._submit_until(text, lambda screen: empty in screen or not psutil.pid_exists(self.pid))
 
 
 class OpenCodeWalker(Walker):
@@ -223,14 +230,8 @@ class CopilotWalker(Walker):
     dialog, busy = "Do you want to run", " esc "
 
     def _submit(self, text):
-        """After a dismissed dialog it can ignore an Enter, and nothing shows when that ends."""
-        self.agent.paste(text)
-        self.agent.see_no(self.program.prompt)
-        self.agent.until(lambda: self.agent.press("Enter") or self._has_taken(text))
-
-    def _has_taken(self, text):
-        time.sleep(0.3)
-        return f"─\n❯ {text}" not in self.agent.screen()
+        """After a dismissed dialog it can ignore an Enter."""
+        self._submit_until(text, lambda screen: f"─\n❯ {text}" not in screen)
 
     def escape(self):
         """With Ctrl-C: on a busy machine, two Escapes do not arrive within its half a second."""

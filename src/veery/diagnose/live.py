@@ -17,7 +17,7 @@ from veery.diagnose import environment, tested
 from veery.diagnose.finding import Finding, Status
 from veery.install.request import Program, find_programs
 from veery.model import loose
-from veery.model.errors import UsageError, VeeryError, Warn
+from veery.model.errors import UnknownProgram, VeeryError, Warn
 from veery.model.loose import Json
 from veery.model.text import one_line
 from veery.system import paths, programs
@@ -33,7 +33,7 @@ _NO_NETWORK["NO_PROXY"] = "127.0.0.1,localhost"
 
 def examine(names: Sequence[str], report: Warn) -> list[tuple[str, Finding]]:
     for name in set(names) - set(PROGRAMS):
-        raise UsageError(f"veery knows no agent {name!r}", f"It knows {', '.join(PROGRAMS)}.")
+        raise UnknownProgram(name, PROGRAMS)
     found = find_programs(Settings.load(), list(names))
     chosen = {name: each for name, each in found.items() if each.found.executable}
     if not chosen or set(names) - set(chosen):

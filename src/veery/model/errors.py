@@ -1,6 +1,6 @@
 """The failures that a user is told about. Each has a stable `code`, and an exit code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 Warn = Callable[[str], object]  # takes the text of a warning
 
@@ -36,6 +36,11 @@ def _restore(kind: type[VeeryError], args: tuple[object, ...]) -> VeeryError:
 
 class UsageError(VeeryError):
     exit_code, code = 2, "usage"
+
+
+class UnknownProgram(UsageError):
+    def __init__(self, name: str, known: Iterable[str]) -> None:
+        super().__init__(f"veery knows no agent {name!r}", f"It knows {', '.join(known)}.")
 
 
 class NoSuchTarget(VeeryError):

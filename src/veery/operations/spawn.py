@@ -16,7 +16,7 @@ from veery.config.settings import Settings
 from veery.fleet.queue_rules import NO_ENVIRONMENT
 from veery.fleet.scan import scan_fleet
 from veery.model.checkout import Checkout
-from veery.model.errors import NoSuchTarget, Refused, UsageError, VeeryError
+from veery.model.errors import NoSuchTarget, Refused, UnknownProgram, UsageError, VeeryError
 from veery.model.text import TASK_LENGTH, one_line
 from veery.model.worker import PromptStatus
 from veery.operations import names, start
@@ -257,7 +257,7 @@ def _command(
         if not agent:
             return command, ""
     if agent not in known:
-        raise UsageError(f"veery knows no agent {agent!r}", f"It knows {', '.join(known)}.")
+        raise UnknownProgram(agent, known)
     starter, env = known[agent], {**os.environ, **env}
     if command and command[0] == starter.executable:
         command = (starter.locate(env), *command[1:])

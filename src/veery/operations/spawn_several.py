@@ -7,7 +7,7 @@ from typing import Any
 
 from veery.agents.protocols.driver import starters
 from veery.config.settings import Settings
-from veery.model.errors import UsageError, VeeryError
+from veery.model.errors import UnknownProgram, UsageError, VeeryError
 from veery.operations import names
 from veery.operations.spawn import Spawned, name_for, spawn
 from veery.store import workers as store
@@ -32,7 +32,7 @@ def several(
     known = starters(Settings.load())
     for agent in agents if agents[1:] else ():
         if agent not in known:
-            raise UsageError(f"veery knows no agent {agent!r}", f"It knows {', '.join(known)}.")
+            raise UnknownProgram(agent, known)
         env = {**os.environ, **(options.get("env") or {})}
         startup.check_startable(known[agent].locate(env), checkout.worktree, env)
     endings = {

@@ -4,6 +4,7 @@ import fcntl
 import os
 import sys
 import zlib
+from collections.abc import Mapping
 
 from veery.model.errors import VeeryError
 
@@ -76,6 +77,13 @@ def current_folder() -> str | None:
         return os.getcwd()
     except OSError:
         return None
+
+
+def executable(name: str, env: Mapping[str, str]) -> str:
+    """The file that this name would start, or an empty string."""
+    import shutil  # which a scan does without
+
+    return shutil.which(name, path=os.pathsep.join(os.get_exec_path(env))) or ""
 
 
 def is_within(path: str, folder: str) -> bool:

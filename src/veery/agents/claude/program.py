@@ -47,12 +47,8 @@ def config_dir(variables: Variables) -> str:
 
 def executable(env: Mapping[str, str]) -> str:
     """Its name, or else its path: some installs are only an alias in the user's shell."""
-    import shutil  # which a scan does without
-
-    if shutil.which(NAME, path=os.pathsep.join(os.get_exec_path(env))):
-        return NAME
     places = (os.path.join(paths.home(), folder, NAME) for folder in _OFF_PATH)
-    return next(filter(shutil.which, places), NAME)
+    return next((each for each in (NAME, *places) if paths.executable(each, env)), NAME)
 
 
 def resume_command(command: Sequence[str], session_id: str) -> list[str]:

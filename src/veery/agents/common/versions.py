@@ -1,13 +1,11 @@
 """Asks a program for its version."""
 
-import os
 import re
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 
 from veery.model.errors import VeeryError
-from veery.system import programs
+from veery.system import paths, programs
 from veery.system.file_cache import until_changed
 
 # A wrapper, such as a version manager's, may print versions of its own first.
@@ -23,7 +21,7 @@ def version_of(executable: str) -> str:
 
 def on_path(name: str, env: Mapping[str, str]) -> str:
     """The version of the program that this name would start."""
-    return version_of(shutil.which(name, path=os.pathsep.join(os.get_exec_path(env))) or "")
+    return version_of(paths.executable(name, env))
 
 
 @until_changed
