@@ -216,13 +216,17 @@ class History:
         self.former[work] = " ".join(self._reflog(name))
         return work
 
-    def _merged(self, base, work):
-        """The commit of the merge and whether it passes the check, or CONFLICT."""
+    def _graft(self, grafts):
         lines = (
             " ".join([commit, *self.sh(f"git rev-parse {commit}^@").split(), *more]) + "\n"
-            for commit, more in (self._alike(base, work) | self.grafts).items()
+            for commit, more in grafts.items()
         )
         (self.oracle / ".git/info/grafts").write_text("".join(lines))
+
+    def _merged(self, base, work):
+        """The commit of the merge and whether it passes the check, or CONFLICT."""
+        self._graft(self.grafts)
+        self._graft(self._alike(base, work) | self.grafts)
         script = f"git reset -q --hard; git checkout -qf {base} && git merge -q --no-edit {work}"
         if self.box.run("sh", "-c", script, cwd=self.oracle, code=None).returncode:
             return CONFLICT
@@ -230,7 +234,10 @@ class History:
         return self.sh("git rev-parse HEAD", self.oracle), passes
 
     def _alike(self, base, work):
-        """A commit of the base with just the files of one of the branch counts as its squash."""
+        """A commit of the base with just the files of one of the branch counts as its squash.
+
+        It does not if that one descends from it through a known squash: history would be a loop.
+        """
         git = f"GIT_GRAFT_FILE=none git -C {self.oracle}"
         log = f"{git} log --reverse --format='%T %H'"
         ever = self.sh(f"{log} {base}..{work} {self.former[work]}")
@@ -241,6 +248,7 @@ class History:
             for tree, commit in landed
             if tree in own and commit not in self.reverted
             if self.sh(f"{git} rev-list {own[tree]}..{commit}") == commit
+            if self.sh(f"git rev-list {own[tree]}..{commit}", self.oracle)
         }
 
     def _tree(self, commit):
