@@ -87,6 +87,22 @@ def test_a_gemini_transcript_that_another_gemini_has_deleted_goes_on_without_its
     assert driver_for("gemini").resume(["gemini"], held) is None
 
 
+def test_the_empty_file_of_a_gemini_that_resumes_is_not_taken_for_its_conversation(box):
+    header, chats = {"sessionId": "3d4d515d-1"}, box.home / ".gemini/tmp/home/chats"
+    real, empty = (chats / f"session-2026-12-25T16-{at}-3d4d515d.jsonl" for at in (42, 59))
+    prompt = {"id": "1", "timestamp": stamp(), "type": "user", "content": "Add tax"}
+    replace(real, f"{json.dumps(header)}\n{json.dumps(prompt)}\n")
+    replace(box.home / ".gemini/projects.json", json.dumps({"projects": {str(box.home): "home"}}))
+    pose(box, "gemini", "◇  Ready (home)", " > ")
+    time.sleep(0.02)  # file times lag by a clock tick
+    replace(empty, f"{json.dumps(header)}\n")
+    (agent,) = scan_fleet().agents
+    assert (agent.transcript, agent.task) == (str(real), "Add tax")
+    empty.unlink()
+    held = Conversation("gemini", "3d4d515d-1", str(empty), "", agent.id)
+    assert driver_for("gemini").resume(["gemini"], held).command[1:] == ["--resume", "3d4d515d-1"]
+
+
 @pytest.mark.parametrize(
     ("later", "state", "detail"),
     [("", State.ERROR, "Out of credit"), (" > Again\n\n✦ Done.\n\n", State.IDLE, "")],

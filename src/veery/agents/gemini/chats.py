@@ -2,10 +2,14 @@
 
 A Gemini that starts deletes the folder's transcripts that have no prompt yet, or no header, even
 those in use. Their owners then go on in a new file of the same name, which has no header.
+
+While it resumes, it has a second file under the conversation's id, without a prompt, and its hooks
+name that one. The file stays if Gemini is killed then.
 """
 
 import glob
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -44,6 +48,15 @@ def written(config_dir: str, cwd: str) -> list[tuple[float, str]]:
 
 
 def read(path: str) -> Log:
+    """The conversation that the file is named for, which may be in another file."""
+    folder, name = os.path.split(path)
+    if (log := _read_file(path)).task or not (ending := re.search(r"-\w{8}\.jsonl$", name)):
+        return log
+    twins = sorted(glob.glob(f"{glob.escape(folder)}/session-*{ending[0]}"), reverse=True)
+    return next((twin for twin in map(_read_file, twins) if twin.task), log)
+
+
+def _read_file(path: str) -> Log:
     try:
         return _read(path)
     except FileNotFoundError:

@@ -26,7 +26,7 @@ class GeminiDriver(CommonDriver):
     submit_pause_s = 0.3
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:
-        if not chats.can_be_resumed(conversation.transcript):
+        if not chats.can_be_resumed(chats.read(conversation.transcript).path):
             return None
         start, words = self.syntax.split(command)
         options = self.syntax.options(words, without=_SESSION_OPTIONS)
