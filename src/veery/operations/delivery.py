@@ -35,6 +35,7 @@ from veery.workers.keyboard import Keyboard
 
 START_TIMEOUT_S = 60.0
 _REDRAW_S = 0.5  # a dialog or draft that has just gone can show for this long
+_FULL_REDRAW_S = 3.0  # for which the box can be missing, while a whole conversation is drawn again
 _STEP_S = 1.0  # the longest that a step waits for the text to show, or for the receipt
 _ENTER_LOST_AFTER_S = 3.0  # a busy program reads it together with the paste, as a line break
 _COLLAPSED = r"\[(Paste|Saved pasted)[^\]]*\]"  # what each program shows in place of a long text
@@ -45,6 +46,7 @@ class Obstacle(NamedTuple):
     fix: str = ""
     passes: bool = False  # by itself, without anybody's help
     code: str = "not_ready"
+    grace_s: float = _REDRAW_S
 
 
 def shows_text(draft: str, text: str) -> bool:
@@ -81,12 +83,12 @@ class Delivery:
                 return
             passing_at = waited if obstacle is None or obstacle.passes else passing_at
             late = limit is not None and waited >= limit
-            gives_up = late or (waited - passing_at >= _REDRAW_S and not wait)
+            gives_up = late or (obstacle and waited - passing_at >= obstacle.grace_s and not wait)
             if obstacle and not obstacle.passes:
                 self._blocked_at = time.monotonic()
             if obstacle and not is_typed:
                 if gives_up and not self.turn.typed_at:
-                    cause, fix, passes, code = obstacle
+                    cause, fix, passes, code, _ = obstacle
                     error = TimedOut if wait or passes else Refused
                     raise error(f"{self.agent.name} {cause}; nothing was sent", fix, code=code)
                 self._note(obstacle.cause if wait or self.turn.typed_at else "")
@@ -277,7 +279,9 @@ def _dialog(agent: Agent, view: ScreenView) -> Obstacle | None:
 def _covered(view: ScreenView, *, passes: bool = False) -> Obstacle:
     if view.covered_by:
         return Obstacle(f"shows {view.covered_by}", "Leave that in its pane.", code="not_listening")
-    return Obstacle("does not show its input box", "Look at its pane.", passes)
+    return Obstacle(
+        "does not show its input box", "Look at its pane.", passes, grace_s=_FULL_REDRAW_S
+    )
 
 
 def _draft(view: ScreenView) -> Obstacle:
