@@ -1,8 +1,12 @@
 """What an answer means, which option it picks, and what the waiting hook does with it."""
 
+import os
+import sys
+
 import pytest
 
 from tests.support.holding import Holding
+from tests.support.sandbox import until
 from tests.support.standin import StandIn, reply, tool_use, user
 from veery.agents import role
 from veery.agents.protocols.dialogs import Page, dialogs_for
@@ -132,3 +136,33 @@ def test_an_answer_that_the_pane_has_beaten_is_not_taken(box):
     assert standin.decision() is None
     answers = (Answer("allow"), Answer("deny", "Why"), Answer("deny"))
     assert [channel.taken(dialog, answer) for answer in answers] == [False, False, True]
+
+
+SLOW_MENU = """
+import os, sys, time, tty
+tty.setcbreak(0)
+at, keys = 0, b""
+def draw():
+    labels = ("Allow once", "Allow for this session", "No")
+    rows = [f"│ {'●' if n == at else ' '} {n + 1}. {label} │" for n, label in enumerate(labels)]
+    os.write(1, "\\n".join(["\\033[H╭─╮", "│ Allow execution of ls? │", *rows, "╰─╯"]).encode())
+draw()
+while len(keys) < 6:  # it is behind until a second arrow has come
+    keys += os.read(0, 3)
+while (keys := keys or os.read(0, 3))[:1] != b"\\n":
+    at, keys = (at + (1 if keys[2:3] == b"B" else -1)) % 3, keys[3:]
+    draw()
+    time.sleep(0.5)
+print(at + 1, end="", file=open(sys.argv[1], "w"), flush=True)
+print("\\033[2J\\033[H > ", flush=True)
+time.sleep(600)
+"""
+
+
+def test_an_arrow_that_comes_late_does_not_change_the_answer(box, call):
+    (box.bin / "gemini").symlink_to(os.path.realpath(sys.executable))
+    (box.home / "menu.py").write_text(SLOW_MENU)
+    pane = box.pane("gemini", box.home / "menu.py", box.home / "chosen")
+    until(lambda: any(agent.reason is Reason.PERMISSION for agent in scan_fleet().agents), "it ask")
+    call("answer", pane, "allow")
+    assert (box.home / "chosen").read_text() == "1"

@@ -113,8 +113,10 @@ def make_agent(program: str, found: Observation, context: ScanContext, now: floa
     active_at, process = min(max(times), now), found.process
     viewer = context.viewers.get(process.pid) if process else None
     name = found.name or f"{os.path.basename(found.cwd) or program}-{found.id[:3]}"
-    # Start-up dialogs all date from the process's start, and differ only in their headings.
-    about = verdict.detail if verdict.reason is Reason.STARTUP else verdict.call or verdict.since
+    # Dialogs that nothing dates have the process's start, which differs a little in each reading.
+    started_at = process and process.started_at
+    is_undated = verdict.reason is Reason.STARTUP or verdict.since == started_at
+    about = verdict.detail if is_undated else verdict.call or verdict.since
     agent = convert(
         Agent,
         found,

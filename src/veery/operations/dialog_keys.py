@@ -43,6 +43,7 @@ class DialogKeys:
         self._agent, self._dialogs, self._keyboard = agent, dialogs, Keyboard(agent)
         self._answered = Page()  # as it was just before its last key
         self._steady: Page | None = None  # the last page with options that stood still
+        self._lag_s = 0.0  # by which the screen may be behind the keys
         self.pages = 0  # of a form, that have been answered
 
     def finish(self, action: Action) -> None:
@@ -85,7 +86,7 @@ class DialogKeys:
             at = page.at or page.first
             self.step(page, at, forwards=at == page.first or (number or 0) > at)
             self.move(page, number or at)  # another option can have other words shown above it
-        time.sleep(_DEAF_S)  # also for an arrow that was taken to be lost, and is only late
+        time.sleep(_DEAF_S)
         if number and len(page.options) > 1:
             self.move(page, number)
 
@@ -97,14 +98,26 @@ class DialogKeys:
         raise self._deaf()
 
     def step(self, page: Page, at: int, *, forwards: bool) -> bool:
-        """Move the mark away from `at`. Returns whether it went to a later option."""
+        """Move the mark away from `at`. Returns whether it went to a later option.
+
+        An arrow that is pressed again may only have been late, and the second then moves the mark
+        too. So from then on, the mark counts only once it has stood still for longer than that.
+        """
         back, forth = (Action.LEFT, Action.RIGHT) if page.sideways else (Action.UP, Action.DOWN)
-        for _ in poll(TIMEOUT_S, first_s=0.005, max_s=0.005):
+        for repeats, waited in enumerate(poll(TIMEOUT_S, first_s=0.005, max_s=0.005)):
             self._keyboard.act(forth if forwards else back)
-            for _ in poll(_KEY_TIMEOUT_S):
+            for _ in poll(_KEY_TIMEOUT_S + self._lag_s):
                 if (now := self._marked(page)) != at:
-                    return now > at
+                    self._lag_s = max(self._lag_s, waited + _KEY_TIMEOUT_S if repeats else 0)
+                    return self._resting(page, now) > at
         raise self._deaf()
+
+    def _resting(self, page: Page, at: int) -> int:
+        before = None
+        while self._lag_s and at != before:
+            time.sleep(self._lag_s)
+            before, at = at, self._marked(page)
+        return at
 
     def _marked(self, page: Page) -> int:
         for _ in poll(_KEY_TIMEOUT_S):  # it may be half drawn
