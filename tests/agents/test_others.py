@@ -1,6 +1,7 @@
 """Reading the programs other than Claude Code, in situations that are slow to bring about."""
 
 import json
+import os
 import shutil
 import sys
 import time
@@ -22,6 +23,7 @@ from veery.model.states import Reason, State
 from veery.model.worker import Conversation
 from veery.system import programs
 from veery.system.tmux import Tmux, socket_path
+from veery.workers.keyboard import Keyboard
 
 THREAD = "01a2adb1-6679-7d42-9c9a-04fbd909a71a"  # made on 25 December 2026
 
@@ -32,6 +34,29 @@ def pose(box, name, title, screen=""):
     pane = box.pane("sh", "-c", f'printf "%s\\033]2;%s\\007" "$1" "$0"; exec {name}', title, screen)
     until(lambda: box.tmux("display", "-p", "-t", pane, "#{pane_title}") == title, "its title")
     return until(lambda: scan_fleet().agents, f"{name} in {pane}")
+
+
+LATE_BOX = """
+import os, sys, tty
+tty.setcbreak(0)
+text = b""
+while True:
+    os.write(1, b"\\033[H\\033[K > " + text)
+    with open(sys.argv[1], "ab") as heard:
+        heard.write(keys := os.read(0, 1000))
+    os.write(1, b"\\033[?2004h")
+    text = b"" if keys == b"\\x7f" else keys
+"""
+
+
+def test_gemini_gets_a_prompt_only_once_it_would_take_it_as_a_paste(box):
+    (box.bin / "gemini").symlink_to(os.path.realpath(sys.executable))
+    (box.home / "box.py").write_text(LATE_BOX)
+    box.pane("gemini", box.home / "box.py", heard := box.home / "heard")
+    (agent,) = until(lambda: [a for a in scan_fleet().agents if a.state is State.IDLE], "its box")
+    Keyboard(agent).paste_prompt("Go! rm x")
+    until(lambda: b"rm x" in heard.read_bytes(), "the prompt")
+    assert heard.read_bytes().endswith(b"\x7f\x1b[200~Go! rm x\x1b[201~")
 
 
 def test_programs_that_do_not_run_are_not_imported(box):

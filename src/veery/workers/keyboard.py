@@ -24,6 +24,7 @@ from veery.workers import foreground
 
 MAX_LINE_BYTES = 4095 if sys.platform == "linux" else 1023  # for a terminal in line mode
 _TIMEOUT_S = 15.0
+_ECHO_S = 30.0
 _REDRAW_S = 0.5
 _KEY_GAP_S = 0.3  # sooner, Escape and the next key are read as one
 
@@ -203,7 +204,25 @@ class Keyboard:
                 cause = f"{self._agent.name} has a draft in its input box; nothing was typed"
                 raise Refused(cause, code="draft_present")
             self._listening(in_box=True)
+        if self._driver and self._driver.listens_late and self._driver.view(screen).blank:
+            self._await_echo(screen)
         self._paste(self._driver.as_typed(text) if self._driver else text, screen)
+
+    def _await_echo(self, screen: str) -> None:
+        """Paste one sign, and erase it. Without brackets a text is keys, and `!` opens a shell."""
+        backspace = self._bound(Action.BACKSPACE)
+        self._paste(".", screen)
+        self._await_draft(".")
+        self._send(backspace)
+        self._await_draft("")
+
+    def _await_draft(self, draft: str) -> None:
+        for _ in poll(_ECHO_S, first_s=0.01):
+            if (view := self.view()).options or view.draft == draft:
+                self._listening(in_box=True)
+                return
+        cause = f"{self._agent.name} does not react to keys; nothing was sent"
+        raise Refused(cause, "Look at its pane.", code="not_listening")
 
     def erase_draft(self) -> ScreenView:
         """Not with Ctrl-C, which would end a turn if the draft had just gone."""

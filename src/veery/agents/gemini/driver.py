@@ -22,7 +22,7 @@ class GeminiDriver(CommonDriver):
     passages, parse = staticmethod(chats.passages), staticmethod(chats.new_passages_of)
     bindings = staticmethod(keymap.bindings)
     late_loading_flags = ("-r", "--resume", "--session-file")
-    forgets_failed_prompt = True
+    listens_late = forgets_failed_prompt = True
     submit_pause_s = 0.3
 
     def resume(self, command: Sequence[str], conversation: Conversation) -> Launch | None:

@@ -162,6 +162,7 @@ class Driver(Starter, Protocol):
     """Types into a program, and reads what became of it. Keys have tmux's names."""
 
     late_loading_flags: Sequence[str] = ()  # with these, the input box precedes the conversation
+    listens_late: bool = False  # it draws its first box before it asks for brackets around pastes
     forgets_failed_prompt: bool = False  # so that a retry must repeat it
     submit_pause_s: float = 0.05  # seconds from a paste showing to an Enter that is no part of it
 
