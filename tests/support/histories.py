@@ -240,7 +240,8 @@ class History:
         """
         git = f"GIT_GRAFT_FILE=none git -C {self.oracle}"
         log = f"{git} log --reverse --format='%T %H'"
-        ever = self.sh(f"{log} {base}..{work} {self.former[work]}")
+        # Of several with the same files, one that is still on the branch counts.
+        ever = self.sh(f"{log} {base}..{work} {self.former[work]}; {log} {base}..{work}")
         own = {line[:40]: line.split()[1] for line in ever.splitlines()}
         landed = map(str.split, self.sh(f"{log} --no-merges {work}..{base}").splitlines())
         return {
