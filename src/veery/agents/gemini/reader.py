@@ -39,8 +39,9 @@ class GeminiScanner(Scanner):
         chosen = self.syntax.value(agent.words, "-r", "--resume", "--session-id")
         resumed = self.syntax.has(agent.words, "-r", "--resume")
         listed = self._written(program.folder(agent.variables), agent.cwd)
-        fresh = {self._read(path): None for written_at, path in listed if written_at >= started_at}
-        usable = (log for log in fresh if resumed or _is_since(log, started_at))
+        fresh = (self._read(path) for written_at, path in listed if written_at >= started_at)
+        distinct = dict.fromkeys(fresh)  # two files can lead to one conversation
+        usable = (log for log in distinct if resumed or _is_since(log, started_at))
         return [(log, log.session_id == chosen) for log in usable if log.session_id]
 
     def display(self, agent: Instance) -> Claim | None:
